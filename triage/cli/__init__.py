@@ -1,0 +1,32 @@
+"""The `triage` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from triage.cli import answering, machine
+from triage.model.errors import MachineFault, TriageError
+
+app = typer.Typer(
+    help="Finds the release that broke a script, and the one that fixed it, by running it.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (answering, machine):
+    app.add_typer(group.commands)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="triage")
+    except TriageError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"error: {error}. Finished probes are kept.", file=sys.stderr)
+        sys.exit(MachineFault.exit_status)

@@ -1,0 +1,50 @@
+"""Values from the command line, checked."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import InvalidName, canonicalize_name
+
+from triage.model.errors import BadInput
+
+
+def parse_packages(names: Iterable[str], option: str = "--package") -> list[str]:
+    try:
+        return [canonicalize_name(name, validate=True) for name in names]
+    except InvalidName as error:
+        raise BadInput(f"{option}: {error}. Give a package's name alone.") from error
+
+
+def parse_window(text: str | None) -> SpecifierSet | None:
+    try:
+        return None if text is None else SpecifierSet(text)
+    except InvalidSpecifier as error:
+        raise BadInput(f"--range {text}: expected a version specifier, such as '>=1.8,<2'.") from error
+
+
+def parse_python(text: str | None) -> str | None:
+    if text and not re.fullmatch(r"3\.\d+(\.\d+)?", text):
+        raise BadInput(f"--python {text}: expected a version, such as 3.10.")
+    return text
+
+
+def parse_repositories(texts: Iterable[str]) -> dict[str, str]:
+    repositories = {}
+    for text in texts:
+        package, _, address = text.partition("=")
+        if not address:
+            raise BadInput(f"--repo {text}: expected PACKAGE=URL_OR_PATH.")
+        is_path = not re.match(r"[\w+]+://|[\w.-]+@[\w.-]+:", address)
+        repositories[parse_packages([package], "--repo")[0]] = (
+            str(Path(address).expanduser().absolute()) if is_path else address
+        )
+    return repositories
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise BadInput(f"--shard {text}: expected I/N with I from 1 to N, such as 2/3.")
+    return int(parts[1]), int(parts[2])

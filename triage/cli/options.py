@@ -1,0 +1,89 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from triage.engine.workbench import Choices, Workbench
+
+ScenarioName = Annotated[
+    str, Argument(metavar="SCENARIO", help="A script's path, or its stem in scenarios/.")
+]
+ScenarioNames = Annotated[
+    list[str] | None, Argument(metavar="[SCENARIO]...", help="By default, all in scenarios/.")
+]
+Json = Annotated[bool, Option("--json", help="Put one JSON document on standard output.")]
+Markdown = Annotated[bool, Option("--markdown", help="Print Markdown, to paste into a thread.")]
+Full = Annotated[bool, Option("--full", help="Run every release of each axis.")]
+Pre = Annotated[bool, Option("--pre", help="Include pre-releases.")]
+Repeat = Annotated[
+    bool, Option("--repeat", help="The script is flaky: repeat probes until the answer is sure.")
+]
+Sandbox = Annotated[
+    bool, Option("--sandbox", help="Run the script under bubblewrap, with no network or home.")
+]
+
+
+def _choices(
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", min=1, help="Probes at once. By default, one for each core.")
+    ] = None,
+    index_url: Annotated[str | None, Option(metavar="URL", help="The package index.")] = None,
+    find_links: Annotated[
+        list[str] | None, Option(metavar="DIR_OR_URL", help="More wheels and sdists.")
+    ] = None,
+    no_index: Annotated[bool, Option("--no-index", help="Use only --find-links.")] = False,
+    device: Annotated[
+        Literal["auto", "cpu", "cuda"], Option(help="auto gives a GPU to scenarios that ask for one.")
+    ] = "auto",
+    torch_backend: Annotated[
+        str | None, Option(metavar="NAME", help="PyTorch's own index: cpu, cu121, ...")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Probe on this Dask cluster's workers.")
+    ] = None,
+) -> "Choices":
+    import re
+
+    from triage.engine.workbench import Choices
+    from triage.model.errors import BadInput
+    from triage.model.sources import Sources, locate
+
+    if torch_backend and not re.fullmatch(r"auto|cpu|xpu|cu\d+|rocm[\d.]+", torch_backend):
+        raise BadInput(f"--torch-backend {torch_backend}: expected auto, cpu, or a CUDA build such as cu121.")
+    sources = Sources(
+        index_url=locate(index_url, Path.cwd()) if index_url else None,
+        find_links=tuple(locate(link, Path.cwd()) for link in find_links or ()),
+        no_index=no_index,
+        torch_backend=torch_backend,
+    )
+    return Choices(jobs, sources, device, scheduler=scheduler)
+
+
+def probing(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options of `_choices`, and passes it the result as its first argument."""
+    shared = inspect.signature(_choices).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def with_choices(**arguments: Any) -> None:
+        command(_choices(**{name: arguments.pop(name) for name in shared}), **arguments)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    vars(with_choices)["__signature__"] = inspect.Signature(parameters)
+    with_choices.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_choices
+
+
+def workbench(choices: "Choices", **changes: Any) -> AbstractContextManager["Workbench"]:
+    from dataclasses import replace
+
+    from triage.cli.progress import open_workbench
+
+    return open_workbench(replace(choices, **changes))

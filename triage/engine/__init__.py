@@ -1,0 +1,1 @@
+"""Joins search, probe and store."""

@@ -1,0 +1,84 @@
+"""Where a probe runs. This is the executor for this machine, which a cluster's workers use too."""
+
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Protocol
+
+from triage.envs.resolver import PLATFORM
+from triage.envs.toolchain import Toolchains
+from triage.envs.virtualenvs import Contaminated
+from triage.model.errors import MachineFault
+from triage.model.lock import Interpreter
+from triage.model.observation import Observation
+from triage.probe.devices import Gpu, find_gpus, reserve
+from triage.probe.runner import Job, run_probe
+from triage.process.supervisor import Supervisor
+
+_MOST_CONTAMINATIONS = 6
+
+
+class Executor(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many probes can run at once."""
+
+    @property
+    def gpus(self) -> int:
+        """The most that one probe can have."""
+
+    @property
+    def platform(self) -> str: ...
+
+    def interpreters(self) -> list[Interpreter] | None:
+        """Those on which probes can run, if they are not this machine's."""
+
+    def run(self, job: Job, keep: Callable[[Observation], None]) -> None:
+        """Hands the observation to `keep`. Raises Unavailable or MachineFault where there is none."""
+
+    def close(self) -> None: ...
+
+
+class LocalExecutor:
+    platform = PLATFORM
+
+    def __init__(self, toolchains: Toolchains, supervisor: Supervisor, jobs: int) -> None:
+        self.capacity = jobs
+        self._toolchains = toolchains
+        self._supervisor = supervisor
+        self._running = threading.Semaphore(jobs)
+        # One more, so that the next virtualenv is made ready while the scripts run.
+        self._prepared = threading.Semaphore(jobs + 1)
+
+    @cached_property
+    def cards(self) -> list[Gpu]:
+        return find_gpus()
+
+    @property
+    def gpus(self) -> int:
+        return len(self.cards)
+
+    def interpreters(self) -> None:
+        return None
+
+    def close(self) -> None:
+        self._toolchains.budget.enforce()
+
+    def run(self, job: Job, keep: Callable[[Observation], None]) -> None:
+        toolchain, key = self._toolchains[job.sources], job.key
+        toolchain.installer.check(key.lock)
+        for _ in range(_MOST_CONTAMINATIONS):
+            cards = reserve(self.cards, job.gpus, self._supervisor.pause) if job.gpus else nullcontext([])
+            try:
+                with self._prepared, toolchain.virtualenvs.lease(key.lock, key.code) as virtualenv:
+                    with self._running, cards as reserved:
+                        observation, imported = run_probe(job, virtualenv.python, reserved, self._supervisor)
+                        # Before the next script starts, so that a kill loses only the probes in flight.
+                        virtualenv.verify()
+                        keep(observation)
+            except Contaminated:
+                continue
+            self._toolchains.bytecode.remember(key.code, imported)
+            return
+        raise MachineFault(f"The files of {job.scenario.name}'s virtualenv keep being edited while it runs.")

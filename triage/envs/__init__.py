@@ -1,0 +1,1 @@
+"""Interpreters, cell to lock, lock to virtualenv, and the disk budget."""

@@ -1,0 +1,158 @@
+"""Keeps the cache within its disk budget, by evicting what was used longest ago."""
+
+import os
+import shutil
+import threading
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.envs.downloads import Downloads, dist_info_key, release_key
+from triage.envs.slot import Slot, Slots
+from triage.model.files import read_cached, write_cached
+from triage.model.lock import Lock
+
+_SMALL_FOLDERS = ("bytecode", "index", "locks", "source")
+_SECONDS_BETWEEN_CHECKS = 20
+# Room for one more release of torch, whatever the budget says.
+_HEADROOM = 5 * 10**9
+
+
+@dataclass(frozen=True)
+class Collected:
+    before: int
+    after: int
+    evicted: tuple[str, ...]
+
+
+def folder_bytes(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            try:
+                total += os.lstat(f"{parent}/{name}").st_size
+            except FileNotFoundError:
+                continue
+    return total
+
+
+class Budget:
+    def __init__(self, cache: Path, limit: int, downloads: Downloads, slots: Slots) -> None:
+        self.limit = limit
+        self._cache = cache
+        self._downloads = downloads
+        self._slots = slots
+        self._uses = cache / "used"
+        self._uses.mkdir(exist_ok=True)
+        self._evicting = threading.Lock()
+        self._checked = time.monotonic()
+        self._grown = False
+
+    def is_downloaded(self, package: str, version: str) -> bool:
+        return (self._uses / release_key(package, version).replace("/", "_")).exists()
+
+    def keep(self, releases: Collection[str]) -> None:
+        """Note that a probe is using these releases, and make room for them."""
+        for release in releases:
+            self._grown |= not (self._uses / release).exists()
+            (self._uses / release).touch()
+        if time.monotonic() > self._checked + _SECONDS_BETWEEN_CHECKS:
+            self.enforce()
+
+    def enforce(self) -> None:
+        if self._grown:
+            self._grown, self._checked = False, time.monotonic()
+            self.evict(self.limit)
+
+    def usage(self) -> int:
+        slots = sum(state.own_bytes for slot in self._slots if (state := slot.state()))
+        return slots + sum(self._download_sizes().values()) + sum(self._small_sizes().values())
+
+    def evict(self, limit: int, sparing: Lock | None = None) -> Collected:
+        """Shrink to `limit` bytes, or as near as what running probes are using allows."""
+        with self._evicting:
+            self._sweep_abandoned()
+            before = self.usage()
+            free = shutil.disk_usage(self._cache).free
+            excess = max(before - limit, _HEADROOM - free if before > _HEADROOM else 0)
+            if excess <= 0:
+                return Collected(before, before, ())
+            spared = self._in_use() | {
+                release_key(*pair) for pair in (sparing.packages.items() if sparing else ())
+            }
+            sizes = self._download_sizes()
+            idle = {slot: state for slot in self._slots if (state := slot.state())}
+            queue: list[tuple[float, str | Slot]] = [(state.last_used, slot) for slot, state in idle.items()]
+            queue += [(self._last_use(release), release) for release in sizes.keys() - spared]
+            evicted = []
+            for _, item in sorted(queue, key=lambda entry: entry[0]):
+                if excess <= 0:
+                    break
+                # A download's space comes back only when the virtualenvs that link to it have gone too.
+                for slot in [slot for slot, state in idle.items() if slot is item or item in state.releases]:
+                    excess -= idle.pop(slot).own_bytes * _destroy_if_idle(slot)
+                if isinstance(item, str):
+                    evicted.append(item)
+                    excess -= sizes[item]
+            self._forget(evicted)
+            for name in self._small_sizes() if excess > 0 and not self._in_use() else ():
+                shutil.rmtree(self._cache / name, ignore_errors=True)
+            if limit == 0 and self._downloads.is_ours and not spared:
+                with self._downloads.in_use(alone=True):
+                    for path in self._downloads.folder.glob("*-v*"):
+                        shutil.rmtree(path, ignore_errors=True)
+            return Collected(before, self.usage(), tuple(evicted))
+
+    def _forget(self, releases: Iterable[str]) -> None:
+        releases = set(releases)
+        if self._downloads.is_ours:
+            self._downloads.remove(releases)
+        for release in releases:
+            (self._uses / release).unlink(missing_ok=True)
+
+    def _sweep_abandoned(self) -> None:
+        for slot in self._slots:
+            if slot.state() is None and slot.try_acquire():
+                if slot.state() is None:
+                    slot.destroy()
+                slot.release()
+
+    def _in_use(self) -> set[str]:
+        busy = (slot for slot in self._slots if slot.state() is None)
+        return {
+            dist_info_key(info.name) for slot in busy for info in slot.virtualenv.glob("lib/*/*/*.dist-info")
+        }
+
+    def _last_use(self, release: str) -> float:
+        try:
+            return (self._uses / release).stat().st_mtime
+        except FileNotFoundError:  # Only ever a build's tool.
+            return 0
+
+    def _download_sizes(self) -> dict[str, int]:
+        if not self._downloads.is_ours:
+            return {}
+        ledger = self._cache / "sizes.json"
+        known = read_cached(ledger) or {}
+        measured, sizes = {}, {}
+        for release, folders in self._downloads.unpacked().items():
+            for folder in map(str, folders):
+                # An unpacked wheel never changes, but an sdist's folder grows with each build.
+                settled = "/archive-v" in folder and folder in known
+                measured[folder] = known[folder] if settled else folder_bytes(Path(folder))
+            sizes[release] = sum(measured[str(folder)] for folder in folders)
+        if measured != known and shutil.disk_usage(self._cache).free > 10**6:
+            write_cached(ledger, measured)
+        return sizes
+
+    def _small_sizes(self) -> dict[str, int]:
+        return {name: folder_bytes(self._cache / name) for name in _SMALL_FOLDERS}
+
+
+def _destroy_if_idle(slot: Slot) -> bool:
+    if not slot.try_acquire():
+        return False
+    slot.destroy()
+    slot.release()
+    return True

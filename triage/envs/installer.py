@@ -1,0 +1,79 @@
+"""The uv commands that make a virtualenv hold exactly a lock."""
+
+import os
+import shutil
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
+from triage.envs.uv import Uv
+from triage.model.errors import MachineFault
+from triage.model.files import digest, read_cached, write_cached
+from triage.model.lock import Lock, Unavailable
+from triage.process.supervisor import scratch_folder
+
+
+class Installer:
+    def __init__(self, uv: Uv, cache: Path) -> None:
+        self._uv = uv
+        self._failures = cache / "locks"
+        self.sources = uv.sources
+
+    def check(self, lock: Lock) -> None:
+        """Raises Unavailable if this lock has lately failed to build here."""
+        known = read_cached(self._failure_file(lock))
+        if known and time.time() < known["expires"]:
+            raise Unavailable(*known["failure"])
+
+    def install(
+        self, lock: Lock, virtualenv: Path, *, replace: Collection[str] = (), unshared: Collection[str] = ()
+    ) -> None:
+        """`replace` is installed again even at the same version. `unshared` shares no file with the cache."""
+        if not virtualenv.exists():
+            self._uv.run(["venv", "--no-project", f"--python={lock.python.executable}", virtualenv])
+        target = f"--python={virtualenv}/bin/python"
+        lines = dict(zip(sorted(lock.packages), lock.requirements(), strict=True))
+        # Only where uv would see no difference: to reinstall, it asks the index again.
+        forced = [name for name in replace if lock.local_builds.get(name) or "://" in lock.packages[name]]
+        sync = [
+            "sync",
+            "--allow-empty-requirements",
+            target,
+            *(f"--reinstall-package={name}" for name in forced),
+        ]
+        try:
+            self._pip(sync, lock, list(lines.values()))
+            if unshared:
+                private = ["install", "--no-deps", "--no-cache", "--reinstall", "--link-mode=copy", target]
+                self._pip(private, lock, [lines[name] for name in unshared])
+        except Unavailable as failure:
+            entry = {"failure": [failure.cause, failure.detail], "expires": time.time() + FAILURE_LIFETIME}
+            write_cached(self._failure_file(lock), entry)
+            raise
+
+    def _pip(self, command: list[str], lock: Lock, requirements: list[str]) -> None:
+        with scratch_folder() as folder:
+            (folder / "lock.txt").write_text("\n".join(requirements))
+            (folder / "build.txt").write_text("\n".join(lock.build_constraints))
+            files = ["--build-constraints=build.txt"] if lock.build_constraints else []
+            files += ["--requirements=lock.txt" if command[0] == "install" else "lock.txt"]
+            arguments = ["pip", *command, *files]
+            if "--no-cache" not in command and not any(part.startswith("--reinstall") for part in command):
+                try:
+                    self._uv.run(
+                        [*arguments, "--offline", *self._uv.index_options(lock.as_of, lock.packages)],
+                        cwd=folder,
+                    )
+                except (Unavailable, MachineFault):
+                    pass  # Something is not downloaded yet.
+                else:
+                    return
+            self._uv.run_dated(arguments, lock.as_of, lock.packages, set(), folder)
+
+    def _failure_file(self, lock: Lock) -> Path:
+        # A machine that gains a compiler is a better machine, and tries again at once.
+        tools = [
+            shutil.which(tool) for tool in (os.environ.get("CC", "cc"), "c++", "cargo", "gfortran", "cmake")
+        ]
+        return self._failures / f"build-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, tools)}.json"

@@ -1,0 +1,166 @@
+"""Calls uv, and tells a release's failure from the machine's."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from uv import find_uv_bin
+
+from triage.envs.downloads import Downloads
+from triage.model.errors import MachineFault, without_credentials
+from triage.model.lock import Unavailable
+from triage.model.sources import Sources
+from triage.process.supervisor import Supervisor, scratch_folder
+
+# How to reach an index. uv's other variables can change a resolution, so they are withheld.
+_CONNECTION = re.compile(
+    r"UV_(HTTP_\w+|CONCURRENT_\w+|NATIVE_TLS|SYSTEM_CERTS|INSECURE_HOST|KEYRING_PROVIDER|CREDENTIALS_DIR|OFFLINE"
+    r"|PYTHON_(DOWNLOADS\w*|INSTALL_MIRROR|INSTALL_DIR))"
+)
+_WITHHELD = ("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "RUST_LOG")
+_TIME_LIMIT = 3600
+_PAUSES = (1.0, 4.0)
+
+_DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded|File too large|os error (28|122)\b")
+# uv words an index's refusal and an offline cache miss as "No solution found". Only its hint differs.
+_REFUSED = re.compile(
+    r"\b(401 Unauthorized|403 Forbidden)|valid authentication credentials|etwork .{0,20}disabled"
+)
+_NETWORK = re.compile(
+    r"Failed to fetch|error sending request|HTTP status|Request failed|network timeout|error decoding response"
+)
+_UNDATED = re.compile(r"`([^`]+?)-\d[^`]*` is missing an upload date")
+_BUILD = re.compile(r"Failed to (?:download and )?build `([^`]+)`")
+_BUILD_MACHINE = re.compile(r"Cannot allocate memory|signal: 9|Killed signal terminated")
+_BUILD_FAILED = re.compile(
+    r"build backend|No solution found|does not appear to be a Python project|metadata|Failed to (extract|parse)"
+)
+_BROKEN_FILE = re.compile(
+    r"wheel is invalid|Failed to parse|invalid package format|Invalid zip|does not match the"
+)
+
+
+class DiskFull(MachineFault):
+    pass
+
+
+class Uv:
+    def __init__(self, sources: Sources, downloads: Downloads, supervisor: Supervisor) -> None:
+        self.sources = sources
+        self._downloads = downloads
+        self._supervisor = supervisor
+
+    def run(self, arguments: Sequence[str | Path], *, cwd: Path | None = None, retry: bool = True) -> str:
+        """uv's output. Raises Unavailable for a fact about the packages, else MachineFault."""
+        command: list[str | Path] = [
+            find_uv_bin(),
+            "--no-config",
+            "--color=never",
+            "--no-progress",
+            *arguments,
+        ]
+        pauses = list(_PAUSES if retry else ())
+        while True:
+            with scratch_folder() as scratch, self._downloads.in_use():
+                finished = self._supervisor.run(
+                    command, scratch=scratch, cwd=cwd, env=self.variables(), seconds=_TIME_LIMIT
+                )
+            output = without_credentials(finished.output)
+            if finished.exit_status == 0:
+                return output
+            if finished.exit_status is None:
+                raise MachineFault(f"uv did not finish in {_TIME_LIMIT} s:\n{_gist(output)}")
+            own_words = _without_build_log(output)
+            if not (pauses and _NETWORK.search(own_words)) or _REFUSED.search(own_words):
+                raise self._failure(output)
+            self._supervisor.pause(pauses.pop(0))
+
+    def run_dated(
+        self,
+        arguments: Sequence[str],
+        as_of: datetime | None,
+        exempt: Iterable[str],
+        undated: set[str],
+        cwd: Path,
+        prepare: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Run as of a date. uv drops files that have no upload time, so their packages are added to
+        `undated`, freed from the date, and the command is run again."""
+        while True:
+            prepare()
+            failure = None
+            try:
+                output = self.run([*arguments, *self.index_options(as_of, {*exempt, *undated})], cwd=cwd)
+            except Unavailable as error:
+                failure, output = error, error.detail
+            if dropped := {canonicalize_name(name) for name in _UNDATED.findall(output)} - undated:
+                undated |= dropped
+            elif failure:
+                raise failure
+            else:
+                return
+
+    def variables(self) -> dict[str, str]:
+        """Addresses travel in variables because they can hold passwords, which `ps` would show."""
+        variables = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(_WITHHELD) or _CONNECTION.fullmatch(name)
+        }
+        return variables | self.own_variables()
+
+    def own_variables(self) -> dict[str, str]:
+        ours = {
+            "UV_CACHE_DIR": str(self._downloads.folder),
+            "UV_DEFAULT_INDEX": self.sources.index_url,
+            "UV_INDEX": " ".join(self.sources.extra_index_urls),
+            "UV_FIND_LINKS": ",".join(self.sources.find_links),
+            "UV_INDEX_STRATEGY": self.sources.index_strategy,
+            "UV_NO_WRAP": "1",
+        }
+        return {name: value for name, value in ours.items() if value}
+
+    def index_options(self, as_of: datetime | None, exempt: Iterable[str]) -> list[str]:
+        options = ["--no-index"] if self.sources.no_index else []
+        if self.sources.torch_backend:
+            options.append(f"--torch-backend={self.sources.torch_backend}")
+        if self.sources.buildable is not None:
+            options += ["--only-binary=:all:", *(f"--no-binary={name}" for name in self.sources.buildable)]
+        if as_of:
+            options.append(f"--exclude-newer={as_of:%Y-%m-%dT%H:%M:%SZ}")
+            options += [f"--exclude-newer-package={name}=false" for name in sorted(exempt)]
+        return options
+
+    def _failure(self, output: str) -> Exception:
+        own_words = _without_build_log(output)
+        build = _BUILD.search(output)
+        if _DISK_FULL.search(output) or (build and shutil.disk_usage(self._downloads.folder).free < 10**7):
+            return DiskFull(f"The disk is full. Free some space, or run `triage gc --all`.\n{_gist(output)}")
+        if _REFUSED.search(own_words) or _NETWORK.search(own_words):
+            return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
+        if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
+            return Unavailable(f"{build[1]} does not build", output)
+        if "No solution found" in own_words:
+            return Unavailable(_conflict(own_words), output)
+        if _BROKEN_FILE.search(own_words):
+            return Unavailable(f"cannot be installed: {own_words.strip().splitlines()[-1].strip()}", output)
+        return MachineFault(f"uv failed:\n{_gist(output)}")
+
+
+def _without_build_log(output: str) -> str:
+    """A build may print anything, words about networks included."""
+    return re.split(r"\[stdout\]|\[stderr\]", output)[0]
+
+
+def _conflict(output: str) -> str:
+    reason = " ".join(output.partition("No solution found")[2].partition("Because ")[2].split())
+    reason = reason.partition(", we can conclude")[0]
+    return f"does not resolve: {reason[:300]}" if reason else "does not resolve"
+
+
+def _gist(output: str) -> str:
+    return "\n".join(output[max(output.find("error:"), 0) :].strip().splitlines()[:12])

@@ -1,0 +1,196 @@
+"""Lock to virtualenv. An idle virtualenv with a similar lock is switched, rather than a new one built."""
+
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from triage.envs.budget import Budget
+from triage.envs.bytecode import Bytecode, bytecode_path
+from triage.envs.contents import Contents, scan
+from triage.envs.downloads import Downloads
+from triage.envs.installer import Installer
+from triage.envs.slot import Slot, Slots, SlotState
+from triage.envs.uv import DiskFull
+from triage.model.files import digest
+from triage.model.lock import Lock, Unavailable
+
+# Removing this many files takes about as long as starting uv, so such a switch is always worth it.
+_FEW_FILES = 2000
+
+
+@dataclass(frozen=True)
+class Virtualenv:
+    root: Path
+    verify: Callable[[], None]
+    """To be called after the probe. Raises Contaminated if it edited a shared file."""
+
+    @property
+    def python(self) -> Path:
+        return self.root / "bin" / "python"
+
+
+class Contaminated(Exception):
+    """Shared files were edited, by this probe or another, so this run proves nothing."""
+
+
+class Virtualenvs:
+    def __init__(
+        self, slots: Slots, installer: Installer, downloads: Downloads, bytecode: Bytecode, budget: Budget
+    ) -> None:
+        self._slots = slots
+        self._installer = installer
+        self._downloads = downloads
+        self._bytecode = bytecode
+        self._budget = budget
+        self._unshared: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
+        self._noting = threading.Lock()
+
+    @contextmanager
+    def lease(self, lock: Lock, code: str) -> Iterator[Virtualenv]:
+        """A virtualenv for one probe of the scenario with this code.
+
+        Raises Contaminated when the caller must try again. The packages that were edited are then
+        installed as private copies, so the tries come to an end. Unless verified, it is not used again.
+        """
+        site = f"lib/python{lock.python.minor}/site-packages"
+        unshared = self._unshared[code].intersection(lock.packages)
+        slot, before = self._acquire(lock)
+        state = None
+        try:
+            try:
+                contents, edited = self._switch(slot, before, lock, site, unshared)
+            except Unavailable:
+                # uv builds and downloads everything before it touches the virtualenv.
+                if before and scan(slot.virtualenv).stamps == Contents.load(slot.contents_file).stamps:
+                    state = before
+                raise
+            self._quarantine(edited, code)
+            self._budget.keep(contents.records)
+            imports = (f"{site}/{path}" for path in self._bytecode.imported_by(code))
+            if self._bytecode.supply(slot.virtualenv, contents, lock.python, imports):
+                contents.save(slot.contents_file)
+
+            def verify() -> None:
+                nonlocal state
+                now = scan(slot.virtualenv)
+                if now.stamps == contents.stamps:
+                    state = None if unshared else self._describe(lock, contents)
+                else:
+                    self._quarantine(contents.edited(now), code)
+
+            yield Virtualenv(slot.virtualenv, verify)
+        finally:
+            try:
+                if state:
+                    slot.mark_idle(state)
+                else:
+                    slot.destroy()
+            finally:
+                slot.release()
+
+    def _acquire(self, lock: Lock) -> tuple[Slot, SlotState | None]:
+        kind, wanted = self._kind(lock), set(_identities(lock).values())
+
+        def saving(state: SlotState | None) -> int | None:
+            if state is None or state.kind != kind:
+                return None
+            kept = sum(files for identity, files in state.weights.items() if identity in wanted)
+            removed = sum(state.weights.values()) - kept
+            return kept - removed if removed <= max(kept, _FEW_FILES) else None
+
+        ranked = [(gain, slot) for slot in self._slots if (gain := saving(slot.state())) is not None]
+        for _, slot in sorted(ranked, key=lambda pair: -pair[0]):
+            if slot.try_acquire():
+                if saving(state := slot.state()) is not None:
+                    slot.mark_in_use()
+                    return slot, state
+                slot.release()
+        return self._slots.acquire_new(), None
+
+    def _switch(
+        self, slot: Slot, before: SlotState | None, lock: Lock, site: str, unshared: Collection[str]
+    ) -> tuple[Contents, set[str]]:
+        contents = Contents.load(slot.contents_file) if before else Contents()
+        installed, wanted = set(before.weights if before else ()), _identities(lock)
+        if before and installed == set(wanted.values()) and not unshared:
+            return contents, set()
+        staying = {
+            name for name, identity in wanted.items() if identity in installed and name not in unshared
+        }
+        leaving = [release for release in contents.records if _package(release) not in staying]
+        if _overlap(contents, leaving):
+            slot.clear()
+            return self._switch(slot, None, lock, site, unshared)
+        _remove_bytecode(slot.virtualenv, contents, leaving, lock)
+        if before:
+            contents.save(slot.contents_file)
+        replaced = {_package(release) for release in leaving}.intersection(lock.packages)
+        try:
+            self._installer.install(lock, slot.virtualenv, replace=replaced, unshared=unshared)
+        except DiskFull:
+            self._budget.evict(0, sparing=lock)
+            slot.clear()
+            contents, leaving = Contents(), []
+            self._installer.install(lock, slot.virtualenv, unshared=unshared)
+        edited = contents.after_install(slot.virtualenv, site, leaving)
+        contents.save(slot.contents_file)
+        return contents, edited
+
+    def _quarantine(self, releases: set[str], code: str) -> None:
+        if releases:
+            self._downloads.remove(releases)
+            with self._noting:
+                self._unshared[code] |= {_package(release) for release in releases}
+            raise Contaminated
+
+    def _kind(self, lock: Lock) -> str:
+        return digest(lock.python.executable, lock.python.version, self._installer.sources)
+
+    def _describe(self, lock: Lock, contents: Contents) -> SlotState:
+        files = {_package(release): len(record) for release, record in contents.records.items()}
+        return SlotState(
+            kind=self._kind(lock),
+            weights={identity: files.get(name, 1) for name, identity in _identities(lock).items()},
+            releases=list(contents.records),
+            own_bytes=sum(contents.stamps[path][1] for path in contents.stamps.keys() - contents.shared),
+            last_used=time.time(),
+        )
+
+
+def _package(release: str) -> str:
+    return release.partition("==")[0]
+
+
+def _identities(lock: Lock) -> dict[str, str]:
+    return {
+        name: f"{name} {value} {lock.local_builds.get(name, '')}" for name, value in lock.packages.items()
+    }
+
+
+def _overlap(contents: Contents, leaving: Collection[str]) -> bool:
+    """Whether uninstalling would take a file that another package needs, like an old namespace's `__init__.py`."""
+    going = {path for release in leaving for path in contents.records[release]}
+    return any(
+        not going.isdisjoint(files) for release, files in contents.records.items() if release not in leaving
+    )
+
+
+def _remove_bytecode(root: Path, contents: Contents, leaving: Collection[str], lock: Lock) -> None:
+    """A folder that only bytecode kept from being removed would import as a namespace package."""
+    sources = (path for release in leaving for path in contents.records[release] if path.endswith(".py"))
+    folders = set()
+    for source in sources:
+        compiled = bytecode_path(source, lock.python)
+        if compiled in contents.stamps and compiled not in contents.shared:
+            del contents.stamps[compiled]
+            os.unlink(root / compiled)
+            folders.add(compiled.rpartition("/")[0])
+    for folder in folders:
+        with suppress(OSError):
+            os.rmdir(root / folder)
+            del contents.stamps[folder]

@@ -1,0 +1,32 @@
+"""Which packages make the difference between an environment that works and one that does not."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from triage.model.finding import SourceChange
+
+
+@dataclass(frozen=True)
+class Culprit:
+    package: str
+    last_good: str
+    """Later than `first_bad` where a downgrade brought the bug."""
+    first_bad: str
+    untestable: tuple[str, ...] = ()
+    change: SourceChange | None = None
+    narrowed: bool = True
+
+    def __str__(self) -> str:
+        if self.untestable or not self.narrowed:
+            return f"{self.package} between {self.last_good} and {self.first_bad}"
+        return f"{self.package} {self.first_bad} ({self.last_good} works)"
+
+
+@dataclass(frozen=True)
+class Blame:
+    scenario: str
+    culprits: tuple[Culprit, ...]
+    probes: int
+    headline: str
+    notes: tuple[str, ...] = ()
+    schema: Literal[1] = 1

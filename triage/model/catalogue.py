@@ -1,0 +1,38 @@
+"""Finding scenarios by name."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from triage.model.errors import BadInput, suggestion
+from triage.model.files import bundled
+from triage.model.scenario import Scenario, load_scenario
+
+
+def scenario_paths(folder: Path) -> list[Path]:
+    """Those in the project's folder, or, where there is no such folder, the ones that come with triage."""
+    return sorted(path for path in (folder if folder.is_dir() else bundled("scenarios")).glob("[!_.]*.py"))
+
+
+def find_scenario(name: str, folder: Path) -> Scenario:
+    if Path(name).is_file():
+        return load_scenario(Path(name))
+    known = {path.stem: path for path in (*scenario_paths(bundled("scenarios")), *scenario_paths(folder))}
+    if path := known.get(name.removesuffix(".py")):
+        return load_scenario(path)
+    raise BadInput(f"{name} is neither a file nor a scenario in {folder}.{suggestion(name, known)}")
+
+
+def find_scenarios(names: Sequence[str], folder: Path) -> list[Scenario]:
+    """The named ones, or all."""
+    found = [find_scenario(name, folder) for name in names] or list(
+        map(load_scenario, scenario_paths(folder))
+    )
+    if not found:
+        raise BadInput(f"{folder} holds no scenario. Put a script there, or name one.")
+    by_name: dict[str, Scenario] = {}
+    for scenario in found:
+        if not (other := by_name.setdefault(scenario.name, scenario)).path.samefile(scenario.path):
+            raise BadInput(
+                f"{other.path} and {scenario.path} would both be called {scenario.name}. Rename one."
+            )
+    return list(by_name.values())

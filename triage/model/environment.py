@@ -1,0 +1,25 @@
+"""What someone has installed, as far as a file or a report says."""
+
+from dataclasses import dataclass, field
+
+from packaging.version import InvalidVersion, Version
+
+
+@dataclass(frozen=True)
+class Environment:
+    packages: dict[str, str] = field(default_factory=dict)
+    """Normalised name to the version as it was stated, which may be `latest`, `main` or an address."""
+    python: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def versions(self) -> dict[str, Version]:
+        """The packages whose version is a real one."""
+        return {name: version for name, text in self.packages.items() if (version := as_version(text))}
+
+
+def as_version(text: str | None) -> Version | None:
+    try:
+        return Version(text or "")
+    except InvalidVersion:
+        return None

@@ -1,0 +1,43 @@
+"""Where the project's own data lives, and how cache entries are named and written."""
+
+import hashlib
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def bundled(name: str) -> Path:
+    """`db`, `scenarios` or `templates`: beside the package in a checkout, inside it in a wheel."""
+    inside = _PACKAGE / "_bundled" / name
+    return inside if inside.is_dir() else _PACKAGE.parent / name
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Other processes, and this one after a kill, see the old file or the new, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        draft.write_bytes(data)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_cached(path: Path, value: object) -> None:
+    write_atomically(path, json.dumps(value).encode())
+
+
+def read_cached(path: Path) -> Any:
+    """What `write_cached` wrote, or None. A damaged entry is only a miss."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,251 @@
+"""What the observations prove. These classes are also the JSON that is printed, stored and published.
+
+Versions are strings here. A field that is added later needs a default, so that older documents load.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from triage.model.observation import Outcome, Result
+from triage.model.symptom import Symptom
+
+Side = Literal["break", "fix"]
+
+
+class Verdict(StrEnum):
+    """In order of precedence between axes."""
+
+    FIXED = "fixed"
+    REGRESSION = "regression"
+    VERSION_INDEPENDENT = "version-independent"
+    NOT_REPRODUCED = "not-reproduced"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The outcome for one choice of versions."""
+
+    outcome: Outcome
+    inferred: bool = False
+    error: str | None = None
+    later_error: str | None = None
+    observation: str | None = None
+    device: str | None = None
+    cpu_outcome: Outcome | None = None
+    resolved_afresh: bool = False
+    runs: int = 0
+    failures: int = 0
+    yanked: bool = False
+
+    @classmethod
+    def of(cls, result: Result) -> "Cell":
+        seen = result.observation
+        return cls(
+            result.outcome,
+            error=None if result.later_error else _brief(result.explanation),
+            later_error=_brief(result.later_error),
+            observation=seen.id if seen else None,
+            device=seen.key.device if seen else None,
+            cpu_outcome=result.cpu_outcome,
+            resolved_afresh=result.resolved_afresh,
+            runs=result.runs,
+            failures=result.failures,
+        )
+
+
+def _brief(text: str | None) -> str | None:
+    return text if text is None or len(text) <= 400 else f"{text[:399]}…"
+
+
+@dataclass(frozen=True)
+class SourceChange:
+    """Lines near the failure that differ across a boundary. A lead, and no proof."""
+
+    file: str
+    place: str
+    diff: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Commit:
+    hash: str
+    subject: str
+    url: str | None = None
+    pull_request: str | None = None
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """Two releases that were both run, one good and one bad."""
+
+    side: Side
+    before: str
+    after: str
+    untestable: tuple[str, ...] = ()
+    also_moved: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    cause: tuple[str, ...] = ()
+    """The packages that made the difference. Empty where others moved too and no crossed probe could tell."""
+    change: SourceChange | None = None
+    confidence: float | None = None
+    commit: Commit | None = None
+    candidates: tuple[Commit, ...] = ()
+    compare_url: str | None = None
+    no_commit: str | None = None
+    """Why no commit is named, where one was looked for."""
+
+
+@dataclass(frozen=True)
+class Range:
+    """A stretch of releases with the bug. Null means that no good release was found on that side."""
+
+    last_good: str | None
+    first_bad: str
+    last_bad: str
+    first_fixed: str | None
+    untestable: tuple[str, ...] = ()
+    also_moved: dict[str, dict[Side, tuple[str | None, str | None]]] = field(default_factory=dict)
+    first_bad_commit: str | None = None
+    first_fixed_commit: str | None = None
+    boundaries: tuple[Boundary, ...] = ()
+
+    def boundary(self, side: Side) -> Boundary | None:
+        return next((boundary for boundary in self.boundaries if boundary.side == side), None)
+
+
+@dataclass(frozen=True)
+class Head:
+    """The default branch of a package in which no release has the fix."""
+
+    commit: Commit
+    outcome: Outcome
+    fixed_by: Commit | None = None
+    requirement: str | None = None
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One package's releases, with the other pins held."""
+
+    package: str
+    held: dict[str, str]
+    ranges: tuple[Range, ...]
+    cells: dict[str, Cell]
+    """A release that is missing here was not run, and nothing can be inferred about it."""
+    releases: tuple[str, ...]
+    start: str
+    verdict: Verdict
+    yanked: tuple[str, ...] = ()
+    failure_rate: float | None = None
+    """The share of runs that show the bug on a bad release, where the script is flaky."""
+    head: Head | None = None
+
+    @property
+    def main_range(self) -> Range | None:
+        """The one that holds the reporter's version, or else the nearest."""
+        position = self.releases.index
+
+        def distance(span: Range) -> int:
+            return max(
+                position(span.first_bad) - position(self.start),
+                position(self.start) - position(span.last_bad),
+                0,
+            )
+
+        return min(self.ranges, key=distance, default=None)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Two axes crossed at their boundaries. `cells` goes by the row's version and then the column's."""
+
+    rows: str
+    columns: str
+    cells: dict[str, dict[str, Cell]]
+
+
+@dataclass(frozen=True)
+class Option:
+    """A change that was run and got rid of the bug."""
+
+    changes: dict[str, str]
+    workaround: str | None
+    outcome: Outcome
+    command: str
+    description: str
+    proven: bool = True
+    observation: str | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One probe outside the axes: the reporter's environment, the newest stack, or a workaround."""
+
+    name: str
+    description: str
+    versions: dict[str, str]
+    cell: Cell
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Everything that is known about one scenario."""
+
+    scenario: str
+    verdict: Verdict
+    probes: int
+    axes: tuple[Axis, ...]
+    headline: str
+    title: str
+    reporter: Trial
+    derived_at: datetime
+    code: str
+    """Changes with the script's code and helpers."""
+    setting: str
+    """Changes with whatever else the cells depend on: the reporter's lock and the symptom."""
+    script: str
+    symptom: Symptom | None = None
+    frames: tuple[str, ...] = ()
+    """The innermost frames of the reporter's error, as `file:function`."""
+    issues: tuple[str, ...] = ()
+    grids: tuple[Grid, ...] = ()
+    latest: Trial | None = None
+    workarounds: tuple[Trial, ...] = ()
+    options: tuple[Option, ...] = ()
+    advised: bool = False
+    """Whether cures were searched for. Otherwise `options` holds only what the bisection ran."""
+    notes: tuple[str, ...] = ()
+    schema: Literal[1] = 1
+
+    def all_cells(self) -> Iterator[Cell]:
+        for axis in self.axes:
+            yield from axis.cells.values()
+        for grid in self.grids:
+            for row in grid.cells.values():
+                yield from row.values()
+        for trial in (self.reporter, self.latest, *self.workarounds):
+            if trial:
+                yield trial.cell
+
+    @property
+    def error(self) -> str | None:
+        """The bug's exception, as a user would see it."""
+        cells = (self.reporter.cell, *self.all_cells())
+        return next((cell.error for cell in cells if cell.outcome is Outcome.BUG and cell.error), None)
+
+
+@cache
+def adapter(kind: Any) -> TypeAdapter[Any]:
+    """Reads, writes and describes any of the model's dataclasses as JSON."""
+    return TypeAdapter(kind)
+
+
+def plain(value: object) -> Any:
+    """A dataclass as dictionaries, lists and strings."""
+    return adapter(type(value)).dump_python(value, mode="json")

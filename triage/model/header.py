@@ -1,0 +1,148 @@
+"""The PEP 723 block at the top of a scenario."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from triage.model.errors import BadInput, suggestion
+from triage.model.toml_table import Table, TomlText
+from triage.model.uv_table import UvSources
+
+_EXAMPLE = '# /// script\n# dependencies = ["click==8.2.2"]\n# ///'
+
+
+def _requirement(text: str) -> str:
+    try:
+        Requirement(text)
+    except InvalidRequirement as error:
+        raise ValueError(f"{text!r} is not a requirement: {str(error).splitlines()[0]}") from error
+    return text
+
+
+def _specifier(text: str) -> str:
+    try:
+        SpecifierSet(text)
+    except InvalidSpecifier as error:
+        raise ValueError(f"{text!r} is not a version specifier, such as '>=1.8,<2' or '==3.10.*'") from error
+    return text
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise ValueError(f"not a valid regular expression: {error}") from error
+    return text
+
+
+def parse_moment(value: object) -> datetime:
+    """A timestamp, or a date, which includes its whole day. Both are UTC unless they say otherwise."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = date.fromisoformat(value) if len(value) <= 10 else datetime.fromisoformat(value)
+    if isinstance(value, datetime):
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+    if isinstance(value, date):
+        return datetime.combine(value, time(), UTC) + timedelta(days=1)
+    raise ValueError(f"{value!r} is not a date, such as 2023-10-20 or 2023-10-20T00:00:00Z")
+
+
+_Requirements = tuple[Annotated[str, AfterValidator(_requirement)], ...]
+_Specifier = Annotated[str, AfterValidator(_specifier)]
+_Package = Annotated[str, AfterValidator(lambda name: canonicalize_name(name, validate=True))]
+
+
+class SymptomTable(Table):
+    exception: Annotated[str, Field(pattern=r"^[\w.]+$")] | None = None
+    message: Annotated[str, AfterValidator(_pattern)] | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.exception or self.message):
+            raise ValueError(
+                "give an exception, a message or both, or leave the symptom out to have it learned"
+            )
+        return self
+
+
+class TriageTable(Table):
+    title: str | None = None
+    issues: tuple[str, ...] = ()
+    symptom: SymptomTable | None = None
+    axes: dict[_Package, _Specifier] | None = None
+    flaky: Annotated[bool, Field(strict=True)] = False
+    gpu: Literal["no", "stand-in", "required"] = "no"
+    gpus: Annotated[int, Field(ge=1, strict=True)] = 1
+    timeout: Annotated[float, Field(gt=0, le=1e6, strict=True)] = 120
+    workarounds: dict[Annotated[str, Field(min_length=1)], str] = Field(default_factory=dict)
+
+
+class UvTable(UvSources):
+    exclude_newer: Annotated[datetime, BeforeValidator(parse_moment)] | None = None
+    constraint_dependencies: _Requirements = ()
+    override_dependencies: _Requirements = ()
+    build_constraint_dependencies: _Requirements = ()
+
+
+class ToolTable(Table):
+    model_config = ConfigDict(extra="allow")
+
+    uv: UvTable = Field(default_factory=UvTable)
+    triage: TriageTable = Field(default_factory=TriageTable)
+
+
+class ScriptTable(Table):
+    requires_python: _Specifier = ""
+    dependencies: _Requirements = ()
+    tool: ToolTable = Field(default_factory=ToolTable)
+
+
+@dataclass(frozen=True)
+class Header:
+    table: ScriptTable
+    toml: TomlText
+    lines: range
+    """The lines of the file that it takes up, counted from 1."""
+
+
+def read_header(path: Path, source: str) -> Header:
+    lines = [line.rstrip() for line in source.split("\n")]
+    opening, closing = _find_block(path, lines)
+    body = "\n".join(line[1:].removeprefix(" ") for line in lines[opening + 1 : closing])
+    toml = TomlText(path, body, first_line=opening + 2)
+    table = toml.validate(ScriptTable, toml.parse())
+    # Other tools' tables and uv's other keys are allowed, but a slip in ours would silently do nothing.
+    for under, part in (("tool", table.tool), ("tool.uv", table.tool.uv)):
+        known = [field.alias or name for name, field in type(part).model_fields.items()]
+        for key in part.model_extra or {}:
+            near = suggestion(key, [name for name in known if abs(len(name) - len(key)) <= 2])
+            if near:
+                raise BadInput(f"{toml.where(*under.split('.'), key)}: unknown key '{under}.{key}'.{near}")
+    return Header(table, toml, range(opening + 1, closing + 2))
+
+
+def _find_block(path: Path, lines: list[str]) -> tuple[int, int]:
+    openings = [number for number, line in enumerate(lines) if line == "# /// script"]
+    if not openings:
+        near = next(
+            (n for n, line in enumerate(lines) if re.match(r"\s*#\s*/+\s*script\b", line, re.I)), None
+        )
+        if near is not None:
+            raise BadInput(f"{path}:{near + 1}: the header must open with exactly '# /// script'.")
+        raise BadInput(f"{path}:1: the script has no header. Begin it with its dependencies:\n{_EXAMPLE}")
+    if len(openings) > 1:
+        raise BadInput(f"{path}:{openings[1] + 1}: a second '# /// script' header. Keep one.")
+    for number in range(openings[0] + 1, len(lines)):
+        if lines[number] == "# ///":
+            return openings[0], number
+        if lines[number] and not lines[number].startswith("#"):
+            break
+    raise BadInput(f"{path}:{openings[0] + 1}: the header is not closed. End it with a line '# ///'.")

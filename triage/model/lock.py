@@ -1,0 +1,72 @@
+"""The exact packages that a cell resolves to, with the interpreter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from packaging.version import InvalidVersion, Version
+
+from triage.model.files import digest
+from triage.model.pins import PYTHON
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    version: Version
+    executable: str = field(compare=False)
+
+    @property
+    def minor(self) -> str:
+        return f"{self.version.major}.{self.version.minor}"
+
+
+@dataclass(frozen=True)
+class Lock:
+    python: Interpreter
+    packages: Mapping[str, str]
+    """Name to version, or to a URL for a direct reference."""
+    local_builds: Mapping[str, str] = field(default_factory=dict)
+    """Name to content hash, for local files, which can be rebuilt under the same version."""
+    as_of: datetime | None = field(default=None, compare=False)
+    """The date that it was resolved for, which also binds the tools that build an sdist."""
+    build_constraints: tuple[str, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(str(self.python.version), dict(self.packages), dict(self.local_builds))
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def version_of(self, package: str) -> Version | None:
+        if package == PYTHON:
+            return self.python.version
+        try:
+            return Version(self.packages.get(package, ""))
+        except InvalidVersion:
+            return None
+
+    def requirements(self) -> list[str]:
+        return [
+            f"{name} @ {value}" if "://" in value else f"{name}=={value}"
+            for name, value in sorted(self.packages.items())
+        ]
+
+    def differences(self, other: "Lock") -> dict[str, tuple[str | None, str | None]]:
+        """For each package that differs, its version here and there. None is "not installed"."""
+        pairs = {
+            name: (self.packages.get(name), other.packages.get(name))
+            for name in sorted({*self.packages, *other.packages})
+        }
+        pairs[PYTHON] = str(self.python.version), str(other.python.version)
+        return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+class Unavailable(Exception):
+    """A cell cannot be resolved or built, or this machine lacks what it needs."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.detail = detail

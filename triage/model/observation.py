@@ -1,0 +1,125 @@
+"""What a probe showed, and the outcome that this amounts to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from triage.model.files import digest
+from triage.model.lock import Lock
+
+DOES_NOT_APPLY = 125
+SCRIPT = "<script>"
+"""Stands for the scenario's own file in a frame, whose line is then counted without the header."""
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    CLEAR = "clear"
+    BUG = "bug"
+    OTHER = "other"
+    UNAVAILABLE = "unavailable"
+
+    @property
+    def is_good(self) -> bool:
+        return self in (Outcome.PASS, Outcome.CLEAR)
+
+    @property
+    def is_decisive(self) -> bool:
+        return self.is_good or self is Outcome.BUG
+
+
+@dataclass(frozen=True)
+class Frame:
+    file: str
+    """Relative to site-packages where it lies there."""
+    line: int
+    function: str
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Raised:
+    """One exception of a chain. A fatal signal is one too, named like `SIGSEGV`."""
+
+    exception: str
+    message: str = ""
+    relation: Literal["final", "cause", "context", "member", "child"] = "final"
+    """How it bears on the entry before it."""
+    ancestry: tuple[str, ...] = ()
+    """The qualified names of its class and then its bases."""
+    frames: tuple[Frame, ...] = ()
+    errno: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.exception}: {self.message}" if self.message else self.exception
+
+
+@dataclass(frozen=True)
+class ProbeKey:
+    """Everything that a probe's result depends on."""
+
+    code: str
+    lock: Lock
+    platform: str
+    device: str
+    workaround: str = ""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Holds no outcome: that depends on the symptom, which can be edited later."""
+
+    key: ProbeKey
+    scenario: str
+    observed_at: datetime
+    seconds: float
+    time_limit: float
+    exit_status: int | None
+    """Negative for a signal, and None when the time ran out."""
+    started: bool
+    reached_kernel: bool
+    errors: tuple[Raised, ...]
+    log: str
+    hardware: str = ""
+    """The GPUs' model, driver and compute capability."""
+    executed: tuple[tuple[str, int], ...] = ()
+    """The file and first line of each function that ran, where the probe was traced."""
+
+    @property
+    def id(self) -> str:
+        """The same in every database that it is copied to."""
+        key = self.key
+        setting = key.code, key.lock.digest, key.platform, key.device, key.workaround
+        return digest(setting, self.observed_at.timestamp(), self.seconds)[:20]
+
+
+@dataclass(frozen=True)
+class Result:
+    """A cell's outcome, with the evidence for it."""
+
+    outcome: Outcome
+    lock: Lock | None = None
+    observation: Observation | None = None
+    error: Raised | None = None
+    """For `bug` the exception that shows the symptom, and for `clear` the later error."""
+    cause: str | None = None
+    """Why it is `unavailable`, or `other` without an exception."""
+    resolved_afresh: bool = False
+    runs: int = 0
+    failures: int = 0
+    """How many of the runs showed the bug."""
+    cpu_outcome: Outcome | None = None
+    """What a CPU showed, where a GPU's result outranks it."""
+
+    @property
+    def is_advisable(self) -> bool:
+        return self.outcome.is_good and not self.later_error
+
+    @property
+    def later_error(self) -> str | None:
+        return self.explanation if self.outcome is Outcome.CLEAR else None
+
+    @property
+    def explanation(self) -> str | None:
+        return self.cause or (str(self.error) if self.error else None)

@@ -1,0 +1,70 @@
+"""`package==version`, as scenarios and the command line write it."""
+
+from collections.abc import Iterable, Mapping
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from triage.model.errors import BadInput
+
+# The interpreter is an axis like any package, under this name.
+PYTHON = "python"
+
+Pins = Mapping[str, Version]
+
+
+def name_of(requirement: Requirement) -> str:
+    return canonicalize_name(requirement.name)
+
+
+def pinned_version(requirement: Requirement) -> Version | None:
+    for clause in requirement.specifier:
+        if clause.operator in ("==", "==="):
+            try:
+                return Version(clause.version)
+            except InvalidVersion:  # A wildcard is a range, not a pin.
+                continue
+    return None
+
+
+def parse_pins(texts: Iterable[str], option: str) -> dict[str, Version]:
+    pins: dict[str, Version] = {}
+    for text in texts:
+        complaint = f"{option} {text}: expected PACKAGE==VERSION, such as click==8.2.1."
+        try:
+            requirement = Requirement(text)
+        except InvalidRequirement as error:
+            raise BadInput(complaint) from error
+        version = pinned_version(requirement)
+        if version is None:
+            raise BadInput(complaint)
+        if pins.setdefault(name_of(requirement), version) != version:
+            raise BadInput(f"{option} gives two versions of {name_of(requirement)}.")
+    return pins
+
+
+def with_pins(
+    requirements: Iterable[Requirement], versions: Mapping[str, Version | None]
+) -> list[Requirement]:
+    """The requirements with these packages pinned (or freed, for None), keeping their extras."""
+    changed = []
+    for requirement in requirements:
+        if name_of(requirement) in versions:
+            version = versions[name_of(requirement)]
+            requirement = Requirement(str(requirement))
+            requirement.url = None
+            requirement.specifier = SpecifierSet(f"=={version}" if version else "")
+        changed.append(requirement)
+    named = {name_of(requirement) for requirement in changed}
+    added = [
+        Requirement(f"{name}=={version}")
+        for name, version in versions.items()
+        if version and name not in named
+    ]
+    return changed + added
+
+
+def describe_pins(pins: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} {version}" for name, version in pins.items())

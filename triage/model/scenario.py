@@ -1,0 +1,102 @@
+"""One script for one reported bug, with the reporter's environment in its header."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from triage.model.companions import find_companions
+from triage.model.errors import BadInput, suggestion
+from triage.model.files import digest
+from triage.model.header import Header, TriageTable, UvTable, read_header
+from triage.model.pins import name_of
+from triage.model.symptom import DeclaredSymptom
+from triage.model.text import read_text
+
+
+@dataclass(frozen=True)
+class Scenario:
+    path: Path
+    source: str
+    header: Header
+    companions: Mapping[str, bytes]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def options(self) -> TriageTable:
+        return self.header.table.tool.triage
+
+    @property
+    def uv(self) -> UvTable:
+        return self.header.table.tool.uv
+
+    @property
+    def title(self) -> str:
+        return self.options.title or self.name
+
+    @property
+    def requires_python(self) -> SpecifierSet:
+        return SpecifierSet(self.header.table.requires_python)
+
+    @cached_property
+    def requirements(self) -> tuple[Requirement, ...]:
+        return tuple(Requirement(text) for text in self.header.table.dependencies)
+
+    @property
+    def dependency_names(self) -> set[str]:
+        return {name_of(requirement) for requirement in self.requirements}
+
+    @property
+    def symptom(self) -> DeclaredSymptom | None:
+        table = self.options.symptom
+        return DeclaredSymptom(table.exception, table.message) if table else None
+
+    @cached_property
+    def code(self) -> str:
+        lines = self.source.split("\n")
+        return "\n".join(lines[: self.header.lines.start - 1] + lines[self.header.lines.stop - 1 :])
+
+    @cached_property
+    def code_digest(self) -> str:
+        """Changes with the code and its helpers, and not with the header."""
+        companions = {name: hashlib.sha256(data).hexdigest() for name, data in self.companions.items()}
+        return digest(self.code.rstrip(), companions)
+
+    def code_line(self, file_line: int) -> int:
+        """A line's number in `code`, which stays the same when the header grows."""
+        return file_line - len(self.header.lines) if file_line >= self.header.lines.stop else file_line
+
+    def where(self, requirement: Requirement) -> str:
+        return self.header.toml.where("dependencies", requirement.name)
+
+    def check_workaround(self, name: str) -> None:
+        known = self.options.workarounds
+        if name not in known:
+            hint = suggestion(name, known) or f" It declares: {', '.join(known) or 'none'}."
+            raise BadInput(f"{self.path} has no workaround {name!r}.{hint}")
+
+
+def scenario_from_text(path: Path, source: str) -> Scenario:
+    """A scenario that brings no files along. `path` gives its name."""
+    return Scenario(path, source, read_header(path, source), {})
+
+
+def load_scenario(path: Path) -> Scenario:
+    scenario = scenario_from_text(path, read_text(path))
+    scenario = replace(scenario, companions=find_companions(path, scenario.code))
+    for name in scenario.companions:
+        module = name.split("/")[0].removesuffix(".py")
+        if name.endswith(".py") and canonicalize_name(module) in scenario.dependency_names:
+            raise BadInput(
+                f"{path.parent / name.split('/')[0]} would be imported in place of every release of {module}. "
+                "Move the script to a folder of its own."
+            )
+    return scenario

@@ -1,0 +1,123 @@
+"""Settings from `triage.toml` or `[tool.triage]` of `pyproject.toml`, and from the environment."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from packaging.utils import canonicalize_name
+from pydantic import AfterValidator, ByteSize, Field
+
+from triage.model.files import bundled
+from triage.model.sources import Sources, locate
+from triage.model.text import read_text
+from triage.model.toml_table import Table, TomlText
+
+_APPLICATION = "version-triage"
+
+
+_Count = Annotated[int, Field(ge=1, strict=True)]
+_Package = Annotated[str, AfterValidator(lambda name: canonicalize_name(name, validate=True))]
+
+
+class SandboxTable(Table):
+    memory: Annotated[ByteSize, Field(ge=10**8)] = ByteSize(8 * 10**9)
+    disk: Annotated[ByteSize, Field(ge=10**6)] = ByteSize(10**9)
+    processes: Annotated[int, Field(ge=8, strict=True)] = 64
+
+
+class BotTable(Table):
+    tracker: Literal["github", "gitlab", "gitea"] = "github"
+    api_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    repositories: tuple[Annotated[str, Field(pattern=r"^[\w.-]+(/[\w.-]+)+$")], ...] = ()
+    login: str | None = None
+    packages: tuple[_Package, ...] = ()
+    sdists: tuple[_Package, ...] = ()
+    git_repositories: dict[_Package, str] = Field(default_factory=dict)
+    probes_per_request: _Count = 40
+    requests_per_day: _Count = 20
+    timeout: _Count = 120
+    labels: dict[Literal["fixed", "regression", "version-independent", "not-reproduced"], str] = Field(
+        default_factory=dict
+    )
+
+
+class _SettingsTable(Table):
+    db: str | None = None
+    cache: str | None = None
+    scenarios: str = "scenarios"
+    jobs: _Count | None = None
+    disk_budget: ByteSize = ByteSize(30 * 10**9)
+    index_url: str | None = None
+    find_links: tuple[str, ...] = ()
+    site: str = "site"
+    site_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    sandbox: SandboxTable = Field(default_factory=SandboxTable)
+    bot: BotTable = Field(default_factory=BotTable)
+
+
+@dataclass(frozen=True)
+class Settings:
+    db: Path
+    cache: Path
+    scenarios: Path
+    jobs: int
+    disk_budget: int
+    sources: Sources
+    site: Path
+    site_url: str | None
+    sandbox: SandboxTable
+    bot: BotTable
+    file: Path | None = None
+
+
+def load_settings(folder: Path) -> Settings:
+    """The settings for work in this folder: the nearest file in it or above it, under the environment."""
+    file, table = _nearest_table(folder)
+    root = file.parent if file else folder
+
+    def place(variable: str, configured: str | None, default: Path) -> Path:
+        if chosen := os.environ.get(variable):
+            return folder / Path(chosen).expanduser()
+        return root / Path(configured).expanduser() if configured else default
+
+    # A checkout keeps its results beside its migrations. Elsewhere, nothing is left in the user's folder.
+    in_checkout = folder.resolve().is_relative_to(bundled("db").parent)
+    data = bundled("db") if in_checkout else platformdirs.user_data_path(_APPLICATION)
+    return Settings(
+        db=place("TRIAGE_DB", table.db, data / "triage.sqlite"),
+        cache=place("TRIAGE_CACHE", table.cache, platformdirs.user_cache_path(_APPLICATION)),
+        scenarios=root / table.scenarios,
+        jobs=table.jobs or min(_cores(), 8),
+        disk_budget=int(table.disk_budget),
+        sources=Sources(
+            index_url=locate(table.index_url, root) if table.index_url else None,
+            find_links=tuple(locate(link, root) for link in table.find_links),
+        ),
+        site=root / table.site,
+        site_url=table.site_url,
+        sandbox=table.sandbox,
+        bot=table.bot,
+        file=file,
+    )
+
+
+def _nearest_table(folder: Path) -> tuple[Path | None, _SettingsTable]:
+    for parent in (folder, *folder.parents):
+        for name, under in (("triage.toml", ()), ("pyproject.toml", ("tool", "triage"))):
+            path = parent / name
+            if not path.is_file():
+                continue
+            toml = TomlText(path, read_text(path))
+            if under and "triage" not in toml.text:
+                continue
+            data = toml.parse()
+            table = data.get("tool", {}).get("triage") if under else data
+            if table is not None:
+                return path, toml.validate(_SettingsTable, table, under)
+    return None, _SettingsTable()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

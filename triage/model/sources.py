@@ -1,0 +1,35 @@
+"""Where packages come from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Sources:
+    index_url: str | None = None
+    extra_index_urls: tuple[str, ...] = ()
+    """Asked before `index_url`. As in uv, the first index that has a package supplies all of it."""
+    find_links: tuple[str, ...] = ()
+    no_index: bool = False
+    index_strategy: str | None = None
+    torch_backend: str | None = None
+    """One of PyTorch's own indexes, by uv's name for it, such as `cpu` or `cu121`."""
+    buildable: tuple[str, ...] | None = None
+    """The only packages whose sdists may be built, which runs their code. None allows all."""
+
+    def over(self, lower: "Sources") -> "Sources":
+        """These settings, with `lower` for whatever they leave open."""
+        return Sources(
+            self.index_url or lower.index_url,
+            tuple(dict.fromkeys(self.extra_index_urls + lower.extra_index_urls)),
+            tuple(dict.fromkeys(self.find_links + lower.find_links)),
+            self.no_index or (lower.no_index and not self.index_url),
+            self.index_strategy or lower.index_strategy,
+            self.torch_backend or lower.torch_backend,
+            lower.buildable if self.buildable is None else self.buildable,
+        )
+
+
+def locate(address: str, base: Path) -> str:
+    """A URL as it is, and a path as an absolute `file://` URL."""
+    return address if "://" in address else (base / Path(address).expanduser()).resolve().as_uri()

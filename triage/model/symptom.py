@@ -1,0 +1,71 @@
+"""What tells this bug from any other failure."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+_QUOTED_NAME = r"""(?<!\w)['"`][A-Za-z_][\w.\[\]-]*['"`]"""
+_VARYING = re.compile(
+    rf"(?P<name>{_QUOTED_NAME})"
+    r"""|(?P<path>(?<![\w/])(?:~|\.{1,2}|[A-Za-z]:)?[/\\][^\s'"`(),:;]+)"""
+    r"|(?P<address>\b0x[0-9a-fA-F]+\b|\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){1,30}[0-9a-f]{0,3}\b)"
+    r"|(?P<number>(?<![\w.])[-+]?v?\d+(?:\.\d+)*(?:e[-+]?\d+|\.?(?:a|b|rc|post|dev)\d+|\.(?=[,\]]))?(?:\+\w+)?)",
+    re.ASCII,
+)
+
+
+def gist(exception: str, message: str) -> str:
+    """The message without its paths, addresses and numbers. Quoted names stay: they tell bugs apart.
+
+    `templates/site/match.js` does the same in the browser.
+    """
+    text = re.sub(r"\.? Did you (mean|forget)\b.*", "", " ".join(message.split()))
+    text = text.replace("(unknown location)", "(/x)")
+    if exception == "TypeError":
+        # Python 3.10 put the class before the function. With a name to go by, neither counts.
+        keeps = "" if re.search(_QUOTED_NAME, text) else r"\1"
+        text = re.sub(r"^(?:[\w<>]+\.)*([\w<>]+\(\) )", keeps, text)
+    text = _VARYING.sub(lambda found: found["name"] or f"<{found.lastgroup}>", text)
+    return re.sub(r"<number>(,? <number>)+", "<number>", text)
+
+
+@dataclass(frozen=True)
+class DeclaredSymptom:
+    exception: str | None
+    message: str | None
+    """A regular expression."""
+    kind: Literal["declared"] = "declared"
+
+    def __str__(self) -> str:
+        exception = self.exception or "any exception"
+        return f"{exception} matching /{self.message}/" if self.message else exception
+
+
+@dataclass(frozen=True)
+class LearnedError:
+    """An exception's type, and its message without what varies from run to run."""
+
+    exception: str
+    gist: str
+    wrapper: "LearnedError | None" = None
+    """What was raised from it. Where a release raises that with no cause, it is the same bug."""
+    kind: Literal["error"] = "error"
+
+    def __str__(self) -> str:
+        return f"{self.exception}: {self.gist}" if self.gist else self.exception
+
+
+@dataclass(frozen=True)
+class LearnedStatement:
+    """A statement by which the script itself reports the bug."""
+
+    exception: str
+    lines: tuple[int, ...]
+    source: str
+    kind: Literal["statement"] = "statement"
+
+    def __str__(self) -> str:
+        return f"{self.exception} from the script's `{self.source}`"
+
+
+Symptom = DeclaredSymptom | LearnedError | LearnedStatement

@@ -1,0 +1,59 @@
+"""The index settings in a `[tool.uv]` table or a `uv.toml`."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from pydantic import ConfigDict
+
+from triage.model.sources import Sources, locate
+from triage.model.toml_table import Table
+
+
+class UvIndex(Table):
+    model_config = ConfigDict(extra="ignore")
+
+    url: str
+    name: str | None = None
+    default: bool = False
+    explicit: bool = False
+    format: str = "simple"
+
+
+def with_credentials(name: str | None, url: str) -> str:
+    """The URL with what uv's `UV_INDEX_<NAME>_USERNAME` and `_PASSWORD` hold for it."""
+    prefix = f"UV_INDEX_{re.sub(r'[^A-Za-z0-9]', '_', name or '').upper()}_"
+    user, password = (quote(os.environ.get(prefix + part, ""), safe="") for part in ("USERNAME", "PASSWORD"))
+    return url.replace("://", f"://{user}:{password}@", 1) if name and (user or password) else url
+
+
+class UvSources(Table):
+    model_config = ConfigDict(extra="allow")
+
+    index: tuple[UvIndex, ...] = ()
+    index_url: str | None = None
+    extra_index_url: tuple[str, ...] = ()
+    find_links: tuple[str, ...] = ()
+    no_index: bool = False
+    index_strategy: str | None = None
+
+    def sources(self, base: Path) -> Sources:
+        default, extras, flat = self.index_url, [], list(self.find_links)
+        for index in self.index:
+            url = with_credentials(index.name, index.url)
+            if index.explicit:
+                continue
+            if index.format == "flat":
+                flat.append(url)
+            elif index.default:
+                default = url
+            else:
+                extras.append(url)
+        return Sources(
+            locate(default, base) if default else None,
+            tuple(locate(url, base) for url in (*extras, *self.extra_index_url)),
+            tuple(locate(url, base) for url in flat),
+            self.no_index,
+            self.index_strategy,
+        )

@@ -1,0 +1,1 @@
+"""Running a scenario once, and telling outcomes apart."""

@@ -1,0 +1,1 @@
+"""Child processes with a time limit, a cap on output, and no survivors."""

@@ -1,0 +1,171 @@
+"""Starts commands under a warden, collects their output, and can stop them all at once."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from triage.model.errors import MachineFault
+
+_WARDEN = Path(__file__).with_name("warden.py")
+_HEAD_BYTES = 16 * 1024
+_TAIL_BYTES = 112 * 1024
+
+
+class Stopped(Exception):
+    """The command was given up because the whole run is ending."""
+
+
+class OverLimit(Exception):
+    """The command's process tree was ended for using too much `memory`, or too many `processes`."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    exit_status: int | None
+    """Negative for a signal, and None when the time ran out."""
+    output: str
+    seconds: float
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="triage-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
+
+
+class _CappedOutput:
+    def __init__(self) -> None:
+        self._head = b""
+        self._tail = b""
+        self._size = 0
+
+    def add(self, chunk: bytes) -> None:
+        room = _HEAD_BYTES - len(self._head)
+        self._head += chunk[:room]
+        self._tail = (self._tail + chunk[room:])[-_TAIL_BYTES:]
+        self._size += len(chunk)
+
+    def __str__(self) -> str:
+        dropped = self._size - len(self._head) - len(self._tail)
+        gap = f"\n[{dropped:,} bytes left out]\n".encode() if dropped else b""
+        return (self._head + gap + self._tail).decode(errors="replace").replace("\0", "\ufffd")
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._stopped = threading.Event()
+        # Every warden watches this pipe. Nothing is written to it: it closes, or this process dies.
+        self._lifeline, self._holder = os.pipe()
+        self._closing = threading.Lock()
+
+    def stop(self) -> None:
+        with self._closing:
+            if not self._stopped.is_set():
+                self._stopped.set()
+                os.close(self._holder)
+
+    def close(self) -> None:
+        self.stop()
+        os.close(self._lifeline)
+
+    def pause(self, seconds: float = 0) -> None:
+        """Sleep, unless the run is ending."""
+        if self._stopped.wait(seconds):
+            raise Stopped
+
+    @contextlib.contextmanager
+    def holding(self, path: Path) -> Iterator[None]:
+        """A lock between processes, whose wait ends when the run does."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path)
+        while True:
+            try:
+                lock.acquire(blocking=False)
+                break
+            except Timeout:
+                self.pause(0.05)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def run(
+        self,
+        command: Sequence[str | Path],
+        *,
+        scratch: Path,
+        env: Mapping[str, str],
+        seconds: float,
+        cwd: Path | None = None,
+        memory: int = 0,
+        processes: int = 0,
+        watch: Callable[[bytes], None] = lambda chunk: None,
+    ) -> Finished:
+        """Run to the end, with no standard input. `scratch` is removed if this process dies first."""
+        self.pause()
+        began = time.monotonic()
+        status_read, status_write = os.pipe()
+        with open(status_read, "rb", buffering=0) as status:
+            try:
+                arguments = (self._lifeline, status_write, seconds, memory, processes, scratch, *command)
+                warden = subprocess.Popen(
+                    [sys.executable, "-I", "-S", "-B", str(_WARDEN), *map(str, arguments)],
+                    cwd=cwd or scratch,
+                    env=env,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=(self._lifeline, status_write),
+                    # Ctrl-C must not reach the command, or its KeyboardInterrupt would look like a result.
+                    start_new_session=True,
+                )
+            finally:
+                os.close(status_write)
+            with warden:
+                assert warden.stdout
+                output, report = _collect(warden.stdout.fileno(), status.fileno(), watch)
+        leader, _, ending = report.partition(" ")
+        if ending in ("", "abandoned"):
+            self.pause()
+            if leader and not ending:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(int(leader), signal.SIGKILL)
+            reason = output.strip().rpartition("\n")[2] if not leader else "its supervisor was killed"
+            raise MachineFault(f"Could not run {command[0]}: {reason}.")
+        if ending in ("memory", "processes"):
+            raise OverLimit(ending)
+        return Finished(None if ending == "timeout" else int(ending), output, time.monotonic() - began)
+
+
+def _collect(output_fd: int, status_fd: int, watch: Callable[[bytes], None]) -> tuple[str, str]:
+    """Read until the warden ends, not until the output does: a stray process may hold that open."""
+    output, report, ended = _CappedOutput(), b"", None
+    with selectors.DefaultSelector() as selector:
+        selector.register(output_fd, selectors.EVENT_READ)
+        selector.register(status_fd, selectors.EVENT_READ)
+        while selector.get_map() and (events := selector.select(0 if ended else None)):
+            for key, _ in events:
+                chunk = os.read(key.fd, 1 << 20)
+                if not chunk:
+                    selector.unregister(key.fd)
+                    if key.fd == status_fd:
+                        ended = time.monotonic()
+                elif key.fd == status_fd:
+                    report += chunk
+                else:
+                    watch(chunk)
+                    output.add(chunk)
+            if ended and time.monotonic() > ended + 1:
+                break
+    return str(output), report.decode()

@@ -1,0 +1,111 @@
+"""Requests to a package index, with retries where they can help."""
+
+import netrc
+import os
+import re
+import threading
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from triage.model.errors import BadInput, MachineFault, without_credentials
+
+if TYPE_CHECKING:
+    import httpx
+
+_PAUSES = (0.5, 1.5, 4.0)
+_LONGEST_PAUSE = 60.0
+
+
+class IndexUnreachable(MachineFault):
+    """The index gave no answer, as opposed to refusing."""
+
+
+class Part(NamedTuple):
+    offset: int
+    data: bytes
+    file_size: int
+
+
+class IndexClient:
+    def __init__(self, timeout: float, pause: Callable[[float], None]) -> None:
+        self._timeout = timeout
+        self._pause = pause
+        self._client: httpx.Client | None = None
+        self._opening = threading.Lock()
+        self._logins: dict[bytes, tuple[str, str]] = {}
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
+
+    def get(self, url: str, headers: Mapping[str, str]) -> "httpx.Response | None":
+        """The response, or None where the index has no such page."""
+        import httpx
+
+        shown = without_credentials(url)
+        for pause in (*_PAUSES, None):
+            asked = 0.0
+            try:
+                if login := _netrc_login(httpx.URL(url)):
+                    self._logins[httpx.URL(url).netloc] = login
+                response = self._open().get(url, headers=headers, auth=login)
+            except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
+                raise BadInput(f"{shown} is not the address of an index: {error}") from error
+            except httpx.TimeoutException:
+                problem = f"did not answer in {self._timeout:g} s (UV_HTTP_TIMEOUT sets the limit)"
+            except httpx.HTTPError as error:
+                problem = f"cannot be reached ({error})"
+            else:
+                status = response.status_code
+                if status in (404, 410):
+                    return None
+                if status < 400:
+                    return response
+                problem = f"answered {status} {response.reason_phrase}"
+                if status < 500 and status not in (408, 429):
+                    hint = " Check the credentials for this index." if status in (401, 403) else ""
+                    raise MachineFault(f"{shown} {problem}.{hint}")
+                after = response.headers.get("retry-after", "")
+                asked = float(after) if after.isdecimal() else 0.0
+            if pause is None or asked > _LONGEST_PAUSE:
+                break
+            self._pause(max(pause, asked))
+        raise IndexUnreachable(f"{shown} {problem}. Try again later; finished probes are kept.")
+
+    def get_range(self, url: str, wanted: str, most: int) -> "Part | None":
+        """Part of a file, or all of it from a server that ignores ranges. None if that is over `most` bytes.
+
+        Tried once, since nothing depends on it.
+        """
+        import httpx
+
+        address = httpx.URL(url)
+        headers = {"Range": f"bytes={wanted}", "Accept-Encoding": "identity"}
+        login = self._logins.get(address.netloc) or _netrc_login(address)
+        try:
+            with self._open().stream("GET", url, headers=headers, auth=login) as response:
+                response.raise_for_status()
+                if int(response.headers.get("content-length", most + 1)) > most:
+                    return None
+                data = response.read()
+        except httpx.HTTPError as error:
+            raise IndexUnreachable(f"{without_credentials(url)} cannot be read.") from error
+        span = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("content-range", ""))
+        return Part(int(span[1]), data, int(span[2])) if span else Part(0, data, len(data))
+
+    def _open(self) -> "httpx.Client":
+        import httpx
+
+        with self._opening:
+            self._client = self._client or httpx.Client(follow_redirects=True, timeout=self._timeout)
+            return self._client
+
+
+def _netrc_login(url: "httpx.URL") -> tuple[str, str] | None:
+    if url.userinfo:
+        return url.username, url.password
+    try:
+        entry = netrc.netrc(os.environ.get("NETRC")).authenticators(url.host)
+    except (OSError, netrc.NetrcParseError):
+        return None
+    return (entry[0], entry[2]) if entry else None

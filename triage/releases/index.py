@@ -1,0 +1,150 @@
+"""Each package's releases, from the indexes and folders that the user has configured."""
+
+import hashlib
+import re
+import threading
+import time
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from packaging.version import Version
+
+from triage.model.errors import BadInput, MachineFault, without_credentials
+from triage.model.files import digest, read_cached, write_cached
+from triage.model.progress import Progress
+from triage.model.release import Release
+from triage.model.sources import Sources
+from triage.releases.http import IndexClient, IndexUnreachable
+from triage.releases.pages import Listed, group_releases, list_folder, parse_page
+
+_ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
+# PyPI's own, for mirrors that state none.
+_DEFAULT_LIFETIME = 600
+
+
+def default_index() -> str:
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+    return PYPI_SIMPLE_ENDPOINT
+
+
+class Index:
+    def __init__(
+        self, sources: Sources, client: IndexClient, cache: Path, progress: Progress, *, refresh: bool = False
+    ) -> None:
+        self._refresh = refresh
+        self.sources = replace(sources, index_url=sources.index_url or default_index())
+        self._client = client
+        self._cache = cache
+        self._progress = progress
+        self._pages: dict[str, list[Listed] | None] = {}
+        self._releases: dict[str, tuple[Release, ...]] = {}
+        self._fetching: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        assert self.sources.index_url
+        return () if self.sources.no_index else (*self.sources.extra_index_urls, self.sources.index_url)
+
+    def __str__(self) -> str:
+        return without_credentials(", ".join((*self.urls, *self.sources.find_links))) or "no index"
+
+    def releases(self, package: str) -> tuple[Release, ...]:
+        """In version order. Empty for a package that no source has."""
+        if package not in self._releases:
+            files = [file for file in self._linked() if file.package == package]
+            for index in self.urls:
+                page = self._page(f"{index.rstrip('/')}/{package}/", package)
+                files += page or []
+                if page is not None and self.sources.index_strategy in (None, "first-index"):
+                    break
+            self._releases[package] = group_releases(files)
+        return self._releases[package]
+
+    def release(self, package: str, version: Version) -> Release | None:
+        return next((release for release in self.releases(package) if release.version == version), None)
+
+    def local_build(self, package: str, version: Version | None) -> str | None:
+        """A hash of the release's files in `--find-links` folders, if it has any there."""
+        hashes = [
+            self._content_hash(path)
+            for file in self._linked()
+            if file.package == package and Version(file.version) == version and (path := local_path(file.url))
+        ]
+        return digest(*hashes) if hashes else None
+
+    def _content_hash(self, path: Path) -> str:
+        stat = path.stat()
+        entry = self._cache / f"{digest(path, stat.st_size, stat.st_ctime_ns)}.json"
+        if (known := read_cached(entry)) is None:
+            with path.open("rb") as file:
+                known = hashlib.file_digest(file, "sha256").hexdigest()
+            write_cached(entry, known)
+        return str(known)
+
+    def _linked(self) -> list[Listed]:
+        files = []
+        for link in self.sources.find_links:
+            page = self._page(link, None)
+            if page is None:
+                raise BadInput(
+                    f"--find-links {local_path(link) or without_credentials(link)} does not exist."
+                )
+            files += page
+        return files
+
+    def _page(self, url: str, package: str | None) -> list[Listed] | None:
+        with self._fetching[url]:
+            if url not in self._pages:
+                path = local_path(url)
+                try:
+                    self._pages[url] = _read(path, package) if path else self._fetch(url, package)
+                except ValueError as error:
+                    raise MachineFault(f"{without_credentials(url)} is not an index page: {error}") from error
+            return self._pages[url]
+
+    def _fetch(self, url: str, package: str | None) -> list[Listed] | None:
+        entry = self._cache / f"{digest(url)}.json"
+        known = read_cached(entry) or {}
+        files = [Listed(*file) for file in known.get("files", ())]
+        if time.time() < known.get("fresh_until", 0) and not self._refresh:
+            return files
+        headers = {"Accept": _ACCEPT} | ({"If-None-Match": known["etag"]} if known.get("etag") else {})
+        try:
+            response = self._client.get(url, headers)
+        except IndexUnreachable:
+            if not known or self._refresh:
+                raise
+            self._progress.note(
+                f"{without_credentials(url)} does not answer. Using the copy from an earlier run."
+            )
+            return files
+        if response is None:
+            return None
+        if response.status_code != 304:
+            body = hashlib.sha256(response.content).hexdigest()
+            if body != known.get("body"):
+                files = parse_page(response.content, str(response.url.copy_with(userinfo=b"")), package)
+            known = {"body": body, "etag": response.headers.get("etag"), "files": files}
+        lifetime = re.search(r"max-age=(\d+)", response.headers.get("cache-control", ""))
+        seconds = int(lifetime[1]) if lifetime else 0 if _is_on_this_machine(url) else _DEFAULT_LIFETIME
+        write_cached(entry, known | {"fresh_until": time.time() + seconds})
+        return files
+
+
+def _is_on_this_machine(url: str) -> bool:
+    return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", urlsplit(url).hostname or ""))
+
+
+def local_path(url: str) -> Path | None:
+    return Path(url2pathname(urlsplit(url).path)) if url.startswith("file:") else None
+
+
+def _read(path: Path, package: str | None) -> list[Listed] | None:
+    if package is None and path.is_dir():
+        return list_folder(path)
+    page = path / "index.html" if package else path
+    return parse_page(page.read_bytes(), page.as_uri(), package) if page.is_file() else None

@@ -1,0 +1,1 @@
+"""Findings as sentences, tables, Markdown and JSON."""

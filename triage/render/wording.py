@@ -1,0 +1,153 @@
+"""The words and groupings that the terminal, Markdown and the site share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from triage.model.finding import Axis, Boundary, Cell, Finding, Option, Trial
+from triage.model.observation import Outcome
+from triage.model.pins import describe_pins
+
+SYMBOLS = {
+    Outcome.PASS: "✓",
+    Outcome.CLEAR: "○",
+    Outcome.BUG: "✗",
+    Outcome.OTHER: "!",
+    Outcome.UNAVAILABLE: "/",
+}
+MEANINGS = {
+    Outcome.PASS: "ran to the end",
+    Outcome.CLEAR: "got past the symptom with a stand-in for the GPU; not shown to work",
+    Outcome.BUG: "showed the bug",
+    Outcome.OTHER: "failed in another way",
+    Outcome.UNAVAILABLE: "could not be installed or run",
+}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Neighbouring releases that behave alike, or about which nothing is known."""
+
+    releases: tuple[str, ...]
+    cells: tuple[Cell, ...]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.cells[0].outcome if self.cells else None
+
+    @property
+    def span(self) -> str:
+        return self.releases[0] if len(self.releases) == 1 else f"{self.releases[0]} to {self.releases[-1]}"
+
+    @property
+    def basis(self) -> str:
+        inferred = sum(cell.inferred for cell in self.cells)
+        if not self.cells:
+            return f"{len(self.releases)} not run"
+        tried = f"{len(self.cells) - inferred} {'checked' if self.outcome is Outcome.UNAVAILABLE else 'run'}"
+        return f"{tried}, {inferred} inferred" if inferred else tried
+
+    @property
+    def remark(self) -> str:
+        yanked = [version for version, cell in zip(self.releases, self.cells, strict=False) if cell.yanked]
+        remarks = list(
+            dict.fromkeys(filter(None, (remark(cell) for cell in self.cells if not cell.inferred)))
+        )
+        parts = [f"{', '.join(yanked)} yanked"] if yanked else []
+        if remarks:
+            parts.append(
+                f"{len(remarks)} different errors; the first: {remarks[0]}" if remarks[1:] else remarks[0]
+            )
+        return "; ".join(parts)
+
+
+def remark(cell: Cell) -> str:
+    parts = [
+        f"then fails: {cell.later_error}" if cell.later_error else "",
+        "unproven without a GPU" if cell.outcome is Outcome.CLEAR and not cell.later_error else "",
+        cell.error or "" if cell.outcome is not Outcome.BUG else "",
+        "with dependencies resolved afresh" if cell.resolved_afresh else "",
+        f"on a GPU{f'; a CPU gave {cell.cpu_outcome}' if cell.cpu_outcome else ''}"
+        if cell.device == "cuda"
+        else "",
+    ]
+    return "; ".join(" ".join(part.split()) for part in parts if part)
+
+
+def stretches(axis: Axis) -> list[Stretch]:
+    def kind(version: str) -> tuple[Outcome, bool] | None:
+        cell = axis.cells.get(version)
+        return (cell.outcome, bool(cell.later_error)) if cell else None
+
+    groups = [tuple(group) for _, group in groupby(axis.releases, key=kind)]
+    return [Stretch(group, tuple(axis.cells[v] for v in group if v in axis.cells)) for group in groups]
+
+
+def boundaries(axis: Axis) -> Iterator[Boundary]:
+    return (boundary for span in axis.ranges for boundary in span.boundaries)
+
+
+def boundary_title(axis: Axis, boundary: Boundary) -> str:
+    return f"{'Broke' if boundary.side == 'break' else 'Fixed'}: {axis.package} {boundary.before} → {boundary.after}"
+
+
+def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
+    if untestable := boundary.untestable:
+        named = ", ".join(untestable) if len(untestable) < 6 else f"{untestable[0]} to {untestable[-1]}"
+        yield f"Between them, neither good nor bad: {named}."
+    if boundary.also_moved:
+        moves = [
+            f"{name} {old or 'absent'} → {new or 'absent'}"
+            for name, (old, new) in boundary.also_moved.items()
+        ]
+        if not boundary.cause:
+            settled = " No crossed probe could tell these apart."
+        elif any(map(all, boundary.also_moved.values())):
+            settled = f" A crossed probe puts it down to {' or '.join(boundary.cause)}."
+        else:
+            settled = ""
+        yield f"Also moved: {', '.join(moves)}.{settled}"
+    if boundary.confidence:
+        yield f"Confidence {min(boundary.confidence, 0.999):.1%}."
+    if boundary.no_commit:
+        yield f"No commit is named: {boundary.no_commit}."
+
+
+def held(axis: Axis) -> str:
+    return f"with {describe_pins(axis.held)}" if axis.held else ""
+
+
+def option_text(option: Option) -> str:
+    return option.description.rstrip(".") + (
+        "" if option.proven else " (unproven: run with a stand-in for the GPU)"
+    )
+
+
+def latest_text(latest: Trial) -> str:
+    state = {
+        Outcome.PASS: "The bug is gone from the newest releases",
+        Outcome.CLEAR: "The newest releases are clear of the symptom, with a stand-in for the GPU",
+        Outcome.BUG: "The bug is still there in the newest releases",
+        Outcome.OTHER: "The newest releases fail in another way",
+        Outcome.UNAVAILABLE: "The newest releases could not be tried",
+    }[latest.cell.outcome]
+    versions = f" ({describe_pins(latest.versions)})" if latest.cell.observation else ""
+    reason = latest.cell.later_error or (
+        latest.cell.error if latest.cell.outcome is not Outcome.BUG else None
+    )
+    return f"{state}{versions}" + (f": {shorten(reason, 160)}" if reason else ".")
+
+
+def failed_workarounds(finding: Finding) -> list[Trial]:
+    return [
+        trial for trial in finding.workarounds if not trial.cell.outcome.is_good or trial.cell.later_error
+    ]
+
+
+def shorten(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

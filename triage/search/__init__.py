@@ -1,0 +1,1 @@
+"""Pure: outcomes in, the next cells or the ranges out."""

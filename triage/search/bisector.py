@@ -1,0 +1,160 @@
+"""From the probes so far to the releases worth probing next.
+
+The answer depends on nothing but the arguments, so a search can be resumed, run in parallel, or
+simulated. With `.` for a release that was not run, and the reporter's in capitals:
+
+    ....X....    both ends first
+    o...X...-    then the gaps beside the bad release are halved, by the odds that the clues give
+    o.oxX-.o-    a gap between good and bad is run in full, since a skip there hides nothing
+    o.oxX-oo-    done, unless another series may hold a back-port or a relapse
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+
+from triage.search.clues import Reading
+from triage.search.history import History, Mark, Seen, decisive, stretches, transitions
+
+# Beyond this many skips between a good release and a bad one, the rest are sampled.
+_LONGEST_FULL_GAP = 32
+# Two releases that agree vouch for this many between them, or a quarter of the history.
+_LONGEST_INFERRED = 24
+# Where the clues hold, the edge of the usable history is not worth finding to the release.
+_USABLE_EDGE = 6
+_UNDATED_SERIES = 4
+
+
+def next_cells(history: History, seen: Seen, *, full: bool = False) -> list[int]:
+    """Positions that can be probed together. Empty when the search is over."""
+    last = len(history) - 1
+    if full:
+        return sorted(set(range(last + 1)) - seen.keys(), key=lambda position: abs(position - history.start))
+    if ends := sorted({0, history.start, last} - seen.keys()):
+        return ends
+    reading = Reading(history, seen)
+    narrowing = [*_close_transitions(reading, seen), *_find_open_edges(history, reading, seen)]
+    # Checks are placed by the boundaries, so they wait until those stand.
+    return sorted(set(narrowing or _checks(history, reading, seen)) - seen.keys())
+
+
+def close_gap(history: History, seen: Seen) -> list[int]:
+    """Only the probes that bring good and bad together, for a history with one change in it."""
+    return sorted(set(_close_transitions(Reading(history, seen), seen)))
+
+
+def _split(reading: Reading, low: int, high: int) -> list[int]:
+    odds = reading.odds(low, high)
+    likeliest = max(odds, key=odds.__getitem__)
+    if odds[likeliest] >= 0.6:
+        return [position for position in (likeliest - 1, likeliest) if low < position < high]
+    below = dict(zip(odds, accumulate(odds.values()), strict=True))
+    return [min(range(low + 1, high), key=lambda position: abs(below[position] - 0.5))]
+
+
+def _close_transitions(reading: Reading, seen: Seen) -> Iterator[int]:
+    for low, high in transitions(seen):
+        open_stretches = list(stretches(seen, low, high))
+        if sum(low < position < high for position in seen) == 1:
+            # One skip is usually a lone broken release, so only its likelier side is tried next.
+            odds = reading.odds(low, high)
+            open_stretches.sort(key=lambda pair: -sum(odds[n] for n in range(pair[0] + 1, pair[1] + 1)))
+            del open_stretches[1:]
+        for left, right in open_stretches:
+            between_skips = seen[left] is seen[right]
+            if not between_skips or (right - left) * _LONGEST_FULL_GAP > high - low:
+                yield from _split(reading, left, right)
+
+
+def _find_open_edges(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
+    """Where the bug runs into releases that cannot be tested, the last one that shows it is found."""
+    known = decisive(seen)
+    for left, right in stretches(seen, 0, len(history) - 1) if known else ():
+        if (right == known[0] and seen[right] is Mark.BAD) or (left == known[-1] and seen[left] is Mark.BAD):
+            yield from _split(reading, left, right)
+
+
+def _checks(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
+    known = decisive(seen)
+    if Mark.BAD not in seen.values():
+        yield from _sample_outward(seen, history.start, 0, len(history) - 1)
+        return
+    for edge, low, high in ((known[0], 0, known[0]), (known[-1], known[-1], len(history) - 1)):
+        if seen[edge] is Mark.BAD:
+            yield from _sample_outward(seen, edge, low, high)
+        else:
+            yield from _sample_usable_end(history, reading, seen, low, high)
+    for low, high in pairwise(known):
+        for left, right in stretches(seen, low, high) if seen[low] is seen[high] else ():
+            yield from _sample_inside(history, reading, seen[low], left, right)
+    for position, assumed in _other_series(history, seen):
+        if not reading.vouches_for(position, assumed):
+            yield position
+
+
+def _sample_outward(seen: Seen, origin: int, low: int, high: int) -> Iterator[int]:
+    """Looks for a usable release among skips, ever more thinly with the distance."""
+    for left, right in stretches(seen, low, high):
+        near, far = sorted((abs(left - origin), abs(right - origin)))
+        if far > (2 if near < 4 else 4) * near:
+            distance = min(max(round((max(near, 1) * far) ** 0.5), near + 1), far - 1)
+            yield origin + (distance if left >= origin else -distance)
+
+
+def _sample_usable_end(history: History, reading: Reading, seen: Seen, low: int, high: int) -> Iterator[int]:
+    for left, right in stretches(seen, low, high):
+        if (suspect := next(reading.suspects(left, right, Mark.GOOD), None)) is not None:
+            if seen[left] is not seen[right]:
+                yield suspect
+        elif seen[left] is not seen[right]:
+            good = left if seen[left] is Mark.GOOD else right
+            inside = range(left + 1, right)
+            unread = [n for n in inside if not reading.vouches_for(n, Mark.GOOD, strictly=False)]
+            vouched = len(unread) < len(inside) / 2
+            if not vouched or len(inside) > max(_USABLE_EDGE, abs(good - history.start)):
+                # Held pins work with their contemporaries, so the edge is likelier to be near.
+                step = min(len(inside) // 2 + 1, max(_USABLE_EDGE + 1, 2 * abs(good - history.start)))
+                yield good + (step if good == left else -step)
+
+
+def _sample_inside(history: History, reading: Reading, assumed: Mark, left: int, right: int) -> Iterator[int]:
+    middle = (left + right) // 2
+    if (suspect := next(reading.suspects(left, right, assumed), None)) is not None:
+        yield suspect
+    elif right - left > max(_LONGEST_INFERRED, len(history) / 4):
+        if not reading.vouches_for(middle, assumed, strictly=False):
+            yield middle
+
+
+def _other_series(history: History, seen: Seen) -> Iterator[tuple[int, Mark]]:
+    """Releases that version order puts in the wrong place, each with the mark that it is assumed to have."""
+    for low, high in transitions(seen):
+        if seen[high] is Mark.GOOD:
+            # A fix made on a release branch may be missing from the next series.
+            following = history.series_of(high).stop
+            if following < len(history) and not history.opens_series(high):
+                yield following, Mark.GOOD
+        elif history.opens_series(high) or high - low > 1:
+            # And the good release before a break may be such a fix.
+            yield from ((position, Mark.GOOD) for position in _before_a_back_port(history, low))
+    bad = {
+        n
+        for low, high in pairwise(decisive(seen))
+        if seen[low] is seen[high] is Mark.BAD
+        for n in range(low, high)
+    }
+    closing = [n for n in sorted(bad) if history.opens_series(n + 1) and not history.opens_series(n)]
+    for position in closing:
+        own, following = history.time(position), history.time(position + 1)
+        # A series that went on after the next began may have been given the fix.
+        if own and following and own > following:
+            yield position, Mark.BAD
+    undated = [position for position in closing if not history.time(position)]
+    yield from ((position, Mark.BAD) for position in undated[-_UNDATED_SERIES:])
+
+
+def _before_a_back_port(history: History, good: int) -> Iterator[int]:
+    series, reported = history.series_of(good), history.time(history.start)
+    yield series.start
+    earlier = [n for n in range(series.start, good) if reported and (history.time(n) or reported) < reported]
+    if earlier and (history.time(good) or 0) > (reported or 0):
+        yield earlier[-1]

@@ -1,0 +1,91 @@
+"""What the source suggests. It only ever chooses probes: no function here says what a release does."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from triage.search.history import Clue, History, Mark, Seen, transitions
+
+# The share of the odds that clues may take. When they mislead, the rest still halves the gap every
+# few probes: losing 85% of the odds costs log2(1 / 0.15), under three probes.
+_TRUST = 0.85
+_LEADING = 3
+# A new series brings about this many times the change of a patch release.
+_SERIES_START = 4
+
+
+def _changes(clue: Clue, low: int, high: int) -> list[tuple[int, int]]:
+    known = [position for position in range(low, high + 1) if clue.values[position] is not None]
+    return [(left, right) for left, right in pairwise(known) if clue.values[left] != clue.values[right]]
+
+
+class Reading:
+    """The clues in the light of the probes so far."""
+
+    def __init__(self, history: History, seen: Seen) -> None:
+        self._history = history
+        self._seen = seen
+        self._standing: list[tuple[Clue, dict[str, Mark]]] = []
+        for clue in history.clues:
+            marks = defaultdict(set)
+            for position, mark in seen.items():
+                if mark is not Mark.SKIP and (value := clue.values[position]) is not None:
+                    marks[value].add(mark)
+            # The same code in a good release and a bad one refutes the clue.
+            if all(len(both) == 1 for both in marks.values()):
+                self._standing.append((clue, {value: only.pop() for value, only in marks.items()}))
+
+    @cached_property
+    def _leading(self) -> list[tuple[Clue, dict[str, Mark]]]:
+        """Those that tell good from bad, the ones that change least often first."""
+        last = len(self._history) - 1
+        telling = [entry for entry in self._standing if len(set(entry[1].values())) == 2]
+        return sorted(telling, key=lambda entry: len(_changes(entry[0], 0, last)) / entry[0].weight)[
+            :_LEADING
+        ]
+
+    def explains(self, low: int, high: int) -> bool:
+        return any(_changes(clue, low, high) for clue, _ in self._leading)
+
+    def vouches_for(self, position: int, mark: Mark, *, strictly: bool = True) -> bool:
+        """Whether the code there is that of a release which showed this mark."""
+        if not all(self.explains(*pair) for pair in transitions(self._seen)):
+            return False
+        leading = self._leading if strictly else self._leading[:1]
+        values = [(clue.values[position], marks) for clue, marks in leading]
+        return bool(values) and all(value and marks.get(value) is mark for value, marks in values)
+
+    def suspects(self, low: int, high: int, assumed: Mark) -> Iterator[int]:
+        """Releases in an unprobed stretch whose code suggests that they are not as assumed."""
+        inside = range(low + 1, high)
+        for clue, marks in self._leading:
+            yield from (n for n in inside if marks.get(clue.values[n] or "", assumed) is not assumed)
+        if self._seen[low] is self._seen[high] is assumed:
+            for clue, _ in self._standing:
+                # Changed, and then changed back: a fix that was lost, or a break that was reverted.
+                if clue.weight >= 1 and clue.values[low] and clue.values[low] == clue.values[high]:
+                    yield from (n for n in inside if clue.values[n] not in (None, clue.values[low]))
+
+    def odds(self, low: int, high: int) -> dict[int, float]:
+        """For each release after `low` up to `high`, the chance that the outcome changes with it."""
+        history, size = self._history, high - low
+        # Reports come soon after a break, and fixes soon after a report, so near is likelier than far.
+        plain = {
+            n: (_SERIES_START if history.opens_series(n) else 1) / (abs(n - 0.5 - history.start) + size / 8)
+            for n in range(low + 1, high + 1)
+        }
+        hinted = dict.fromkeys(plain, 0.0)
+        for clue, _ in self._standing:
+            changes = _changes(clue, low, high)
+            if self._seen[high] is Mark.BAD:
+                changes.reverse()
+            # The first departure from the bad release's code is the likeliest. Code that changes
+            # all the time says little.
+            for rank, (left, right) in enumerate(changes, start=1):
+                for n in range(left + 1, right + 1):
+                    hinted[n] += clue.weight / rank / len(changes) / (right - left)
+        strength = sum(hinted.values())
+        trust = _TRUST * strength / (strength + 0.3)
+        total = sum(plain.values())
+        return {n: (1 - trust) * plain[n] / total + trust * hinted[n] / (strength or 1) for n in plain}

@@ -1,0 +1,110 @@
+"""A finding as one sentence that a maintainer can paste."""
+
+from collections.abc import Iterator, Sequence
+
+from triage.model.finding import Axis, Boundary, Finding, Range, Verdict
+from triage.model.observation import Outcome
+
+
+def headline(finding: Finding) -> str:
+    if finding.verdict is Verdict.NOT_REPRODUCED:
+        return "not reproduced: no run showed the bug" + _stand_in(finding)
+    if finding.verdict is Verdict.INCONCLUSIVE:
+        reporter = finding.reporter.cell
+        if reporter.outcome is Outcome.BUG:
+            return "inconclusive: the bug shows as reported, but no other release could be tried"
+        return f"inconclusive: the reported environment gives '{reporter.outcome}': {reporter.error}"
+    spans = [(axis, span) for axis in finding.axes if (span := axis.main_range)]
+    if finding.verdict is Verdict.VERSION_INDEPENDENT:
+        tried = _listed([f"{axis.package} {_extent(span)}" for axis, span in spans], "and")
+        clauses = [f"no version cures this: it shows in {tried}"]
+    else:
+        clauses = [_beginning(spans), _ending(spans), *_other_ranges(spans)]
+    cures = [option for option in finding.options if option.workaround]
+    if cures and finding.verdict is not Verdict.FIXED:
+        clauses.append(f"instead, {cures[0].description[:1].lower()}{cures[0].description[1:].rstrip('.')}")
+    for axis, _ in spans:
+        if axis.head and axis.head.fixed_by:
+            clauses.append(
+                f"fixed on {axis.package}'s default branch by {axis.head.fixed_by.hash[:10]}, not yet released"
+            )
+    return "; ".join(clauses) + _stand_in(finding) + _flakiness(finding.axes)
+
+
+def _listed(parts: Sequence[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def _extent(span: Range) -> str:
+    return span.first_bad if span.first_bad == span.last_bad else f"{span.first_bad} to {span.last_bad}"
+
+
+def _place(axis: Axis, boundary: Boundary) -> str:
+    place = (
+        f"between {axis.package} {boundary.before} and {boundary.after}"
+        if boundary.untestable
+        else f"{axis.package} {boundary.after}"
+    )
+    if boundary.cause and axis.package not in boundary.cause:
+        moves = [f"{name} {boundary.also_moved[name][1]}" for name in boundary.cause]
+        place += f" (through the {_listed(moves, 'or')} that comes with it)"
+    return place
+
+
+def _placed(verb: str, preposition: str, places: Sequence[str], word: str) -> str:
+    exact = [place for place in places if not place.startswith("between ")]
+    parts = [f"{preposition} {_listed(exact, word)}"] if exact else []
+    return f"{verb} {_listed(parts + [place for place in places if place not in exact], word)}"
+
+
+def _beginning(spans: Sequence[tuple[Axis, Range]]) -> str:
+    if breaks := [_place(axis, boundary) for axis, span in spans if (boundary := span.boundary("break"))]:
+        return _placed("broke", "in", breaks, "and")
+    for axis, span in spans:
+        earlier = axis.releases[: axis.releases.index(span.first_bad)]
+        cell = axis.cells.get(earlier[-1]) if earlier else None
+        if cell and (cell.error or "").startswith("does not apply"):
+            return f"broken from {axis.package} {span.first_bad}, the release that introduced the feature"
+    axis, span = next((pair for pair in spans if pair[1].first_fixed), spans[0])
+    return f"broken as far back as {axis.package} {span.first_bad}"
+
+
+def _ending(spans: Sequence[tuple[Axis, Range]]) -> str:
+    fixes = [(axis, boundary) for axis, span in spans if (boundary := span.boundary("fix"))]
+    if not fixes:
+        return "not fixed as of " + _listed([f"{axis.package} {span.last_bad}" for axis, span in spans], "or")
+    places = []
+    for axis, boundary in fixes:
+        cell = axis.cells[boundary.after]
+        caveat = (
+            ", which then fails in another way" if cell.later_error else " (yanked)" if cell.yanked else ""
+        )
+        places.append(_place(axis, boundary) + caveat)
+    return _placed("fixed", "by", places, "or")
+
+
+def _other_ranges(spans: Sequence[tuple[Axis, Range]]) -> Iterator[str]:
+    for axis, main in spans:
+        for number, span in enumerate(axis.ranges):
+            if span is not main:
+                verb = "back in" if number > axis.ranges.index(main) else "also in"
+                fixed = f", gone by {span.first_fixed}" if span.first_fixed else ""
+                yield f"{verb} {axis.package} {_extent(span)}{fixed}"
+
+
+def _stand_in(finding: Finding) -> str:
+    unproven = any(cell.outcome is Outcome.CLEAR for axis in finding.axes for cell in axis.cells.values())
+    return (
+        " (run with a stand-in for the GPU, so clear of the symptom but not shown to work)"
+        if unproven
+        else ""
+    )
+
+
+def _flakiness(axes: Sequence[Axis]) -> str:
+    rates = [axis.failure_rate for axis in axes if axis.failure_rate]
+    if not rates:
+        return ""
+    sure = [b.confidence for axis in axes for span in axis.ranges for b in span.boundaries if b.confidence]
+    confidence = f"; confidence {min(*sure, 0.999):.1%}" if sure else ""
+    return f" (shows in about {sum(rates) / len(rates):.0%} of runs{confidence})"

@@ -1,0 +1,63 @@
+"""The schema. A change here needs a migration in `db/versions/`, which a test checks."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+"""The newest migration. Knowing it saves importing Alembic when there is nothing to do."""
+
+metadata = MetaData()
+
+locks = Table(
+    "locks",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("python", Text, nullable=False),
+    Column("packages", JSON, nullable=False),
+    Column("local_builds", JSON, nullable=False),
+)
+
+observations = Table(
+    "observations",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("scenario", Text, nullable=False),
+    Column("code", Text, nullable=False),
+    Column("lock", Text, ForeignKey("locks.digest"), nullable=False),
+    Column("platform", Text, nullable=False),
+    Column("device", Text, nullable=False),
+    Column("workaround", Text, nullable=False),
+    Column("observed_at", DateTime, nullable=False),
+    Column("seconds", Float, nullable=False),
+    Column("time_limit", Float, nullable=False),
+    Column("exit_status", Integer),
+    Column("started", Boolean, nullable=False),
+    Column("reached_kernel", Boolean, nullable=False),
+    Column("errors", JSON, nullable=False),
+    Column("log", Text, nullable=False),
+    Column("hardware", Text, nullable=False),
+    Column("executed", JSON, nullable=False),
+    Index("observations_by_key", "code", "lock"),
+)
+
+# Deriving a finding needs the index, so each is kept for the readers that have only the database.
+findings = Table(
+    "findings",
+    metadata,
+    Column("scenario", Text, primary_key=True),
+    Column("derived_at", Text, primary_key=True),
+    Column("headline", Text, nullable=False),
+    Column("document", Text, nullable=False),
+)
