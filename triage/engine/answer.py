@@ -26,6 +26,8 @@ from triage.search.ranges import overall_verdict
 @dataclass(frozen=True)
 class Question:
     packages: Sequence[str] = ()
+    also: Sequence[str] = ()
+    """Axes beyond the scenario's own."""
     window: SpecifierSet | None = None
     holds: Pins = field(default_factory=dict)
     full: bool = False
@@ -33,6 +35,9 @@ class Question:
     latest: bool = True
     advise: bool = False
     """Run whatever more it takes to find cures, and not only the bisection."""
+    exact_edges: bool = False
+    as_before: bool = False
+    """Go no further back than the last finding did, so that only new releases need probes."""
     commits: bool = False
     head: bool = False
     repositories: Mapping[str, str] = field(default_factory=dict)
@@ -43,10 +48,14 @@ def answer(inquiry: Inquiry, question: Question, environment: Baseline | None = 
     """Searches from the reporter's environment, or from someone else's, whose finding is then not kept."""
     bench, base = inquiry.bench, environment or inquiry.reporter
     holds = inquiry.checked(question.holds, "--hold")
-    searches = [AxisSearch(inquiry, base, plan) for plan in _plan_axes(inquiry, base, question, holds)]
+    stored_name, earlier = _last_finding(inquiry)
+    plans = _plan_axes(inquiry, base, question, holds)
+    if question.as_before and earlier:
+        oldest = {axis.package: f">={Version(axis.releases[0]).public}" for axis in earlier.axes}
+        plans = [replace(plan, window=plan.window & oldest.get(plan.package, "")) for plan in plans]
+    searches = [AxisSearch(inquiry, base, plan) for plan in plans]
     reported = _reproduce(inquiry, environment, holds)
     finding = _outline(inquiry, base, reported)
-    stored_name, earlier = _last_finding(inquiry)
     if earlier and (earlier.code, earlier.setting) != (finding.code, finding.setting):
         earlier = None
     can_run = not (inquiry.scenario.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE)
@@ -134,10 +143,15 @@ def _investigate(
     return finding
 
 
+def _default_axes(inquiry: Inquiry, base: Baseline) -> list[str]:
+    direct = [name_of(requirement) for requirement in base.active if not requirement.url]
+    return list(inquiry.scenario.options.axes or base.pins or direct)
+
+
 def _plan_axes(inquiry: Inquiry, base: Baseline, question: Question, holds: Pins) -> list[AxisPlan]:
     scenario, declared = inquiry.scenario, inquiry.scenario.options.axes
-    direct = [name_of(requirement) for requirement in base.active if not requirement.url]
-    names = question.packages or [name for name in declared or base.pins or direct if name not in holds]
+    names = question.packages or [name for name in _default_axes(inquiry, base) if name not in holds]
+    names = [*names, *(name for name in question.also if name not in names and base.version_of(name))]
     if both := holds.keys() & set(names):
         raise BadInput(f"{both.pop()} cannot be both held and searched.")
     if not names:
@@ -159,7 +173,9 @@ def _plan_axes(inquiry: Inquiry, base: Baseline, question: Question, holds: Pins
             )
         window = SpecifierSet((declared or {}).get(name, "")) if question.window is None else question.window
         where = where if question.window is None else "--range"
-        plans.append(AxisPlan(name, window, holds, where, question.full, question.prereleases))
+        plans.append(
+            AxisPlan(name, window, holds, where, question.full, question.prereleases, question.exact_edges)
+        )
     return plans
 
 
@@ -179,8 +195,9 @@ def _outline(inquiry: Inquiry, base: Baseline, reported: Result) -> Finding:
         code=scenario.code_digest,
         setting=digest(lock, inquiry.prober.symptom),
         script=scenario.source,
+        packages=tuple(_default_axes(inquiry, base)),
         symptom=inquiry.prober.symptom,
-        frames=tuple(f"{frame.file}:{frame.function}" for frame in frames if frame.file != SCRIPT)[-8:],
+        frames=tuple(f"{frame.file}:{frame.function}" for frame in frames if frame.file != SCRIPT)[-16:],
         issues=scenario.options.issues,
     )
 

@@ -35,6 +35,7 @@ class AxisPlan:
     """The line or the option that asks for it."""
     full: bool = False
     prereleases: bool = False
+    exact_edges: bool = False
 
 
 class AxisSearch:
@@ -119,7 +120,9 @@ class AxisSearch:
     def _history(self, *, with_clues: bool = True) -> History:
         times = [release.uploaded.timestamp() if release.uploaded else None for release in self._releases]
         series = [release.series for release in self._releases]
-        return History(series, self._start, times, self._leads.clues if with_clues else ())
+        return History(
+            series, self._start, times, self._leads.clues if with_clues else (), self._plan.exact_edges
+        )
 
     @property
     def _seen(self) -> Seen:

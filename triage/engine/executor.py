@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import cached_property
 from typing import Protocol
 
@@ -69,7 +68,7 @@ class LocalExecutor:
         toolchain, key = self._toolchains[job.sources], job.key
         toolchain.installer.check(key.lock)
         for _ in range(_MOST_CONTAMINATIONS):
-            cards = reserve(self.cards, job.gpus, self._supervisor.pause) if job.gpus else nullcontext([])
+            cards = reserve(self.cards if job.gpus else (), job.gpus, self._supervisor.pause)
             try:
                 with self._prepared, toolchain.virtualenvs.lease(key.lock, key.code) as virtualenv:
                     with self._running, cards as reserved:

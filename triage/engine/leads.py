@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import sqrt
 
 from triage.engine.inquiry import Inquiry
 from triage.model.finding import SourceChange
@@ -49,7 +50,7 @@ class Leads:
 
         def sharpness(number: int) -> float:
             changes = sum(left[number] != right[number] for left, right in pairwise(read))
-            return self._watches[number].weight / max(changes, 1) ** 0.5
+            return self._watches[number].weight / sqrt(max(changes, 1))
 
         differing = [n for n, watch in enumerate(self._watches) if old.watched[n] != new.watched[n]]
         # A whole file's longest hunk is seldom the reason, unless the file is all that there is to watch.

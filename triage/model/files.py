@@ -4,8 +4,10 @@ import hashlib
 import json
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 
@@ -20,15 +22,22 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+@contextmanager
+def replacing_file(path: Path) -> Iterator[IO[bytes]]:
     """Other processes, and this one after a kill, see the old file or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            yield file
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing_file(path) as file:
+        file.write(data)
 
 
 def write_cached(path: Path, value: object) -> None:

@@ -210,6 +210,8 @@ class Finding:
     setting: str
     """Changes with whatever else the cells depend on: the reporter's lock and the symptom."""
     script: str
+    packages: tuple[str, ...] = ()
+    """Those whose versions may matter: the scenario's axes, whether or not each was searched."""
     symptom: Symptom | None = None
     frames: tuple[str, ...] = ()
     """The innermost frames of the reporter's error, as `file:function`."""
@@ -248,4 +250,5 @@ def adapter(kind: Any) -> TypeAdapter[Any]:
 
 def plain(value: object) -> Any:
     """A dataclass as dictionaries, lists and strings."""
-    return adapter(type(value)).dump_python(value, mode="json")
+    kind: Any = type(value)
+    return adapter(kind).dump_python(value, mode="json")

@@ -23,12 +23,25 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}.") from error
+    return decode_text(data, str(path))
+
+
+def open_text(path: Path) -> io.TextIOWrapper:
+    """For a file that is too large to hold. A byte that does not decode is replaced."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read: {error.strerror}.") from error
+    return io.TextIOWrapper(file, _encoding(file.peek(4)[:4]), errors="replace")
+
+
+def decode_text(data: bytes, origin: str) -> str:
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path}:{line}: this is not {encoding} text. Save the file as UTF-8.") from error
+        raise BadInput(f"{origin}:{line}: this is not {encoding} text. Save the file as UTF-8.") from error
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -151,3 +151,7 @@ def shorten(text: str, length: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def sentence(headline: str) -> str:
+    return f"{headline[:1].upper()}{headline[1:].rstrip('.')}."

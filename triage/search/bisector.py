@@ -109,7 +109,7 @@ def _sample_usable_end(history: History, reading: Reading, seen: Seen, low: int,
             good = left if seen[left] is Mark.GOOD else right
             inside = range(left + 1, right)
             unread = [n for n in inside if not reading.vouches_for(n, Mark.GOOD, strictly=False)]
-            vouched = len(unread) < len(inside) / 2
+            vouched = len(unread) < len(inside) / 2 and not history.exact_edges
             if not vouched or len(inside) > max(_USABLE_EDGE, abs(good - history.start)):
                 # Held pins work with their contemporaries, so the edge is likelier to be near.
                 step = min(len(inside) // 2 + 1, max(_USABLE_EDGE + 1, 2 * abs(good - history.start)))
@@ -144,9 +144,9 @@ def _other_series(history: History, seen: Seen) -> Iterator[tuple[int, Mark]]:
     }
     closing = [n for n in sorted(bad) if history.opens_series(n + 1) and not history.opens_series(n)]
     for position in closing:
-        own, following = history.time(position), history.time(position + 1)
+        own, next_series = history.time(position), history.time(position + 1)
         # A series that went on after the next began may have been given the fix.
-        if own and following and own > following:
+        if own and next_series and own > next_series:
             yield position, Mark.BAD
     undated = [position for position in closing if not history.time(position)]
     yield from ((position, Mark.BAD) for position in undated[-_UNDATED_SERIES:])

@@ -38,6 +38,8 @@ class History:
     start: int
     uploaded: Sequence[float | None] = ()
     clues: Sequence[Clue] = ()
+    exact_edges: bool = False
+    """Also find the very release at which good ones give way to skips. A table wants it; an answer does not."""
 
     def __len__(self) -> int:
         return len(self.series)

@@ -72,7 +72,7 @@ def _inferred(releases: Sequence[str], run: Mapping[str, Cell]) -> dict[str, Cel
         kind = (cell.error or "").partition(":")[0] if cell.outcome is Outcome.UNAVAILABLE else cell.error
         return Cell(cell.outcome, True, None if cell.outcome is Outcome.BUG else kind, cell.later_error)
 
-    inferred = {}
+    inferred: dict[str, Cell] = {}
     for low, high in pairwise(n for n, version in enumerate(releases) if version in run):
         if (alike := behaviour(run[releases[low]])) == behaviour(run[releases[high]]):
             inferred |= dict.fromkeys(releases[low + 1 : high], alike)

@@ -1,0 +1,151 @@
+"""The commands that answer every scenario."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option, Typer
+
+from triage.cli.options import Full, Json, Markdown, Pre, ScenarioNames, probing, workbench
+from triage.model.errors import BadInput
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from triage.engine.matrix import Answered
+    from triage.engine.workbench import Choices, Workbench
+
+commands = Typer()
+Latest = Annotated[bool, Option(help="Also try the newest stack, with no pin held.")]
+Site = Annotated[bool, Option(help="Write the website afterwards.")]
+Check = Annotated[bool, Option("--check", help="Exit 1 if a finding has changed for the worse.")]
+
+
+@commands.command()
+@probing
+def matrix(
+    choices: "Choices",
+    scenarios: ScenarioNames = None,
+    full: Full = False,
+    pre: Pre = False,
+    latest: Latest = True,
+    shard: Annotated[str, Option(metavar="I/N", help="Answer only this share of the scenarios.")] = "1/1",
+    check: Check = False,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write the results for CI.")] = None,
+    site: Site = True,
+    markdown: Markdown = False,
+    as_json: Json = False,
+) -> None:
+    """Answer every scenario, print the table, and write the site."""
+    from triage.cli.arguments import parse_shard
+    from triage.cli.output import report
+    from triage.engine import matrix as engine
+    from triage.engine.answer import Question
+    from triage.model.catalogue import find_scenarios
+    from triage.model.files import write_atomically
+    from triage.model.finding import plain
+    from triage.render.junit import junit as as_junit
+    from triage.render.markdown import render_markdown
+
+    question = Question(full=full, prereleases=pre, latest=latest, advise=True, exact_edges=True)
+    with workbench(choices, refresh=check) as bench:
+        chosen = engine.shard(find_scenarios(scenarios or (), bench.settings.scenarios), *parse_shard(shard))
+        answers = engine.answer_all(bench, chosen, question)
+        _write_site(bench, wanted=site)
+    findings = [each.finding for each in answers if each.finding]
+    changes = [change for each in answers for change in each.changes]
+    if junit:
+        write_atomically(
+            junit, as_junit(findings, changes, {e.scenario: str(e.error) for e in answers if e.error})
+        )
+    if markdown and not as_json:
+        print(render_markdown("matrix.md", findings=findings), end="")
+    elif findings or not any(each.error for each in answers):
+        document = {"schema": 1, "findings": list(map(plain, findings)), "changes": list(map(plain, changes))}
+        report(document, _show_matrix(answers), as_json=as_json)
+    _finish(answers, check=check)
+
+
+@commands.command()
+@probing
+def watch(
+    choices: "Choices",
+    scenarios: ScenarioNames = None,
+    pre: Pre = False,
+    latest: Latest = True,
+    check: Check = False,
+    site: Site = True,
+    as_json: Json = False,
+) -> None:
+    """Probe what the index has gained since the last run, and say what changed."""
+    from triage.cli.output import report
+    from triage.engine.answer import Question
+    from triage.engine.matrix import answer_all
+    from triage.model.catalogue import find_scenarios
+    from triage.model.finding import plain
+    from triage.render.terminal import text
+    from triage.render.wording import count
+
+    with workbench(choices, refresh=True) as bench:
+        chosen = find_scenarios(scenarios or (), bench.settings.scenarios)
+        answers = answer_all(
+            bench, chosen, Question(prereleases=pre, latest=latest, advise=True, as_before=True)
+        )
+        _write_site(bench, wanted=site)
+    findings = [each.finding for each in answers if each.finding]
+    changes = [change for each in answers for change in each.changes]
+    probes = sum(finding.probes for finding in findings)
+    shown = [
+        text(f"{change.scenario}: {change.text}", "bold red" if change.is_worse else "") for change in changes
+    ]
+    shown.append(text(f"{count(len(changes), 'change')} after {count(probes, 'probe')}.", "dim"))
+    document = {
+        "schema": 1,
+        "probes": probes,
+        "changes": list(map(plain, changes)),
+        "findings": list(map(plain, findings)),
+    }
+    report(document, shown, as_json=as_json)
+    _finish(answers, check=check)
+
+
+def _write_site(bench: "Workbench", *, wanted: bool) -> None:
+    from triage.render.site.build import build_site
+
+    settings = bench.settings
+    try:
+        if wanted:
+            build_site(bench.findings, bench.observations, settings.site, settings.site_url)
+            bench.progress.note(
+                f"Wrote {settings.site / 'index.html'}, and the table as compatibility.md beside it."
+            )
+    except BadInput as error:
+        bench.progress.note(f"No site was written: {error} The setting is called 'site'.")
+
+
+def _show_matrix(answers: "Sequence[Answered]") -> "Iterator[RenderableType]":
+    from triage.render.terminal import show_finding, show_summary, text
+    from triage.render.wording import count
+
+    findings = [each.finding for each in answers if each.finding]
+    for finding in findings:
+        yield from (*show_finding(finding), "")
+    if len(findings) > 1:
+        yield show_summary(findings)
+    for change in (change for each in answers for change in each.changes if change.kind != "new"):
+        yield text(f"Changed: {change.scenario}: {change.text}", "bold")
+    yield text(
+        f"{count(len(findings), 'scenario')}, {count(sum(each.probes for each in findings), 'probe')}.", "dim"
+    )
+
+
+def _finish(answers: "Sequence[Answered]", *, check: bool) -> None:
+    import sys
+
+    errors = {each.scenario: each.error for each in answers if each.error}
+    for scenario, error in errors.items():
+        print(f"error: {scenario}: {error}", file=sys.stderr)
+    if errors:
+        raise Exit(max(error.exit_status for error in errors.values()))
+    if check and any(change.is_worse for each in answers for change in each.changes):
+        raise Exit(1)

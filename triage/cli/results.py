@@ -1,0 +1,144 @@
+"""The commands that use stored results, and run no probe."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from triage.cli.options import Json
+from triage.model.errors import BadInput
+
+if TYPE_CHECKING:
+    from triage.model.environment import Environment
+    from triage.store.database import Database
+
+commands = Typer()
+
+
+@contextmanager
+def _database() -> Iterator["Database"]:
+    from triage.model.settings import load_settings
+    from triage.store.database import Database
+
+    with closing(Database(load_settings(Path.cwd()).db)) as database:
+        yield database
+
+
+@commands.command()
+def site(
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default, the setting 'site'.")] = None,
+    base_url: Annotated[
+        str | None, Option(metavar="URL", help="Its address, for the sitemap and the feed.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write the website from the database."""
+    from triage.cli.output import report
+    from triage.model.settings import load_settings
+    from triage.render.site.addresses import is_web_address
+    from triage.render.site.build import build_site
+    from triage.render.terminal import text
+    from triage.render.wording import count
+    from triage.store.findings import Findings
+    from triage.store.observations import Observations
+
+    if base_url and not is_web_address(base_url):
+        raise BadInput(f"--base-url {base_url}: expected an http or https address.")
+    settings = load_settings(Path.cwd())
+    out = out or settings.site
+    with _database() as database:
+        bugs = build_site(Findings(database), Observations(database), out, base_url or settings.site_url)
+    shown = [text(f"Wrote {out / 'index.html'} with {count(bugs, 'bug')}.")]
+    report({"schema": 1, "out": str(out), "bugs": bugs}, shown, as_json=as_json)
+
+
+@commands.command()
+def check(
+    file: Annotated[
+        str | None, Argument(metavar="[FILE]", help="A freeze, a list or a lock file; - for standard input.")
+    ] = None,
+    source: Annotated[
+        str | None, Option("--from", metavar="URL", help="A published site, in place of the database.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Say which known bugs an environment has, by default the active one. Exits 1 if it has any."""
+    from triage.cli.output import report
+    from triage.intake.published import read_published
+    from triage.render.check import check_document, show_check
+    from triage.search.affected import standing
+    from triage.store.findings import Findings
+
+    environment = _environment(file)
+    if source:
+        findings = read_published(source)
+    else:
+        with _database() as database:
+            findings = list(Findings(database).current())
+    standings = [(finding, standing(finding, environment)) for finding in findings]
+    affected = [
+        (finding, where == "inferred") for finding, where in standings if where in ("affected", "inferred")
+    ]
+    shown = show_check(affected, len(findings), environment.notes)
+    report(check_document(affected, len(findings), environment.notes), shown, as_json=as_json)
+    raise Exit(1 if affected else 0)
+
+
+def _environment(file: str | None) -> "Environment":
+    import select
+    import sys
+
+    from triage.intake.environment_file import active_environment, parse_environment, read_environment
+    from triage.model.text import decode_text
+
+    if file and file != "-":
+        return read_environment(Path(file))
+    # CI often leaves an open pipe on standard input that nobody writes to.
+    is_piped = sys.stdin and not sys.stdin.isatty() and select.select([sys.stdin], [], [], 5)[0]
+    data = sys.stdin.buffer.read() if file or is_piped else b""
+    if file or data.strip():
+        return parse_environment(decode_text(data, "standard input"), "standard input")
+    return active_environment()
+
+
+@commands.command()
+def export(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="By default, standard output.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The same as FILE.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write every observation and finding as JSON lines."""
+    import sys
+
+    from triage.cli.output import report
+    from triage.model.files import replacing_file
+    from triage.render.terminal import text
+    from triage.store.transfer import export_results
+
+    file = file or out
+    with _database() as database:
+        if file is None or str(file) == "-":
+            export_results(database, sys.stdout.buffer)
+            return
+        if file.exists() and file.samefile(database.path):
+            raise BadInput(f"{file} is the database itself. Name another file.")
+        with replacing_file(file) as stream:
+            counts = export_results(database, stream)
+    report({"schema": 1, **counts._asdict()}, [text(f"Wrote {counts} to {file}.")], as_json=as_json)
+
+
+@commands.command("import")
+def import_(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="What `export` wrote.")],
+    as_json: Json = False,
+) -> None:
+    """Merge exported results into the database, in any order and any number of times."""
+    from triage.cli.output import report
+    from triage.render.terminal import text
+    from triage.store.transfer import import_results
+
+    with _database() as database:
+        counts = import_results(database, files)
+    report({"schema": 1, **counts._asdict()}, [text(f"Added {counts}.")], as_json=as_json)

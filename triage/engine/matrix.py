@@ -1,0 +1,42 @@
+"""Answering many scenarios. One that fails does not stop the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from triage.engine.answer import Question, answer
+from triage.engine.inquiry import Inquiry
+from triage.engine.workbench import Workbench
+from triage.model.errors import TriageError
+from triage.model.finding import Finding
+from triage.model.scenario import Scenario
+from triage.search.changes import Change, changes
+
+
+@dataclass(frozen=True)
+class Answered:
+    scenario: str
+    finding: Finding | None = None
+    changes: Sequence[Change] = ()
+    error: TriageError | None = None
+
+
+def answer_all(bench: Workbench, scenarios: Sequence[Scenario], question: Question) -> list[Answered]:
+    def one(scenario: Scenario) -> Answered:
+        before = bench.findings.latest(scenario.name)
+        # An axis that someone added with --package is kept current too.
+        extra = (
+            [axis.package for axis in before.axes] if before and before.code == scenario.code_digest else []
+        )
+        try:
+            finding = answer(Inquiry(bench, scenario), replace(question, also=extra))
+        except TriageError as error:
+            return Answered(scenario.name, error=error)
+        return Answered(scenario.name, finding, changes(before, finding))
+
+    # A search has only a few probes to run at a time, so several are needed to fill the machine.
+    return bench.together(one, scenarios, at_once=max(bench.executor.capacity, 2))
+
+
+def shard(scenarios: Sequence[Scenario], number: int, total: int) -> list[Scenario]:
+    """Dealt out by name, so that every runner arrives at the same shares."""
+    return sorted(scenarios, key=lambda scenario: scenario.name)[number - 1 :: total]

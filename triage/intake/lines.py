@@ -1,0 +1,89 @@
+"""Pasted text as lines, without what terminals, loggers, launchers and Markdown put around them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# Patterns run on one line at a time, so capping its length keeps the whole reading linear.
+_LONGEST_LINE = 4000
+# Colour codes arrive whole, or with the escape character lost or spelled out.
+_COLOUR = re.compile(
+    r"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033|\\u001b|\\e)\[[0-9;?]{0,30}[A-Za-z]|\[(?:\d{1,3};){0,5}\d{1,2}m(?![a-z]*\])"
+)
+_QUOTE = re.compile(r"^(?: {0,3}>(?!>> )(?: |$|(?=>)))+")
+_FENCE = re.compile(r"\s{0,8}(`{3,}|~{3,})\s?([\w+-]{0,20})\s*$")
+_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
+_LOG_PREFIX = re.compile(
+    rf"^(?:[^\t]{{1,80}}\t[^\t]{{1,80}}\t)?(?:{_TIME} (?:std(?:out|err) F )?|\[{_TIME}\] ?|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? )"
+    r"|^#\d{1,3} \d+\.\d+ |^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: "
+    r"|^ERROR \d\d-\d\d \d\d:\d\d:\d\d (?:\[\S+\]|\S+\]) "
+)
+_STREAM = re.compile(
+    r"^(?:\[(?:rank ?|default)(\d+)\]: ?|\[\d+,(\d+)\]<std(?:out|err)>: ?|\((\w+ pid=\d+)[^)]{0,60}\) "
+    r"|([a-z][\w.-]{0,40}[-_]\d{1,3}) {0,20}\| )"
+)
+# srun's and pdsh's prefixes look like ordinary text, so they count only if they stand before a traceback.
+_LOOSE_STREAM = re.compile(r"^ {0,3}([\w.-]{1,40}): ")
+
+
+class Line(NamedTuple):
+    text: str
+    stream: str = ""
+    """The rank or the service that printed it."""
+    block: int = 0
+    """The number of the fenced block that holds it, or 0."""
+    language: str = ""
+
+
+def _without_comments(text: str) -> str:
+    kept, position = [], 0
+    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
+        kept.append(text[position:start])
+        position = end + 3
+    return "".join(kept) + text[position:]
+
+
+def read_lines(text: str) -> list[Line]:
+    text = _without_comments(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    text = _COLOUR.sub("", text.replace("\xa0", " ").replace("\u200b", ""))
+    lines = list(_unfenced([_QUOTE.sub("", line[:_LONGEST_LINE]).rstrip() for line in text.split("\n")]))
+    loose = {
+        found[1]
+        for line in lines
+        if (found := _LOOSE_STREAM.match(line.text))
+        and line.text[found.end() :].startswith(("Traceback (most", '  File "'))
+        and re.search(r"\d", found[1])
+    }
+    return [_split_stream(line, loose) for line in lines]
+
+
+def _unfenced(raw: list[str]) -> Iterator[Line]:
+    fence, language, blocks = "", "", 0
+    for text in raw:
+        found = _FENCE.match(text)
+        if found and not fence:
+            fence, language, blocks = found[1], found[2].lower(), blocks + 1
+        elif found and found[1].startswith(fence) and not found[2]:
+            fence = ""
+        elif fence:
+            closes = text.endswith(fence)
+            yield Line(_LOG_PREFIX.sub("", text.removesuffix(fence) + " ").rstrip(), "", blocks, language)
+            fence = "" if closes else fence
+            continue
+        else:
+            yield Line(_LOG_PREFIX.sub("", text + " ").rstrip())
+            continue
+        yield Line("")
+
+
+def _split_stream(line: Line, loose: set[str]) -> Line:
+    text, stream = f"{line.text} ", ""
+    if (found := _LOOSE_STREAM.match(text)) and found[1] in loose:
+        text, stream = text[found.end() :], found[1]
+    for _ in range(3):
+        if found := _STREAM.match(text):
+            text, stream = (
+                _LOG_PREFIX.sub("", text[found.end() :]),
+                stream + next(filter(None, found.groups())),
+            )
+    return line._replace(text=text.rstrip(), stream=stream)

@@ -1,0 +1,88 @@
+"""What people call things, and which of those things are Python distributions."""
+
+from packaging.utils import canonicalize_name
+
+from triage.model.pins import PYTHON
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ALIASES = {
+    "cpython": PYTHON, "py": PYTHON, "python3": PYTHON,
+    "pytorch": "torch", "sklearn": "scikit-learn", "skimage": "scikit-image", "pil": "pillow",
+    "cv2": "opencv-python", "yaml": "pyyaml", "bs4": "beautifulsoup4", "dateutil": "python-dateutil",
+    "dotenv": "python-dotenv", "jwt": "pyjwt", "attr": "attrs",
+    "pkg-resources": "setuptools", "rest-framework": "djangorestframework",
+    "fitz": "pymupdf", "docx": "python-docx", "pptx": "python-pptx", "serial": "pyserial", "zmq": "pyzmq",
+    "grpc": "grpcio", "google-protobuf": "protobuf", "hf-hub": "huggingface-hub",
+    "matplotlib-base": "matplotlib", "msgpack-python": "msgpack", "pytables": "tables", "dask-core": "dask",
+    "python-tzdata": "tzdata", "python-xxhash": "xxhash", "brotli-python": "brotli", "torchtriton": "triton",
+}  # fmt: skip
+
+# The parts of a machine that reports list beside packages, and the labels of other numbers.
+_NOT_PACKAGES = _words("""
+    os platform system kernel linux ubuntu debian centos rhel fedora arch alpine rocky macos osx mac darwin windows
+    wsl wsl2 ios android sonoma ventura monterey sequoia cuda cudnn nccl nvcc nvidia rocm hip miopen cudatoolkit
+    driver runtime toolkit gpu cpu tpu ram memory disk gcc g++ clang llvm msvc xcode libc glibc musl cmake bazel
+    compiler openssl sqlite postgres postgresql mysql mariadb java jdk node nodejs npm go rust rustc cargo git
+    docker kubernetes k8s helm chrome chromium firefox safari edge vscode pycharm colab conda anaconda miniconda
+    mamba poetry pipenv pyenv homebrew os-release release machine processor byteorder commit build version
+    versions license license-expression metadata-version http https tls ssl ip host port loss lr epoch epochs
+    step steps accuracy temperature top-p dropout learning-rate time score seed size value result expected actual
+    got mean std min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model
+    section chapter figure table line page issue pr python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
+""")
+_ENGLISH = _words("""
+    a about above after against all also am an and any apache are around as at back be because been before below
+    between both broke broken breaks but by called can current currently did do does downgrade downgraded
+    downgrading e.g earlier eg either even ever except fail failed failing fails fine fixed for found from get had
+    has have here i i.e ie if in including install installed installing into introduced is it its just last later
+    latest like me my new newer no not now of ok old older on only onto or our over package patch pin pinned
+    pinning please previous previously prior ran released requires return returned returns reverting run running
+    runs said same say says see shows since so stable still such tag tested than that the their then there these
+    they this through till to tried try under until up update updated updating upgrade upgraded upgrading use
+    used uses using v versus via vs want was we were when where which while will with without work worked
+    working works you
+""")
+# Only these are believed beside a bare two-part number, as in "numpy 2.0". Any name is beside "2.0.1".
+_WELL_KNOWN = _words("""
+    accelerate aiohttp alembic anyio attrs bitsandbytes black boto3 botocore celery click cryptography cython
+    dask datasets deepspeed diffusers django evaluate fastapi flask flax fsspec gradio grpcio h5py httpcore httpx
+    huggingface-hub ipython jax jaxlib jinja2 keras langchain lightning lxml markupsafe marshmallow matplotlib
+    mypy networkx numba numpy onnx onnxruntime openai optimum packaging pandas peft pillow pip polars protobuf
+    pyarrow pydantic pytest pyyaml ray redis requests rich safetensors scikit-image scikit-learn scipy seaborn
+    sentencepiece setuptools spacy sphinx sqlalchemy starlette statsmodels streamlit sympy tensorflow timm
+    tokenizers torch torchaudio torchvision tornado tqdm transformers triton trl typer urllib3 uvicorn vllm
+    werkzeug wheel xarray xformers xgboost
+""")
+_PLUGINS_WITHOUT_PREFIX = _words("""
+    anyio dash faker flaky hydra-core hypothesis jaxtyping langsmith napari nbmake nbval pyfakefs requests-mock
+    respx schemathesis syrupy time-machine torchtyping typeguard xdoctest zarr
+""")
+
+
+def distribution(name: str) -> str:
+    """The normalised name, for what someone calls a package or imports it as."""
+    normal = canonicalize_name(name.strip("._-"))
+    return _ALIASES.get(normal, normal)
+
+
+def may_be_package(name: str) -> bool:
+    """For a label in a list of versions. `name` is normalised."""
+    return len(name) > 1 and name[0].isalpha() and name not in _NOT_PACKAGES and name not in _ENGLISH
+
+
+def is_machine_part(name: str) -> bool:
+    return name in _NOT_PACKAGES and name not in ("version", "versions", "release")
+
+
+def is_well_known(name: str) -> bool:
+    return name in _WELL_KNOWN or name == PYTHON
+
+
+def plugin_distribution(name: str) -> str:
+    """pytest's header drops the `pytest-` from its plugins' names."""
+    normal = canonicalize_name(name)
+    return normal if normal in _PLUGINS_WITHOUT_PREFIX or "pytest" in normal else f"pytest-{normal}"

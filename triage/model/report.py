@@ -1,0 +1,20 @@
+"""A bug report, as far as its text can be read."""
+
+from dataclasses import dataclass
+
+from triage.model.environment import Environment
+from triage.model.observation import Raised
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    environment: Environment
+    known_good: dict[str, str]
+    errors: tuple[tuple[Raised, ...], ...]
+    """Each failure's chain, with its last exception first. The main failure comes first."""
+    code: str = ""
+
+    @property
+    def error(self) -> Raised | None:
+        return self.errors[0][0] if self.errors else None

@@ -1,0 +1,36 @@
+"""Results in the XML that CI systems read. A scenario fails when it has changed for the worse."""
+
+import re
+from collections.abc import Mapping, Sequence
+from xml.etree import ElementTree
+
+from triage.model.finding import Finding, Verdict
+from triage.render.privacy import scrub
+from triage.search.changes import Change
+
+
+def junit(findings: Sequence[Finding], changes: Sequence[Change], errors: Mapping[str, str]) -> bytes:
+    suite = ElementTree.Element("testsuite", name="version-triage", tests=str(len(findings) + len(errors)))
+
+    def case(name: str) -> ElementTree.Element:
+        return ElementTree.SubElement(suite, "testcase", classname="scenarios", name=_clean(name))
+
+    for finding in findings:
+        element = case(finding.scenario)
+        if worse := [
+            change.text for change in changes if change.scenario == finding.scenario and change.is_worse
+        ]:
+            ElementTree.SubElement(element, "failure", message=_clean("; ".join(worse)))
+        elif finding.verdict is Verdict.INCONCLUSIVE:
+            ElementTree.SubElement(element, "skipped", message=_clean(finding.headline))
+        ElementTree.SubElement(element, "system-out").text = _clean(finding.headline)
+    for name, error in errors.items():
+        ElementTree.SubElement(case(name), "error", message=_clean(error))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+    document: bytes = ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True)
+    return document
+
+
+def _clean(text: str) -> str:
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", scrub(text))

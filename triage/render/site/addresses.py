@@ -1,0 +1,33 @@
+"""Where each page lives, from the site's root."""
+
+import re
+
+from triage.model.files import digest
+
+FINDINGS = "data/findings.json"
+
+
+def slug(name: str) -> str:
+    """Safe as a file's name and in an address, and distinct even where case is ignored."""
+    safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower()).strip("-")[:80]
+    return safe if safe == name else f"{safe or 'x'}-{digest(name)[:6]}"
+
+
+def bug_page(scenario: str) -> str:
+    return f"bugs/{slug(scenario)}.html"
+
+
+def badge(scenario: str) -> str:
+    return f"badges/{slug(scenario)}.svg"
+
+
+def package_page(package: str) -> str:
+    return f"packages/{slug(package)}.html"
+
+
+def pair_page(first: str, second: str) -> str:
+    return "pairs/{}--{}.html".format(*sorted(map(slug, (first, second))))
+
+
+def is_web_address(text: str | None) -> bool:
+    return bool(re.fullmatch(r"https?://[^\s<>\"]+", text or ""))

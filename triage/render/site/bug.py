@@ -1,0 +1,125 @@
+"""What a bug's page shows: strips of releases, and the evidence behind each cell."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+
+from triage.model.finding import Axis, Cell, Finding
+from triage.model.observation import Observation, Outcome
+from triage.render.privacy import scrub
+
+_LOG_CHARACTERS = 4000
+_LONGEST_UNFOLDED = 6
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """What opens behind a cell."""
+
+    id: str
+    title: str
+    cell: Cell | None
+    releases: tuple[str, ...] = ()
+    observation: Observation | None = None
+    command: str = ""
+    error: str = ""
+    log: str = ""
+    lock: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Chip:
+    label: str
+    cell: Cell | None
+    panel: str
+    count: int = 1
+    yanked: bool = False
+    reported: bool = False
+
+    @property
+    def basis(self) -> str:
+        return "unknown" if self.cell is None else "inferred" if self.cell.inferred else "run"
+
+
+class BugPage:
+    def __init__(self, finding: Finding, observations: Mapping[str, Observation]) -> None:
+        self.panels: list[Panel] = []
+        self._finding = finding
+        self._observations = observations
+
+    def strip(self, axis: Axis) -> Iterator[list[Chip]]:
+        """Groups of chips. A group of several is shown folded."""
+        for _, alike in groupby(
+            self._chips(axis), key=lambda c: (c.basis, c.reported, c.cell and c.cell.outcome)
+        ):
+            chips = list(alike)
+            if len(chips) > _LONGEST_UNFOLDED:
+                yield from ([chips[0]], chips[1:-1], [chips[-1]])
+            else:
+                yield from ([chip] for chip in chips)
+
+    def _chips(self, axis: Axis) -> Iterator[Chip]:
+        def kind(version: str) -> object:
+            cell = axis.cells.get(version)
+            alone = version == axis.start or (
+                cell and (cell.observation or (cell.yanked and cell.outcome.is_decisive))
+            )
+            return version if alone else cell and (cell.outcome, cell.inferred, cell.error)
+
+        for _, alike in groupby(axis.releases, key=kind):
+            releases = tuple(alike)
+            cell, single = axis.cells.get(releases[0]), len(releases) == 1
+            label = releases[0] if single else f"{releases[0]} to {releases[-1]}"
+            marked = tuple(f"{each} (yanked)" if each in axis.yanked else each for each in releases)
+            pins = {**axis.held, axis.package: releases[0]}
+            panel = self._panel(f"{axis.package} {label}", cell, pins, () if single else marked)
+            yield Chip(
+                label,
+                cell,
+                panel,
+                len(releases),
+                single and releases[0] in axis.yanked,
+                releases[0] == axis.start,
+            )
+
+    def chip(self, label: str, cell: Cell, pins: Mapping[str, str], workaround: str = "") -> Chip:
+        return Chip(label, cell, self._panel(label, cell, pins, (), workaround), yanked=cell.yanked)
+
+    def _panel(
+        self,
+        title: str,
+        cell: Cell | None,
+        pins: Mapping[str, str],
+        releases: tuple[str, ...],
+        workaround: str = "",
+    ) -> str:
+        name, reported = f"e{len(self.panels)}", self._finding.reporter.versions
+        words = [
+            f"--pin {package}=={version}"
+            for package, version in pins.items()
+            if reported.get(package) != version
+        ]
+        words += [f"--workaround {shlex.quote(workaround)}"] if workaround else []
+        words += ["--afresh"] if cell and cell.resolved_afresh else []
+        words += ["--device cuda"] if cell and cell.device == "cuda" else []
+        command = " ".join(["triage run", shlex.quote(self._finding.scenario), *words])
+        seen = self._observations.get(cell.observation or "") if cell else None
+        error = (
+            (cell.later_error or cell.error or "")
+            if cell and (cell.observation or cell.outcome is not Outcome.BUG)
+            else ""
+        )
+        log = lock = ""
+        if seen:
+            # Cut at a line, so that no address loses the part by which it is recognised.
+            tail = (
+                seen.log
+                if len(seen.log) <= _LOG_CHARACTERS
+                else "…\n" + seen.log[-_LOG_CHARACTERS:].partition("\n")[2]
+            )
+            log, lock = scrub(_COLOUR.sub("", tail)).strip(), scrub("\n".join(seen.key.lock.requirements()))
+        self.panels.append(Panel(name, title, cell, releases, seen, command, error, log, lock))
+        return name

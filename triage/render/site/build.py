@@ -1,0 +1,134 @@
+"""Findings to a folder of static files. The same database gives the same bytes."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import jinja2
+
+from triage.model.files import bundled, digest
+from triage.model.finding import Finding, Verdict, adapter
+from triage.render import wording
+from triage.render.markdown import render_markdown
+from triage.render.privacy import scrub
+from triage.render.site import addresses, machines
+from triage.render.site.bug import BugPage
+from triage.render.site.folder import replacing
+from triage.render.site.packages import Catalogue
+from triage.store.findings import Findings
+from triage.store.observations import Observations
+
+# With rows of about 700 bytes, the home page stays well under 300 kB.
+_ROWS_AT_HOME = 200
+_FEED_ENTRIES = 100
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONSTRAINTS_HEADING = """\
+# Releases that showed a bug in a scenario which names no other package as a cause.
+# Use with `pip install -c constraints.txt`, or `uv pip install -c constraints.txt`.
+"""
+
+
+class _Writer:
+    def __init__(self, folder: Path, base_url: str | None) -> None:
+        self.pages: list[str] = []
+        self._folder = folder
+        self._templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(bundled("templates") / "site"),
+            autoescape=True,
+            auto_reload=False,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        base = f"{base_url.rstrip('/')}/" if base_url else ""
+        self._templates.globals |= {"wording": wording, "at": addresses, "base": base, "digest": digest}
+
+    def write(self, path: str, text: str) -> None:
+        (self._folder / path).parent.mkdir(exist_ok=True)
+        (self._folder / path).write_text(text, encoding="utf-8", errors="replace")
+
+    def render(self, template: str, path: str, **values: object) -> None:
+        text = self._templates.get_template(template).render(values, root="../" * path.count("/"), path=path)
+        self.write(path, _NOT_IN_XML.sub("", text) + "\n")
+        if path.endswith(".html"):
+            self.pages.append(path)
+
+
+def build_site(findings: Findings, observations: Observations, out: Path, base_url: str | None = None) -> int:
+    """Returns the number of bugs in it."""
+    with replacing(out) as folder:
+        shutil.copytree(bundled("templates") / "site" / "assets", folder / "assets")
+        writer = _Writer(folder, base_url)
+        writer.write("data/findings.schema.json", machines.json_schema())
+        catalogue = _write_bugs(writer, folder, findings.current(), observations)
+        _write_lists(writer, catalogue)
+        changes = findings.announcements()[:_FEED_ENTRIES]
+        writer.render(
+            "feed.xml", "feed.xml", changes=[each._replace(headline=scrub(each.headline)) for each in changes]
+        )
+        writer.render("sitemap.xml", "sitemap.xml", pages=sorted(writer.pages))
+        writer.write(".nojekyll", "")
+    return len(catalogue.entries)
+
+
+def _write_bugs(
+    writer: _Writer, folder: Path, findings: Iterable[Finding], observations: Observations
+) -> Catalogue:
+    """One finding at a time, so that memory does not grow with the database."""
+    catalogue, searchable, constraints, tables = Catalogue(), [], [], []
+    with (folder / addresses.FINDINGS).open("w", encoding="utf-8") as published:
+        published.write('{"schema": 1, "findings": [')
+        for number, private in enumerate(findings):
+            whole = adapter(Finding).dump_json(private).decode()
+            document = scrub(whole)
+            finding = private if document == whole else adapter(Finding).validate_json(document)
+            published.write(f"{',' * bool(number)}\n{document}")
+            seen = observations.by_id({cell.observation for cell in finding.all_cells() if cell.observation})
+            writer.render(
+                "bug.html", addresses.bug_page(finding.scenario), finding=finding, page=BugPage(finding, seen)
+            )
+            writer.render(
+                "badge.svg",
+                addresses.badge(finding.scenario),
+                finding=finding,
+                text=machines.badge_text(finding),
+            )
+            catalogue.add(finding)
+            searchable.append(json.dumps(machines.search_entry(finding), separators=(",", ":")))
+            constraints.append(machines.constraint(finding))
+            tables.append(render_markdown("matrix.md", findings=[finding]))
+        published.write("\n]}\n")
+    # A script and not JSON, because a page opened from file:// may load the one and not fetch the other.
+    entries = ",\n".join(searchable).replace("<", "\\u003c")
+    writer.write("data/search.js", f"window.knownBugs = [\n{entries}\n];\n")
+    writer.write(
+        "constraints.txt", _CONSTRAINTS_HEADING + "".join(f"{line}\n" for line in constraints if line)
+    )
+    writer.write("compatibility.md", "\n".join(["# Compatibility\n", *tables]))
+    return catalogue
+
+
+def _write_lists(writer: _Writer, catalogue: Catalogue) -> None:
+    entries, packages = catalogue.entries, sorted(catalogue.packages)
+    verdicts = [verdict for verdict in Verdict if any(entry.verdict is verdict for entry in entries)]
+    lists = {"total": len(entries), "packages": packages, "verdicts": verdicts}
+    writer.render("home.html", "index.html", entries=entries[:_ROWS_AT_HOME], **lists)
+    if len(entries) > _ROWS_AT_HOME:
+        writer.render("home.html", "all.html", entries=entries, **lists)
+    writer.render(
+        "packages.html",
+        "packages.html",
+        packages=sorted(catalogue.packages.items()),
+        pairs=sorted(catalogue.pairs),
+    )
+    for name, package in catalogue.packages.items():
+        partners = sorted(
+            other for pair in catalogue.pairs if name in pair for other in pair if other != name
+        )
+        writer.render(
+            "package.html", addresses.package_page(name), name=name, package=package, partners=partners
+        )
+    for names, pair in catalogue.pairs.items():
+        writer.render("pair.html", addresses.pair_page(*names), names=names, pair=pair)

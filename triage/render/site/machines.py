@@ -1,0 +1,97 @@
+"""The parts of the site that programs read."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from triage.model.finding import Cell, Finding, Verdict, adapter, plain
+from triage.model.observation import Outcome
+from triage.render import wording
+from triage.render.site import addresses
+
+_LETTERS = {
+    Outcome.PASS: "p",
+    Outcome.CLEAR: "p",
+    Outcome.BUG: "b",
+    Outcome.OTHER: "o",
+    Outcome.UNAVAILABLE: "o",
+}
+
+
+@dataclass(frozen=True)
+class Published:
+    """What `triage matrix --json` prints and the site publishes."""
+
+    findings: tuple[Finding, ...]
+    schema: Literal[1] = 1
+
+
+def json_schema() -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **adapter(Published).json_schema()}
+    return json.dumps(schema, indent=1)
+
+
+def _letter(cell: Cell | None) -> str:
+    """Upper case for a cell that was run."""
+    return (
+        "?" if cell is None else _LETTERS[cell.outcome] if cell.inferred else _LETTERS[cell.outcome].upper()
+    )
+
+
+def search_entry(finding: Finding) -> dict[str, Any]:
+    """What the box on the home page needs of a finding."""
+    return {
+        "scenario": finding.scenario,
+        "page": addresses.bug_page(finding.scenario),
+        "title": finding.title,
+        "headline": finding.headline,
+        "verdict": finding.verdict,
+        "error": finding.error,
+        "symptom": plain(finding.symptom) if finding.symptom else None,
+        "packages": finding.packages,
+        "reported": finding.reporter.versions,
+        "axes": [
+            {
+                "package": axis.package,
+                "start": axis.start,
+                "releases": " ".join(axis.releases),
+                "cells": "".join(_letter(axis.cells.get(version)) for version in axis.releases),
+            }
+            for axis in finding.axes
+            if axis.ranges
+        ],
+        "grids": [
+            {
+                "rows": grid.rows,
+                "columns": grid.columns,
+                "cells": {
+                    f"{r} {c}": _letter(cell) for r, row in grid.cells.items() for c, cell in row.items()
+                },
+            }
+            for grid in finding.grids
+        ],
+        "options": [
+            {"text": wording.option_text(option), "command": None if option.workaround else option.command}
+            for option in finding.options[:3]
+        ],
+    }
+
+
+def constraint(finding: Finding) -> str | None:
+    """Only where one package alone decides, and some release of it is good."""
+    if len(finding.axes) != 1 or set(finding.packages) - {finding.axes[0].package}:
+        return None
+    axis = finding.axes[0]
+    bad = [f"!={version}" for version, cell in axis.cells.items() if cell.outcome is Outcome.BUG]
+    if axis.package == "python" or finding.verdict not in (Verdict.FIXED, Verdict.REGRESSION):
+        return None
+    return f"{axis.package}{','.join(bad)}  # {addresses.slug(finding.scenario)}"
+
+
+def badge_text(finding: Finding) -> str:
+    spans = [(axis.package, span) for axis in finding.axes if (span := axis.main_range)]
+    if finding.verdict is Verdict.FIXED:
+        return next(f"fixed by {package} {span.first_fixed}" for package, span in spans if span.first_fixed)
+    if finding.verdict is Verdict.REGRESSION:
+        return next(f"broken after {package} {span.last_good}" for package, span in spans if span.last_good)
+    return finding.verdict.replace("-", " ")

@@ -1,0 +1,82 @@
+"""Whether an environment has a known bug, from the finding alone.
+
+`templates/site/assets/match.js` does the same in the browser, and the tests hold the two together.
+"""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import Literal
+
+from packaging.version import Version
+
+from triage.model.environment import Environment, as_version
+from triage.model.finding import Axis, Cell, Finding
+from triage.model.observation import Outcome
+from triage.model.pins import PYTHON
+
+Standing = Literal["affected", "inferred", "good", "absent", "unknown"]
+"""`affected` was run as it is, `inferred` lies inside the bug's ranges, and `absent` lacks a package."""
+
+# A list this long is taken to be all that is installed, so that a package which it lacks is absent.
+_COMPLETE_LIST = 10
+
+
+def locate(axis: Axis, version: Version) -> tuple[str | None, Cell | None]:
+    """The release that the version is, and its cell. Between two releases with the bug, that is inferred."""
+    if axis.package == PYTHON:
+        release = next(
+            (each for each in axis.releases if Version(each).release[:2] == version.release[:2]), None
+        )
+        return release, axis.cells.get(release or "")
+    version = Version(version.public)
+    position = bisect_left(axis.releases, version, key=lambda each: Version(each.partition("+")[0]))
+    around = axis.releases[max(position - 1, 0) : position + 1]
+    if position < len(axis.releases) and Version(around[-1].partition("+")[0]) == version:
+        return around[-1], axis.cells.get(around[-1])
+    inside = len(around) == 2 and all(
+        each in axis.cells and axis.cells[each].outcome is Outcome.BUG for each in around
+    )
+    return None, Cell(Outcome.BUG, inferred=True) if inside else None
+
+
+def crossing(finding: Finding, releases: Mapping[str, str | None]) -> Cell | None:
+    """The cell for one release of each of these axes, if the finding holds that very combination."""
+    axes = {axis.package: axis for axis in finding.axes}
+    moved = {name: release for name, release in releases.items() if release != axes[name].start}
+    if len(moved) <= 1:
+        name, release = next(iter((moved or releases).items()))
+        return axes[name].cells.get(release or "")
+    grid = next((grid for grid in finding.grids if {grid.rows, grid.columns} == moved.keys()), None)
+    return grid.cells.get(moved[grid.rows] or "", {}).get(moved[grid.columns] or "") if grid else None
+
+
+def standing(finding: Finding, environment: Environment) -> Standing:
+    axes = [axis for axis in finding.axes if axis.ranges]
+    versions = environment.versions | ({PYTHON: python} if (python := as_version(environment.python)) else {})
+    needed = {*finding.reporter.versions, *(axis.package for axis in axes)} - {PYTHON}
+    if len(environment.packages) >= _COMPLETE_LIST and not needed <= environment.packages.keys():
+        return "absent"
+    located = {
+        axis.package: locate(axis, versions[axis.package]) for axis in axes if axis.package in versions
+    }
+    if not located:
+        return "unknown"
+    exact = crossing(finding, {name: release for name, (release, _) in located.items()})
+    cells = [exact] if exact else [cell for _, cell in located.values()]
+    if any(cell and cell.outcome.is_good for cell in cells):
+        return "good"
+
+    def as_reported(name: str) -> bool:
+        reported = as_version(finding.reporter.versions.get(name))
+        return bool(
+            reported and name in versions and Version(versions[name].public) == Version(reported.public)
+        )
+
+    # Of a package that may matter and was not searched, only the reporter's release is known to be bad.
+    unsearched = {*finding.packages, *(axis.package for axis in axes)} - located.keys()
+    if not all(map(as_reported, unsearched)) or not all(
+        cell and cell.outcome is Outcome.BUG for cell in cells
+    ):
+        return "unknown"
+    others_differ = any(not as_reported(name) for name in needed & versions.keys() - located.keys())
+    return "affected" if exact and not exact.inferred and not others_differ else "inferred"
