@@ -8,12 +8,7 @@
 # ///
 import click
 
-
-@click.command()
-@click.option("--colour", is_flag=True, default=None)
-def paint(colour):
-    return {"colour": colour}
-
-
-got = paint.main([], standalone_mode=False)["colour"]
-assert got is None, f"absent switch should be None, got {got!r}"
+flag = click.Option(["--cache"], is_flag=True, default=None)
+command = click.Command("build", params=[flag])
+value = command.make_context("build", []).params["cache"]
+assert value is None, f"a flag that was left out arrives as {value}"

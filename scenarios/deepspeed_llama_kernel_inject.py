@@ -5,7 +5,7 @@
 # [tool.triage]
 # title = "DeepSpeed's kernel injection leaves Llama's layers without self_attn"
 # symptom = { exception = "AttributeError", message = "'DeepSpeed\\w+' object has no attribute 'self_attn'" }
-# axes = { transformers = "", deepspeed = ">=0.10" }
+# axes = { transformers = "", deepspeed = ">=0.13" }
 # gpu = "stand-in"
 #
 # [tool.triage.workarounds]

@@ -9,7 +9,7 @@ from .models import continuations, tiny_model
 def generate_with_deepspeed(family, *, inject):
     import deepspeed
 
-    model = tiny_model(family, width=64, vocabulary=128, max_position_embeddings=64)
+    model = tiny_model(family, width=64, vocabulary=128, intermediate_size=256, max_position_embeddings=64)
     prompts, options = [[5, 6, 7, 8, 9]], {"min_length": 9, "do_sample": False}
     expected = continuations(model, prompts, 4, **options)
 

@@ -13,12 +13,11 @@ def tiny_model(family, *, width=32, vocabulary=64, spread=0.2, **settings):
     config = getattr(transformers, f"{family}Config")(
         vocab_size=vocabulary,
         hidden_size=width,
-        intermediate_size=2 * width,
         num_hidden_layers=2,
         num_attention_heads=4,
         bos_token_id=1,
         eos_token_id=2,
-        **{"pad_token_id": 0, **settings},
+        **{"pad_token_id": 0, "intermediate_size": 2 * width, **settings},
     )
     model = getattr(transformers, f"{family}ForCausalLM")(config).eval()
     # The library's own initialisation changes between releases.

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from triage.cli import answering, machine, matrix, results
+from triage.cli import answering, bot, machine, matrix, reports, results
 from triage.model.errors import MachineFault, TriageError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (matrix, answering, results, machine):
+for group in (matrix, answering, reports, results, machine, bot):
     app.add_typer(group.commands)
 
 

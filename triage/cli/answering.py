@@ -64,11 +64,11 @@ def bisect(
     from triage.render.terminal import show_finding
 
     question = Question(
-        parse_packages(package or ()),
-        parse_window(window),
-        parse_pins(hold or (), "--hold"),
-        full,
-        pre,
+        packages=parse_packages(package or ()),
+        window=parse_window(window),
+        holds=parse_pins(hold or (), "--hold"),
+        full=full,
+        prereleases=pre,
         latest=window is None if latest is None else latest,
         commits=commits,
         head=head,

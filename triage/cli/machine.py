@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from triage.cli.options import Json, probing
 from triage.model.errors import BadInput, MachineFault
@@ -72,3 +72,22 @@ def gc(
         "evicted": done.evicted,
     }
     report(document, [text(f"Freed {freed}. {settings.cache} holds {left}.")], as_json=as_json)
+
+
+@commands.command()
+def worker(
+    address: Annotated[str | None, Argument(metavar="ADDRESS", help="The Dask scheduler's.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="The same as the argument.")] = None,
+    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Probes at once.")] = None,
+    host: Annotated[
+        str | None, Option(help="The address at which the scheduler reaches this machine.")
+    ] = None,
+) -> None:
+    """Run probes for a cluster, offering this machine's GPUs and interpreters."""
+    from triage.cli.progress import TerminalProgress
+    from triage.engine.worker import serve
+    from triage.model.settings import load_settings
+
+    if not (address := address or scheduler):
+        raise BadInput("Give the scheduler's address, such as tcp://127.0.0.1:8786.")
+    serve(address, jobs or load_settings(Path.cwd()).jobs, host, TerminalProgress())

@@ -99,7 +99,7 @@ def _environment(file: str | None) -> "Environment":
     is_piped = sys.stdin and not sys.stdin.isatty() and select.select([sys.stdin], [], [], 5)[0]
     data = sys.stdin.buffer.read() if file or is_piped else b""
     if file or data.strip():
-        return parse_environment(decode_text(data, "standard input"), "standard input")
+        return parse_environment(decode_text(data, "standard input", lenient=True), "standard input")
     return active_environment()
 
 

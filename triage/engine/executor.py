@@ -64,6 +64,10 @@ class LocalExecutor:
     def close(self) -> None:
         self._toolchains.budget.enforce()
 
+    def stop(self) -> None:
+        """Ends the probes in flight."""
+        self._supervisor.stop()
+
     def run(self, job: Job, keep: Callable[[Observation], None]) -> None:
         toolchain, key = self._toolchains[job.sources], job.key
         toolchain.installer.check(key.lock)

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from triage.engine.locks import Baseline, Locks
 from triage.engine.prober import Prober
 from triage.engine.workbench import Workbench
 from triage.model.environment import Environment
+from triage.model.errors import BadInput
 from triage.model.lock import Lock, Unavailable
 from triage.model.observation import Outcome, Result
 from triage.model.pins import Pins, describe_pins
 from triage.model.scenario import Scenario
+from triage.probe.sandbox import check_sandbox
 from triage.probe.symptoms import CannotLearn, learn_symptom
 from triage.search.flaky import RUNS_TO_REPRODUCE
 
@@ -23,6 +26,8 @@ class Inquiry:
         self.scenario = scenario
         self.is_flaky = repeat or scenario.options.flaky
         self.notes: list[str] = []
+        if bench.is_sandboxed(scenario):
+            _check_confinable(bench, scenario)
         self.locks = Locks(bench, scenario, self.note)
         self.prober = Prober(bench, scenario, self.locks.index)
         self.sighting: Result | None = None
@@ -95,3 +100,18 @@ class Inquiry:
         if result.outcome is Outcome.BUG:
             self.sighting = self.sighting or result
         return result
+
+
+def _check_confinable(bench: Workbench, scenario: Scenario) -> None:
+    uv = scenario.uv
+    others = map(
+        Requirement,
+        (*uv.constraint_dependencies, *uv.override_dependencies, *uv.build_constraint_dependencies),
+    )
+    for requirement in (*scenario.requirements, *others):
+        if requirement.url:
+            raise BadInput(
+                f"{scenario.where(requirement)}: a sandboxed script cannot install from an address."
+            )
+    if not bench.choices.scheduler:
+        check_sandbox()

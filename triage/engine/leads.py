@@ -8,11 +8,16 @@ from triage.engine.inquiry import Inquiry
 from triage.model.finding import SourceChange
 from triage.model.release import Release
 from triage.releases.evidence import Fingerprint
-from triage.releases.watches import Watch
+from triage.releases.watches import Watch, hints_for
 from triage.search.history import Clue
 
 # Every release this near to the reporter's is read, and as many again beyond, at the edges of series.
 _NEAR = 40
+
+
+def _hints(inquiry: Inquiry) -> list[str]:
+    seen = inquiry.sighting
+    return hints_for(seen.error, inquiry.scenario.code) if seen and seen.error else []
 
 
 def watches_for(inquiry: Inquiry, package: str) -> list[Watch]:
@@ -21,13 +26,18 @@ def watches_for(inquiry: Inquiry, package: str) -> list[Watch]:
         return []
     version = seen.lock.version_of(package) if package in seen.lock.packages else None
     release = version and inquiry.locks.index.release(package, version)
-    return inquiry.bench.evidence.watches(release, seen.error, seen.observation.executed) if release else []
+    return (
+        inquiry.bench.evidence.watches(release, seen.error, seen.observation.executed, _hints(inquiry))
+        if release
+        else []
+    )
 
 
 class Leads:
     def __init__(self, inquiry: Inquiry, package: str, releases: Sequence[Release], start: int) -> None:
         self._evidence = inquiry.bench.evidence
         self._releases = releases
+        self._hints = _hints(inquiry)
         self._watches = watches_for(inquiry, package)
         wanted = _worth_reading(releases, start) if self._watches else []
         read = self._evidence.fingerprints(self._watches, [releases[position] for position in wanted])
@@ -57,7 +67,7 @@ class Leads:
         specific = [n for n in differing if self._watches[n].kind != "file"]
         only_files = all(watch.kind == "file" for watch in self._watches)
         for number in sorted(differing if only_files else specific, key=sharpness, reverse=True)[:3]:
-            if change := self._evidence.change(self._watches[number], *sides):
+            if change := self._evidence.change(self._watches[number], sides[0], sides[1], self._hints):
                 return change
         return None
 

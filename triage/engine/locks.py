@@ -10,6 +10,7 @@ from packaging.version import Version
 
 from triage.engine.pythons import Pythons
 from triage.engine.workbench import Workbench
+from triage.envs.builder import Build
 from triage.envs.resolver import Request
 from triage.model.environment import Environment, as_version
 from triage.model.errors import BadInput, MachineFault
@@ -125,6 +126,26 @@ class Locks:
                 )
         return lock
 
+    def with_builds(
+        self, base: Baseline, neighbour: Lock, builds: Sequence[Build], as_of: datetime | None
+    ) -> Lock:
+        """The neighbouring lock, with these packages taken from commits."""
+        names = {build.package for build in builds}
+        held = {name: neighbour.version_of(name) for name in base.pins.keys() - names}
+        requirements = with_pins(base.requirements, held | dict.fromkeys(names))
+        extras = {name_of(each): f"[{','.join(sorted(each.extras))}]" for each in requirements if each.extras}
+        # An override, since the version that a commit calls itself may be one that others exclude.
+        wheels = {build.package: build.wheel.as_uri() for build in builds}
+        overrides = [f"{name}{extras.get(name, '')} @ {url}" for name, url in wheels.items()]
+        requirements += [Requirement(name) for name in sorted(names)]
+        lock = self._resolve(requirements, neighbour.python, as_of, neighbour.packages, overrides=overrides)
+        return replace(
+            lock,
+            packages={**lock.packages, **{build.package: build.version for build in builds}},
+            local_builds={**lock.local_builds, **{build.package: build.content for build in builds}},
+            wheels=wheels,
+        )
+
     def newest(self, base: Baseline) -> Lock:
         """Every package's newest release, on a newer Python if they need one."""
         names = [name_of(each) for each in base.active if not each.url]
@@ -235,9 +256,14 @@ class Locks:
         prefer: Mapping[str, str],
         *,
         unconstrained: bool = False,
+        overrides: Sequence[str] = (),
     ) -> Lock:
         uv = self._scenario.uv
-        limits = ((), ()) if unconstrained else (uv.constraint_dependencies, uv.override_dependencies)
+        limits = (
+            ((), ())
+            if unconstrained
+            else (uv.constraint_dependencies, (*uv.override_dependencies, *overrides))
+        )
         request = Request(
             tuple(map(str, requirements)), python, as_of, prefer, *limits, uv.build_constraint_dependencies
         )

@@ -131,7 +131,7 @@ class Prober:
             key,
             self._index.sources,
             trace,
-            bench.settings.sandbox if bench.choices.sandbox else None,
+            bench.settings.sandbox if bench.is_sandboxed(scenario) else None,
         )
         kept: list[Observation] = []
 

@@ -69,11 +69,17 @@ class Workbench:
         if self.choices.scheduler:
             from triage.engine.cluster import ClusterExecutor
 
-            return ClusterExecutor(self.choices.scheduler, self.supervisor, self.progress)
+            return ClusterExecutor(self.choices.scheduler, self.toolchains, self.supervisor, self.progress)
         return LocalExecutor(self.toolchains, self.supervisor, self.choices.jobs or self.settings.jobs)
+
+    def is_sandboxed(self, scenario: Scenario) -> bool:
+        return self.choices.sandbox or scenario.options.sandbox
 
     def index_for(self, scenario: Scenario | None) -> Index:
         own = scenario.uv.sources(scenario.path.parent) if scenario else Sources()
+        if scenario and self.is_sandboxed(scenario):
+            # Installing happens outside the sandbox, so the script has no say in where from, or in what is built.
+            own = Sources(buildable=self.settings.bot.sdists)
         sources = self.choices.sources.over(self.settings.sources).over(own)
         with self._opening:
             if sources not in self._indexes:

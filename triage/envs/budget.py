@@ -13,7 +13,7 @@ from triage.envs.slot import Slot, Slots
 from triage.model.files import read_cached, write_cached
 from triage.model.lock import Lock
 
-_SMALL_FOLDERS = ("bytecode", "index", "locks", "source")
+_SMALL_FOLDERS = ("builds", "bytecode", "index", "locks", "repositories", "source")
 _SECONDS_BETWEEN_CHECKS = 20
 # Room for one more release of torch, whatever the budget says.
 _HEADROOM = 5 * 10**9
@@ -51,6 +51,9 @@ class Budget:
 
     def is_downloaded(self, package: str, version: str) -> bool:
         return (self._uses / release_key(package, version).replace("/", "_")).exists()
+
+    def downloaded(self) -> set[str]:
+        return set(os.listdir(self._uses))
 
     def keep(self, releases: Collection[str]) -> None:
         """Note that a probe is using these releases, and make room for them."""

@@ -14,6 +14,11 @@ from triage.model.lock import Lock, Unavailable
 from triage.process.supervisor import scratch_folder
 
 
+def compilers() -> list[str | None]:
+    """Part of a failed build's key, so that a machine which gains one tries again at once."""
+    return [shutil.which(tool) for tool in (os.environ.get("CC", "cc"), "c++", "cargo", "gfortran", "cmake")]
+
+
 class Installer:
     def __init__(self, uv: Uv, cache: Path) -> None:
         self._uv = uv
@@ -72,8 +77,8 @@ class Installer:
             self._uv.run_dated(arguments, lock.as_of, lock.packages, set(), folder)
 
     def _failure_file(self, lock: Lock) -> Path:
-        # A machine that gains a compiler is a better machine, and tries again at once.
-        tools = [
-            shutil.which(tool) for tool in (os.environ.get("CC", "cc"), "c++", "cargo", "gfortran", "cmake")
-        ]
-        return self._failures / f"build-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, tools)}.json"
+
+        return (
+            self._failures
+            / f"build-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, compilers())}.json"
+        )

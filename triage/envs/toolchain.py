@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.envs.budget import Budget
+from triage.envs.builder import Builder
 from triage.envs.bytecode import Bytecode
 from triage.envs.downloads import Downloads
 from triage.envs.installer import Installer
@@ -24,6 +25,7 @@ class Toolchain:
     resolver: Resolver
     installer: Installer
     virtualenvs: Virtualenvs
+    builder: Builder
 
 
 class Toolchains:
@@ -31,19 +33,20 @@ class Toolchains:
         cache.mkdir(parents=True, exist_ok=True)
         self.cache = cache.resolve()
         self._supervisor = supervisor
-        self._downloads = Downloads(self.cache)
+        self.downloads = Downloads(self.cache)
         self._slots = Slots(self.cache)
         self._made: dict[Sources, Toolchain] = {}
         self._making = threading.Lock()
-        self.budget = Budget(self.cache, disk_budget, self._downloads, self._slots)
+        self.budget = Budget(self.cache, disk_budget, self.downloads, self._slots)
         self.bytecode = Bytecode(self.cache, supervisor)
         self.interpreters = Interpreters(self.cache, self[Sources()].uv, progress)
 
     def __getitem__(self, sources: Sources) -> Toolchain:
         with self._making:
             if sources not in self._made:
-                uv = Uv(sources, self._downloads, self._supervisor)
+                uv = Uv(sources, self.downloads, self._supervisor)
                 installer = Installer(uv, self.cache)
-                virtualenvs = Virtualenvs(self._slots, installer, self._downloads, self.bytecode, self.budget)
-                self._made[sources] = Toolchain(uv, Resolver(uv, self.cache), installer, virtualenvs)
+                virtualenvs = Virtualenvs(self._slots, installer, self.downloads, self.bytecode, self.budget)
+                builder = Builder(uv, self.cache)
+                self._made[sources] = Toolchain(uv, Resolver(uv, self.cache), installer, virtualenvs, builder)
             return self._made[sources]

@@ -22,6 +22,8 @@ _CONNECTION = re.compile(
     r"|PYTHON_(DOWNLOADS\w*|INSTALL_MIRROR|INSTALL_DIR))"
 )
 _WITHHELD = ("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "RUST_LOG")
+# A build runs a package's code.
+_SECRET = re.compile(r"TOKEN|SECRET|^TRIAGE_")
 _TIME_LIMIT = 3600
 _PAUSES = (1.0, 4.0)
 
@@ -109,7 +111,7 @@ class Uv:
         variables = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(_WITHHELD) or _CONNECTION.fullmatch(name)
+            if not (name.startswith(_WITHHELD) or _SECRET.search(name)) or _CONNECTION.fullmatch(name)
         }
         return variables | self.own_variables()
 

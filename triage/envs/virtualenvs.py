@@ -79,7 +79,9 @@ class Virtualenvs:
                 nonlocal state
                 now = scan(slot.virtualenv)
                 if now.stamps == contents.stamps:
-                    state = None if unshared else self._describe(lock, contents)
+                    # To switch a virtualenv, uv may start its Python, which runs any package's .pth file.
+                    untrusted = self._installer.sources.buildable is not None
+                    state = None if unshared or untrusted else self._describe(lock, contents)
                 else:
                     self._quarantine(contents.edited(now), code)
 

@@ -28,7 +28,7 @@ _DEEPEST_INCLUDE = 10
 
 
 def read_environment(path: Path) -> Environment:
-    return parse_environment(read_text(path), str(path), path.parent)
+    return parse_environment(read_text(path, lenient=True), str(path), path.parent)
 
 
 def active_environment() -> Environment:
@@ -38,7 +38,9 @@ def active_environment() -> Environment:
         sorted({path.resolve() for path in Path(prefix).glob("lib/python3*/site-packages")}) if prefix else []
     )
     installed = distributions(path=list(map(str, folders)) or sys.path)
-    packages = {canonicalize_name(each.name): each.version for each in reversed(list(installed)) if each.name}
+    packages: dict[str, str] = {
+        canonicalize_name(each.name): each.version for each in reversed(list(installed)) if each.name
+    }
     python = (
         folders[0].parent.name.removeprefix("python").rstrip("t") if folders else platform.python_version()
     )
@@ -141,7 +143,7 @@ def _from_lines(
             if folder is None or depth >= _DEEPEST_INCLUDE:
                 raise BadInput(f"{origin}:{number}: {included[1]} cannot be included from here.")
             path = folder / included[1]
-            yield from _from_lines(read_text(path), str(path), path.parent, notes, depth + 1)
+            yield from _from_lines(read_text(path, lenient=True), str(path), path.parent, notes, depth + 1)
         elif python := _PYTHON_LINE.fullmatch(bare):
             yield Stated(PYTHON, python[1], Authority.TOOL)
         elif (requirement := _requirement(bare)) and (version := pinned_version(requirement)):

@@ -8,13 +8,15 @@ from typing import NamedTuple
 _LONGEST_LINE = 4000
 # Colour codes arrive whole, or with the escape character lost or spelled out.
 _COLOUR = re.compile(
-    r"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033|\\u001b|\\e)\[[0-9;?]{0,30}[A-Za-z]|\[(?:\d{1,3};){0,5}\d{1,2}m(?![a-z]*\])"
+    r"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033|\\u001b|\\e)\[[0-9;?]{0,30}[A-Za-z]"
+    r"|\[(?:\d{1,3};){0,5}\d{1,2}m(?![a-z]*\])"
 )
 _QUOTE = re.compile(r"^(?: {0,3}>(?!>> )(?: |$|(?=>)))+")
 _FENCE = re.compile(r"\s{0,8}(`{3,}|~{3,})\s?([\w+-]{0,20})\s*$")
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _LOG_PREFIX = re.compile(
-    rf"^(?:[^\t]{{1,80}}\t[^\t]{{1,80}}\t)?(?:{_TIME} (?:std(?:out|err) F )?|\[{_TIME}\] ?|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? )"
+    r"^(?:[^\t]{1,80}\t[^\t]{1,80}\t)?"
+    rf"(?:{_TIME} (?:std(?:out|err) F )?|\[{_TIME}\] ?|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? )"
     r"|^#\d{1,3} \d+\.\d+ |^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: "
     r"|^ERROR \d\d-\d\d \d\d:\d\d:\d\d (?:\[\S+\]|\S+\]) "
 )

@@ -11,7 +11,10 @@ from triage.intake.names import distribution, is_machine_part, may_be_package, p
 from triage.model.pins import PYTHON
 
 NAME = r"[A-Za-z][\w.-]{0,60}"
-VERSION = r"\d{1,8}(?:\.\d{1,14}){1,5}(?:\.?(?:a|b|rc)\d{1,4})?(?:[.-]?post\d{1,9})?(?:[.-]?dev\d{0,14})?(?:\+[A-Za-z\d]+(?:[._-][A-Za-z\d]+){0,9})?"
+VERSION = (
+    r"\d{1,8}(?:\.\d{1,14}){1,5}(?:\.?(?:a|b|rc)\d{1,4})?(?:[.-]?post\d{1,9})?(?:[.-]?dev\d{0,14})?"
+    r"(?:\+[A-Za-z\d]+(?:[._-][A-Za-z\d]+){0,9})?"
+)
 GIT_URL = r"git\+[a-z]+://[^\s\"'`<>)]{1,300}"
 _ANY_VERSION = rf"(?:{VERSION}|\d{{1,14}}(?:\.post\d+)?)"
 _EXTRAS = r"(?:\[[\w, .-]{0,80}\])?"

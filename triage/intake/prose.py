@@ -21,7 +21,8 @@ _WORKS = re.compile(
     re.IGNORECASE,
 )
 _FAILS = re.compile(
-    r"\b((not|n.t|never|no longer|stop(ped|s)?) (work|help|fix|solve)\w*|broken?|breaks?|fail\w*|crash\w*|still|same error)\b"
+    r"\b((not|n.t|never|no longer|stop(ped|s)?) (work|help|fix|solve)\w*"
+    r"|broken?|breaks?|fail\w*|crash\w*|still|same error)\b"
     r"|n.t (work|help|fix)",
     re.IGNORECASE,
 )
@@ -30,18 +31,23 @@ _HYPOTHETICAL = re.compile(
     r"|should|please|can you|could you|will be)\b|n.t (tried|tested)",
     re.IGNORECASE,
 )
-_FILLER = r"(?:\[[\w,-]{1,40}\])?(?:'s)?[ :(=@-]{0,4}(?:(?:patch |library |package )?(?:version|release|ver\.?|is|at|to|from)[ :(=]{1,3}){0,3}"
+_FILLER = (
+    r"(?:\[[\w,-]{1,40}\])?(?:'s)?[ :(=@-]{0,4}"
+    r"(?:(?:patch |library |package )?(?:version|release|ver\.?|is|at|to|from)[ :(=]{1,3}){0,3}"
+)
 _MENTION = re.compile(
     rf"(?P<url>{GIT_URL})"
     rf"|(?<![\w.-])(?:py(?:thon)?)(?P<python>[23]\.\d{{1,2}}(?:\.\d{{1,2}})?)(?![\w/\\]|\.\d)"
-    rf"|(?<![\w./\\<>~^!+-])(?<![<>~!]=)(?<![<>~!]= )v?(?P<version>{VERSION})(?![\w%/]|\.[\d*x]| ?(?:s|ms|seconds?|[GMK]i?B|x|times)\b)",
+    rf"|(?<![\w./\\<>~^!+-])(?<![<>~!]=)(?<![<>~!]= )v?(?P<version>{VERSION})"
+    r"(?![\w%/]|\.[\d*x]| ?(?:s|ms|seconds?|[GMK]i?B|x|times)\b)",
     re.IGNORECASE,
 )
 _NAME_BEFORE = re.compile(rf"(?<![\w./\\-])({NAME}?){_FILLER}$", re.IGNORECASE)
 _NAME_AFTER = re.compile(rf" (?:(?:version|release) )?of (?:the )?({NAME})")
 _MOVING = re.compile(
     rf"\b(?:latest|newest) (?:(?:version|release)s? of )?(?P<a>{NAME})(?: and (?P<b>{NAME}))?"
-    rf"|(?<![\w./-])(?P<c>{NAME})(?:'s)?[ :(@]{{1,3}}(?:(?:is |installed |built )?(?:from|on|at) )?(?:the |current |git )?"
+    rf"|(?<![\w./-])(?P<c>{NAME})(?:'s)?[ :(@]{{1,3}}"
+    r"(?:(?:is |installed |built )?(?:from|on|at) )?(?:the |current |git )?"
     rf"(?P<ref>latest|main|master|source)\b(?! (?:function|process|thread|class|module|code))"
     rf"|\b(?P<branch>main|master)(?: branch)? of (?P<d>{NAME})",
     re.IGNORECASE,

@@ -36,7 +36,8 @@ _NAMED_EXCEPTION = re.compile(rf"(?P<type>{_TYPE}(?:{_ERROR_NAME})):\s?(?P<messa
 _IN_PROSE = re.compile(rf"(?P<quote>[`\"“]?)(?<![\w.])(?P<type>{_TYPE}(?:{_ERROR_NAME})): (?=\S)")
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
-    r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )|Process finished|Exception ignored|NOTE: If your"
+    r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
+    r"|Process finished|Exception ignored|NOTE: If your"
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 _LAUNCHER = re.compile(

@@ -78,6 +78,7 @@ class TriageTable(Table):
     issues: tuple[str, ...] = ()
     symptom: SymptomTable | None = None
     axes: dict[_Package, _Specifier] | None = None
+    sandbox: Annotated[bool, Field(strict=True)] = False
     flaky: Annotated[bool, Field(strict=True)] = False
     gpu: Literal["no", "stand-in", "required"] = "no"
     gpus: Annotated[int, Field(ge=1, strict=True)] = 1

@@ -31,6 +31,8 @@ class Lock:
     as_of: datetime | None = field(default=None, compare=False)
     """The date that it was resolved for, which also binds the tools that build an sdist."""
     build_constraints: tuple[str, ...] = field(default=(), compare=False)
+    wheels: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Name to the URL of a wheel built from a commit. Its content hash is in `local_builds`."""
 
     @cached_property
     def digest(self) -> str:
@@ -50,7 +52,7 @@ class Lock:
     def requirements(self) -> list[str]:
         return [
             f"{name} @ {value}" if "://" in value else f"{name}=={value}"
-            for name, value in sorted(self.packages.items())
+            for name, value in sorted({**self.packages, **self.wheels}.items())
         ]
 
     def differences(self, other: "Lock") -> dict[str, tuple[str | None, str | None]]:

@@ -17,7 +17,7 @@ _VARYING = re.compile(
 def gist(exception: str, message: str) -> str:
     """The message without its paths, addresses and numbers. Quoted names stay: they tell bugs apart.
 
-    `templates/site/match.js` does the same in the browser.
+    `templates/site/assets/match.js` does the same in the browser.
     """
     text = re.sub(r"\.? Did you (mean|forget)\b.*", "", " ".join(message.split()))
     text = text.replace("(unknown location)", "(/x)")

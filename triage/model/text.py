@@ -17,31 +17,38 @@ _MARKS = (
 )
 
 
-def read_text(path: Path) -> str:
-    """The file's text with `\\n` line ends and no byte-order mark."""
+def open_bytes(path: Path) -> io.BufferedReader:
     try:
-        data = path.read_bytes()
+        return path.open("rb")
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}.") from error
-    return decode_text(data, str(path))
+
+
+def read_text(path: Path, *, lenient: bool = False) -> str:
+    """The file's text with `\\n` line ends and no byte-order mark."""
+    with open_bytes(path) as file:
+        return decode_text(file.read(), str(path), lenient=lenient)
 
 
 def open_text(path: Path) -> io.TextIOWrapper:
     """For a file that is too large to hold. A byte that does not decode is replaced."""
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be read: {error.strerror}.") from error
+    file = open_bytes(path)
     return io.TextIOWrapper(file, _encoding(file.peek(4)[:4]), errors="replace")
 
 
-def decode_text(data: bytes, origin: str) -> str:
+def decode_text(data: bytes, origin: str, *, lenient: bool = False) -> str:
+    """`lenient` is for text of which only the ASCII matters, so that any code page will do."""
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{origin}:{line}: this is not {encoding} text. Save the file as UTF-8.") from error
+        if not lenient:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise BadInput(
+                f"{origin}:{line}: this is not {encoding} text. Save the file as UTF-8."
+            ) from error
+        is_mostly_utf8 = not data.decode(encoding, "ignore").isascii()
+        text = data.decode(encoding if is_mostly_utf8 else "cp1252", "replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -17,12 +17,12 @@ from triage.model.symptom import gist
 from triage.releases.http import IndexClient, IndexUnreachable
 from triage.releases.index import local_path
 from triage.releases.outline import Outline
-from triage.releases.watches import Watch, choose_watches
+from triage.releases.watches import Watch, choose_watches, words_in
 from triage.releases.wheels import Unreadable, Wheel, source_wheel
 
 _READERS = 12
 _LARGEST_SEARCHED_WHEEL = 25 * 10**6
-_LONGEST_DIFF = 14
+_LONGEST_DIFF = 12
 # Part of every key, so that a change to the method leaves no stale fingerprints.
 _METHOD = 1
 
@@ -40,7 +40,9 @@ class Evidence:
         self._pause = pause
         self._unreachable = threading.Event()
 
-    def watches(self, release: Release, error: Raised, executed: Sequence[tuple[str, int]]) -> list[Watch]:
+    def watches(
+        self, release: Release, error: Raised, executed: Sequence[tuple[str, int]], hints: Sequence[str]
+    ) -> list[Watch]:
         def choose() -> list[Watch]:
             file = source_wheel(release)
             small = bool(file and (file.size or 0) < _LARGEST_SEARCHED_WHEEL)
@@ -49,9 +51,9 @@ class Evidence:
                 text = cache(lambda name: wheel.text(name, keep=False) or "")
                 searchable = text if small else lambda name: ""
                 outline = cache(lambda name: Outline(text(name)))
-                return choose_watches(error, executed, dict.fromkeys(sources), searchable, outline)
+                return choose_watches(error, executed, hints, dict.fromkeys(sources), searchable, outline)
 
-        key = (_identity(release), gist(error.exception, error.message), error.frames, executed)
+        key = (_identity(release), gist(error.exception, error.message), error.frames, executed, hints)
         return [Watch(*fields) for fields in self._remembered(key, choose) or ()]
 
     def fingerprints(self, watches: Sequence[Watch], releases: Sequence[Release]) -> list[Fingerprint | None]:
@@ -75,13 +77,33 @@ class Evidence:
         with ThreadPoolExecutor(_READERS) as pool:
             return list(pool.map(remembered, releases))
 
-    def change(self, watch: Watch, before: Release, after: Release) -> SourceChange | None:
+    def change(
+        self, watch: Watch, before: Release, after: Release, hints: Sequence[str]
+    ) -> SourceChange | None:
         def compare() -> list[str]:
             with self._open(before) as old, self._open(after) as new:
-                return describe_change(watch, old.text(watch.file) or "", new.text(watch.file) or "")
+                return describe_change(watch, old.text(watch.file) or "", new.text(watch.file) or "", hints)
 
-        diff = self._remembered((watch, _identity(before), _identity(after)), compare)
+        diff = self._remembered((watch, _identity(before), _identity(after), hints), compare)
         return SourceChange(watch.file, watch.place, tuple(diff)) if diff else None
+
+    def metadata(self, release: Release) -> str:
+        """Its headers, or nothing where it has no wheel."""
+
+        def read() -> str:
+            with self._open(release) as wheel:
+                return wheel.metadata().partition("\n\n")[0]
+
+        return self._remembered(("metadata", _identity(release)), read) or ""
+
+    def content(self, release: Release) -> str | None:
+        """A digest of its wheel's files, without the metadata."""
+
+        def read() -> str:
+            with self._open(release) as wheel:
+                return digest(wheel.checksums())
+
+        return self._remembered(("content", _identity(release)), read) or None
 
     @contextmanager
     def _open(self, release: Release, *, whole: bool = False) -> Iterator[Wheel]:
@@ -112,29 +134,28 @@ def _identity(release: Release) -> tuple[ReleaseFile | None, int]:
     return file, path.stat().st_mtime_ns if path and path.exists() else 0
 
 
-def describe_change(watch: Watch, old: str, new: str) -> list[str]:
-    """The hunk of the difference that bears most on the watch."""
+def describe_change(watch: Watch, old: str, new: str, hints: Sequence[str]) -> list[str]:
+    """The few lines of the difference that bear most on the watch."""
+
+    def is_telling(line: str) -> bool:
+        if watch.kind != "text":
+            return not words_in(line).isdisjoint(hints)
+        code = (Outline(line).code or "".join(line.split())).rstrip(",")
+        return len(code) > 3 and (code in watch.subject or watch.subject in code)
+
     outlines = Outline(old), Outline(new)
-    whole = watch._replace(kind="file", place="")
     # Watched text may have moved to another function.
-    for scope in (watch, whole) if watch.kind == "text" else (watch,):
+    for scope in (watch, watch._replace(kind="file", place="")) if watch.kind == "text" else (watch,):
         before, after = ([line for part in scope.parts(o) for line in o.source_of(part)] for o in outlines)
-        hunks: list[list[str]] = []
-        for line in list(difflib.unified_diff(before, after, n=2, lineterm=""))[2:]:
-            hunks.append([]) if line.startswith("@@") else hunks[-1].append(line.rstrip()[:200])
-        if watch.kind == "text":
-            hunks = [part for hunk in hunks if (part := _around_text(hunk, watch.subject))]
-        if hunks:
-            return _dedent(max(hunks, key=len)[:_LONGEST_DIFF])
-    return []
-
-
-def _around_text(hunk: list[str], subject: str) -> list[str]:
-    """From just before the first changed line that is part of the text, or holds it."""
-    for number, line in enumerate(hunk):
-        code = Outline(line[1:]).code or "".join(line[1:].split()).rstrip(",")
-        if line[:1] in "+-" and len(code) > 3 and (code.rstrip(",") in subject or subject in code):
-            return hunk[max(number - 3, 0) :]
+        diff = [line.rstrip()[:200] for line in difflib.unified_diff(before, after, n=2, lineterm="")][2:]
+        changed = [number for number, line in enumerate(diff) if line[:1] in ("+", "-")]
+        telling = [number for number in changed if is_telling(diff[number][1:])]
+        if chosen := telling or (changed if watch.kind != "text" else []):
+            edges = [number for number, line in enumerate([*diff, "@@"]) if line.startswith("@@")]
+            first = max(chosen[0] - 3, *(edge + 1 for edge in edges if edge < chosen[0]))
+            return _dedent(
+                diff[first : min(first + _LONGEST_DIFF, *(edge for edge in edges if edge > chosen[0]))]
+            )
     return []
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from triage.model.observation import Raised
+from triage.model.observation import SCRIPT, Raised
 from triage.releases.outline import Outline, squeeze
 
 _MOST_FRAMES = 5
@@ -54,6 +54,7 @@ class Watch(NamedTuple):
 def choose_watches(
     error: Raised,
     executed: Sequence[tuple[str, int]],
+    hints: Collection[str],
     files: Collection[str],
     text: Callable[[str], str],
     outline: Callable[[str], Outline],
@@ -63,7 +64,7 @@ def choose_watches(
     watches = [
         *_from_frames(error, names, files, outline),
         *_from_message(error, names, files, text, outline),
-        *_from_execution([entry for entry in executed if entry[0] in files], outline),
+        *_from_execution([entry for entry in executed if entry[0] in files], hints, outline),
     ]
     watched = list(dict.fromkeys(watch.file for watch in watches))
     # With nothing better to go by, a small package is watched whole and a large one at its top.
@@ -131,13 +132,31 @@ def _from_message(
 
 
 def _from_execution(
-    executed: Sequence[tuple[str, int]], outline: Callable[[str], Outline]
+    executed: Sequence[tuple[str, int]], hints: Collection[str], outline: Callable[[str], Outline]
 ) -> Iterator[Watch]:
     busiest = dict(Counter(file for file, _ in executed).most_common(_MOST_EXECUTED_FILES))
     places = {
         (file, outline(file).definition_at(line)) for file, line in executed if file in busiest and line > 1
     }
+    used = {}
     for file, place in sorted((file, place) for file, place in places if place):
+        statements = outline(file).find(place)
         # A class body runs on import, and its changes are those of its methods.
-        if not outline(file).statements[outline(file).find(place).start].text.startswith("class"):
-            yield Watch("definition", file, place, min(6 / len(places), 3), place)
+        if not outline(file).statements[statements.start].text.startswith("class"):
+            used[file, place] = words_in("\n".join(outline(file).source_of(statements))).intersection(hints)
+    # A function that handles what the script passes is likelier, and more so if few others do.
+    spread = Counter(word for words in used.values() for word in words)
+    scores = {key: 0.1 + sum(1 / spread[word] for word in words) for key, words in used.items()}
+    for (file, place), score in scores.items():
+        yield Watch("definition", file, place, min(8 * score / sum(scores.values()), 4), place)
+
+
+def words_in(code: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w{2,}", code))
+
+
+def hints_for(error: Raised, script: str) -> list[str]:
+    """The names in the message or, without any, the keywords and attributes that the script uses."""
+    in_library = any(frame.file != SCRIPT for frame in error.frames)
+    used = re.findall(r"(?<=\.)[a-z]\w{2,}|\b[a-z]\w{2,}(?==[^=])", script)
+    return sorted(set((_QUOTED.findall(error.message) if in_library else []) or used))

@@ -79,6 +79,10 @@ class Wheel:
             info.filename: info.CRC for info in self._zip.infolist() if ".dist-info/" not in info.filename
         }
 
+    def metadata(self) -> str:
+        name = next((name for name in self._zip.namelist() if name.endswith(".dist-info/METADATA")), "")
+        return self.text(name, keep=False) or ""
+
     def text(self, name: str, *, keep: bool = True) -> str | None:
         """Most files stay the same for several releases, so each content is fetched once."""
         info = self._zip.NameToInfo.get(name)

@@ -32,7 +32,8 @@ def show_check(affected: Affected, known: int, notes: Sequence[str]) -> Iterator
             " (inferred: this very combination was not run)" * inferred, "dim"
         )
         yield text(sentence(finding.headline))
-        yield from (*show_options(finding.options), "")
+        yield from show_options(finding.options)
+        yield ""
     if known:
         yield text(f"This environment has {len(affected) or 'none'} of {count(known, 'known bug')}.", "bold")
     else:

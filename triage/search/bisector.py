@@ -19,8 +19,8 @@ from triage.search.history import History, Mark, Seen, decisive, stretches, tran
 _LONGEST_FULL_GAP = 32
 # Two releases that agree vouch for this many between them, or a quarter of the history.
 _LONGEST_INFERRED = 24
-# Where the clues hold, the edge of the usable history is not worth finding to the release.
-_USABLE_EDGE = 6
+# Where the clues hold, one sample this far past a boundary stands for the end of the usable history.
+_USABLE_SAMPLE = 6
 _UNDATED_SERIES = 4
 
 
@@ -87,7 +87,10 @@ def _checks(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
         for left, right in stretches(seen, low, high) if seen[low] is seen[high] else ():
             yield from _sample_inside(history, reading, seen[low], left, right)
     for position, assumed in _other_series(history, seen):
-        if not reading.vouches_for(position, assumed):
+        # The sharpest clue is enough where the dates do not suggest two branches.
+        own, previous = history.time(position), history.time(max(position - 1, 0))
+        in_order = bool(own and previous and own > previous) and history.opens_series(position)
+        if not reading.vouches_for(position, assumed, strictly=not in_order):
             yield position
 
 
@@ -110,9 +113,10 @@ def _sample_usable_end(history: History, reading: Reading, seen: Seen, low: int,
             inside = range(left + 1, right)
             unread = [n for n in inside if not reading.vouches_for(n, Mark.GOOD, strictly=False)]
             vouched = len(unread) < len(inside) / 2 and not history.exact_edges
-            if not vouched or len(inside) > max(_USABLE_EDGE, abs(good - history.start)):
+            reach = min(abs(good - position) for position, mark in seen.items() if mark is Mark.BAD)
+            if not vouched or reach < _USABLE_SAMPLE < len(inside):
                 # Held pins work with their contemporaries, so the edge is likelier to be near.
-                step = min(len(inside) // 2 + 1, max(_USABLE_EDGE + 1, 2 * abs(good - history.start)))
+                step = min(len(inside) // 2 + 1, max(_USABLE_SAMPLE, 2 * reach))
                 yield good + (step if good == left else -step)
 
 

@@ -21,6 +21,7 @@ class Mark(StrEnum):
 
 
 Seen = Mapping[int, Mark]
+ANYWHERE = -(10**9)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class History:
     series: Sequence[Hashable]
     """For each release. The patch releases of one minor version form a series."""
     start: int
+    """The reporter's release, near which a change is likelier. `ANYWHERE` makes all places as likely."""
     uploaded: Sequence[float | None] = ()
     clues: Sequence[Clue] = ()
     exact_edges: bool = False

@@ -55,6 +55,11 @@ class Findings:
                 _load, connection.scalars(select(findings.c.document).order_by("scenario", "derived_at"))
             )
 
+    def stamp(self) -> int:
+        """Changes whenever a finding is added."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.count()).select_from(findings)) or 0
+
     def announcements(self) -> list[Announcement]:
         """Each time that a scenario's answer changed, newest first."""
         query = select(findings.c.scenario, findings.c.derived_at, findings.c.headline)

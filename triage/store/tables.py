@@ -61,3 +61,28 @@ findings = Table(
     Column("headline", Text, nullable=False),
     Column("document", Text, nullable=False),
 )
+
+# The bot's queue. An id is a delivery's or a command's, so that neither is acted on twice.
+events = Table(
+    "events",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("repository", Text, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("received_at", Float, nullable=False),
+    Column("due_at", Float, nullable=False),
+    Index("events_by_state", "state", "kind", "due_at"),
+)
+
+# What the bot remembers of an issue, or of a repository under the number 0.
+threads = Table(
+    "threads",
+    metadata,
+    Column("repository", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("memory", JSON, nullable=False),
+)

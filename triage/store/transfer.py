@@ -134,8 +134,10 @@ def _read(path: Path) -> Iterator[Observation | Finding]:
                     stage = "heading"  # Exports can be joined with cat.
                 else:
                     checksum.update(_canonical(record))
-                    yield {"observation": _observation, "finding": adapter(Finding).validate_python}[kind](
-                        value
+                    yield (
+                        _observation(value)
+                        if kind == "observation"
+                        else adapter(Finding).validate_python(value)
                     )
             except ValidationError as error:
                 raise damaged(

@@ -44,3 +44,22 @@ def upgrade() -> None:
         sa.Column("headline", sa.Text, nullable=False),
         sa.Column("document", sa.Text, nullable=False),
     )
+    op.create_table(
+        "events",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("repository", sa.Text, nullable=False),
+        sa.Column("number", sa.Integer, nullable=False),
+        sa.Column("details", sa.JSON, nullable=False),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("received_at", sa.Float, nullable=False),
+        sa.Column("due_at", sa.Float, nullable=False),
+    )
+    op.create_index("events_by_state", "events", ["state", "kind", "due_at"])
+    op.create_table(
+        "threads",
+        sa.Column("repository", sa.Text, primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("memory", sa.JSON, nullable=False),
+    )

@@ -1,0 +1,1 @@
+"""From events to jobs to comments."""

@@ -1,0 +1,157 @@
+"""What the bot says about an issue, and which commands in it are to be obeyed."""
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime, timedelta
+
+from triage.bot.desk import Desk
+from triage.intake.lines import read_lines
+from triage.intake.matching import match_report
+from triage.intake.report import parse_report
+from triage.model.errors import BadInput
+from triage.model.files import digest
+from triage.model.finding import Finding
+from triage.model.settings import Settings
+from triage.render.comment import Section, render_comment
+from triage.store.findings import Findings
+from triage.store.queue import Queue, Queued
+from triage.trackers.protocol import Comment, Event, Gone, Issue
+
+_COMMAND = re.compile(r"^ {0,3}/triage +bisect((?: +--(?:commits|head))*) *$", re.MULTILINE)
+_MOST_SECTIONS = 3
+_MOST_COMMENTS = 30
+# Trackers stamp the issue a moment after the comment.
+_SAME_MOMENT = timedelta(seconds=1)
+_OLDEST_COMMAND = timedelta(days=2)
+
+
+def command_in(body: str) -> list[str] | None:
+    """The flags of a `/triage bisect` on a line of its own, and not in a quotation or a code block."""
+    unquoted = "\n".join(line for line in body[:20_000].splitlines() if not line.lstrip().startswith(">"))
+    found = _COMMAND.search("\n".join(line.text for line in read_lines(unquoted) if not line.block))
+    return found[1].split() if found else None
+
+
+def as_queued(delivery: str, event: Event) -> Queued:
+    """A command is kept with the issue's text at that moment, which is what may be run."""
+    comment, details = event.new_comment, {}
+    if comment and command_in(comment.body) is not None:
+        details = {
+            "text": event.text,
+            "comment": asdict(comment) | {"created_at": comment.created_at.isoformat()},
+        }
+    return Queued(f"delivery {delivery}", "answer", event.repository, event.number, details)
+
+
+class Responder:
+    def __init__(self, settings: Settings, desk: Desk, queue: Queue, findings: Findings) -> None:
+        self._settings, self._desk, self._queue, self._findings = settings, desk, queue, findings
+        self._known: tuple[object, list[Finding]] = (None, [])
+
+    def open_issue(self, repository: str, number: int) -> Issue:
+        issue = self._desk.tracker.issue(repository, number)
+        if issue.repository.lower() not in map(str.lower, self._settings.bot.repositories):
+            raise Gone(f"it now lives in {issue.repository}")
+        if issue.is_pull_request or issue.is_locked:
+            raise Gone("it is locked, or a pull request")
+        return issue
+
+    def respond(self, events: Sequence[Queued]) -> None:
+        """All of the events are about one issue."""
+        issue = self.open_issue(events[0].repository, events[0].number)
+        comments = self._desk.tracker.comments(issue)
+        for details in (event.details for event in events if "comment" in event.details):
+            fields = details["comment"] | {
+                "created_at": datetime.fromisoformat(details["comment"]["created_at"])
+            }
+            self._consider(issue, Comment(**fields), details["text"])
+        if any(event.details.get("polled") for event in events):
+            for comment in comments:
+                if time.time() - comment.created_at.timestamp() < _OLDEST_COMMAND.total_seconds():
+                    self._consider(
+                        issue, comment, issue.text if self._unchanged_since(issue, comment) else None
+                    )
+            if self._queue.recall(issue.repository, issue.number).get("text") != digest(issue.text):
+                self._queue.remember(
+                    issue.repository, issue.number, text=digest(issue.text), seen_at=time.time()
+                )
+        self.speak(issue, comments)
+
+    def _unchanged_since(self, issue: Issue, command: Comment) -> bool:
+        """Polling sees only today's text, and its author may have swapped the script after the command."""
+        memory = self._queue.recall(issue.repository, issue.number)
+        seen_before = (
+            memory.get("text") == digest(issue.text)
+            and memory["seen_at"] < command.created_at.timestamp() + 1
+        )
+        return issue.never_edited or seen_before or issue.updated_at <= command.created_at + _SAME_MOMENT
+
+    def _consider(self, issue: Issue, comment: Comment, text: str | None) -> None:
+        name, flags = f"command {issue.repository.lower()} {comment.id}", command_in(comment.body)
+        if flags is None or self._desk.is_own(comment) or self._queue.knows(name):
+            return
+        if not self._desk.tracker.may_write(issue.repository, comment):
+            return
+        request = Queued(name, "bisect", issue.repository, issue.number, {"text": text, "flags": flags})
+        most = self._settings.bot.requests_per_day
+        if self._queue.add(request, most_a_day=most) == "refused":
+            status = (
+                f"Nothing was run: the limit of {most} bisections a day has been reached. Ask again tomorrow."
+            )
+            self._queue.remember(issue.repository, issue.number, status=status)
+
+    def speak(
+        self, issue: Issue, comments: Sequence[Comment] | None = None, *, passing: bool = False
+    ) -> None:
+        """Brings the comment up to date. `passing` marks one that only shows progress."""
+        comments = self._desk.tracker.comments(issue) if comments is None else comments
+        sections: list[Section] = []
+
+        def compose() -> str | None:
+            memory = self._queue.recall(issue.repository, issue.number)
+            own = self._findings.latest(memory["scenario"]) if memory.get("scenario") else None
+            spoken = any(map(self._desk.is_own, comments))
+            sections[:] = (
+                [Section(own, "own")]
+                if own
+                else self._known_bugs(issue, comments)
+                if issue.is_open or spoken
+                else []
+            )
+            if sections or memory.get("status"):
+                cited = [each.finding.scenario for each in sections]
+                self._queue.remember(issue.repository, issue.number, cited=cited)
+                return render_comment(sections, memory.get("status"), self._settings.site_url)
+            return (
+                "This issue no longer matches a known bug.\n"
+                if spoken and memory.get("cited") and not memory.get("scenario")
+                else None
+            )
+
+        self._desk.say(issue, compose, passing=passing)
+        if sections and sections[0].standing != "good" and not passing:
+            self._desk.label(issue, sections[0].finding.verdict)
+
+    def _known_bugs(self, issue: Issue, comments: Sequence[Comment]) -> list[Section]:
+        """Each person's words are read apart from the others', since each has an environment of their own."""
+        texts = {issue.author: issue.text}
+        for comment in [each for each in comments if not self._desk.is_own(each)][:_MOST_COMMENTS]:
+            unquoted = "\n".join(line for line in comment.body.splitlines() if not line.startswith(">"))
+            texts[comment.author] = f"{texts.get(comment.author, '')}\n\n{unquoted}"
+        sections: dict[str, Section] = {}
+        for author, text in texts.items():
+            try:
+                matches = match_report(parse_report(text), self._current())
+            except BadInput:
+                continue
+            for match in matches:
+                if author == issue.author or match.standing in ("affected", "inferred"):
+                    sections.setdefault(match.finding.scenario, Section(match.finding, match.standing))
+        return list(sections.values())[:_MOST_SECTIONS]
+
+    def _current(self) -> list[Finding]:
+        if self._known[0] != (stamp := self._findings.stamp()):
+            self._known = stamp, list(self._findings.current())
+        return self._known[1]

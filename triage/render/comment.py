@@ -1,0 +1,29 @@
+"""The text of the bot's comment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from triage.model.finding import Finding
+from triage.render.markdown import render_markdown
+from triage.render.site.addresses import bug_page
+
+# GitHub takes 65,536 characters.
+_LONGEST_COMMENT = 60_000
+
+
+@dataclass(frozen=True)
+class Section:
+    finding: Finding
+    standing: str
+    """How the reporter's versions stand to it, or `own` for the issue's own script."""
+
+
+def render_comment(sections: Sequence[Section], status: str | None, site_url: str | None) -> str:
+    def page(finding: Finding) -> str | None:
+        return f"{site_url.rstrip('/')}/{bug_page(finding.scenario)}" if site_url else None
+
+    for shown, evidence in ((sections, True), (sections, False), (sections[:1], False), ((), False)):
+        text = render_markdown("comment.md", sections=shown, status=status, evidence=evidence, page=page)
+        if len(text) <= _LONGEST_COMMENT:
+            break
+    return text
