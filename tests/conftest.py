@@ -1,0 +1,44 @@
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.index import Index  # noqa: E402
+from tests.support.project import Project, need  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def index():
+    with closing(Index()) as served:
+        yield served
+
+
+@pytest.fixture
+def triage(tmp_path, index):
+    with closing(Project(tmp_path / "project", index.url)) as project:
+        yield project
+
+
+@pytest.fixture
+def two_pythons(triage):
+    """The oldest and the newest minor version at hand."""
+    found = next(check for check in triage.json("doctor")["checks"] if check["name"] == "interpreters")
+    minors = list(dict.fromkeys(version.rpartition(".")[0] for version in found["detail"].split(", ")))
+    need(len(minors) > 1, "a second version of Python")
+    return minors[0], minors[-1]
+
+
+@pytest.fixture
+def sandbox():
+    from triage.model.errors import MachineFault
+    from triage.probe.sandbox import check_sandbox
+
+    try:
+        check_sandbox()
+    except MachineFault:
+        need(False, "a working bubblewrap")

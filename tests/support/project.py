@@ -1,0 +1,149 @@
+"""A user's folder, in which the real `triage` command is run."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import textwrap
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+CALLS_LIB = "import lib\nlib.work()"
+_INHERITED = ("PATH", "PYENV_ROOT", "LD_LIBRARY_PATH", "RUNNER_TOOL_CACHE", "UV_PYTHON_INSTALL_DIR")
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return answer
+
+
+def need(present, what):
+    """Skips the test where something is not installed, but never in CI."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}, which .ci/run installs")
+    return present
+
+
+def processes_with(word):
+    """The ids of those whose command line holds it."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            if word.encode() in (entry / "cmdline").read_bytes():
+                found.append(int(entry.name))
+        except OSError:
+            continue
+    return found
+
+
+def edges(axis):
+    return [(r["last_good"], r["first_bad"], r["last_bad"], r["first_fixed"]) for r in axis["ranges"]]
+
+
+def ranges(finding):
+    """Those of a finding with one axis."""
+    (axis,) = finding["axes"]
+    return edges(axis)
+
+
+class Project:
+    def __init__(self, folder, index_url):
+        self.folder = folder
+        self.db = folder / "results.sqlite"
+        self.cache = folder / "cache"
+        self.started = []
+        for name in ("home", "tmp"):
+            (folder / name).mkdir(parents=True)
+        self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
+            "HOME": str(folder / "home"),
+            "TMPDIR": str(folder / "tmp"),
+            "LANG": "C.UTF-8",
+            "TRIAGE_DB": str(self.db),
+            "TRIAGE_CACHE": str(self.cache),
+            "UV_DEFAULT_INDEX": index_url,
+            "UV_NO_CONFIG": "1",
+            "UV_PYTHON_DOWNLOADS": "never",
+            "UV_HTTP_RETRIES": "0",
+            "PIP_CONFIG_FILE": os.devnull,
+            "CUDA_VISIBLE_DEVICES": "",
+        }
+        self.env.setdefault("PYENV_ROOT", str(Path.home() / ".pyenv"))
+
+    def close(self):
+        for process in self.started:
+            process.kill()
+            process.wait()
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        return path
+
+    def scenario(self, *dependencies, code=CALLS_LIB, options="", top="", name="bug"):
+        """`options` go under [tool.triage], and `top` before it."""
+        header = (
+            f"dependencies = {json.dumps(dependencies)}\n{top}\n[tool.triage]\n{textwrap.dedent(options)}"
+        )
+        block = "\n".join(f"# {line}".rstrip() for line in ["/// script", *header.splitlines(), "///"])
+        return self.write(f"scenarios/{name}.py", f"{block}\n{textwrap.dedent(code).strip()}\n")
+
+    def run(self, *arguments, status=0, given="", env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "triage", *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env | (env or {}),
+            input=given,
+            capture_output=True,
+            text=True,
+            timeout=280,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        if status > 1:
+            assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def start(self, *arguments, env=None, module="triage"):
+        """In the background. Its `out` and `log` are the files that hold its output."""
+        out, log = (self.folder / f"{len(self.started)}.{kind}" for kind in ("out", "log"))
+        with out.open("w") as stdout, log.open("w") as stderr:
+            process = subprocess.Popen(
+                [sys.executable, "-m", module, *map(str, arguments)],
+                cwd=self.folder,
+                env=self.env | (env or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+            )
+        process.out, process.log = out, log
+        self.started.append(process)
+        return process
+
+    def result(self, process):
+        assert process.wait(280) == 0, process.log.read_text()
+        return json.loads(process.out.read_text())
+
+    def query(self, sql):
+        if not self.db.exists():
+            return []
+        with closing(sqlite3.connect(self.db, timeout=60)) as connection:
+            try:
+                return connection.execute(sql).fetchall()
+            except sqlite3.OperationalError as error:
+                if "no such table" not in str(error):
+                    raise
+                return []
+
+    def observed(self):
+        """One entry for each stored probe."""
+        return self.query("SELECT code, lock, device, workaround FROM observations")

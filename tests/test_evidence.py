@@ -1,0 +1,68 @@
+"""The source chooses probes, and never decides an outcome."""
+
+from tests.support.project import ranges
+from triage.releases.outline import Outline
+from triage.releases.watches import Watch
+
+GOOD = "def work():\n    return options().get('mask')\n"
+BAD = "def work():\n    return options()['mask']\n"
+
+
+def publish(index, states):
+    for minor, state in enumerate(states):
+        code = f"# Release {minor}\n{BAD if state == 'x' else GOOD}\ndef options():\n    return {{}}\n"
+        index.publish("lib", f"1.{minor}", f"{code}\ndef unrelated():\n    return {minor}\n")
+
+
+def test_probes_go_to_the_releases_where_the_failing_line_changes(triage, index):
+    publish(index, "o" * 17 + "x" * 30 + "o" * 23)
+    triage.scenario("lib==1.30")
+    finding = triage.json("bisect", "bug", "--no-latest")
+    assert ranges(finding) == [("1.16", "1.17", "1.46", "1.47")]
+    assert finding["probes"] <= 7
+    broke, fixed = (each["change"] for each in finding["axes"][0]["ranges"][0]["boundaries"])
+    assert (broke["file"], broke["place"]) == ("lib/__init__.py", "work")
+    assert "+    return options()['mask']" in broke["diff"]
+    assert "-    return options()['mask']" in fixed["diff"]
+
+
+def test_a_relapse_far_away_is_found_from_the_source(triage, index):
+    publish(index, "ooxx" + "o" * 14 + "xx" + "o" * 10)
+    triage.scenario("lib==1.3")
+    assert ranges(triage.json("bisect", "bug")) == [
+        ("1.1", "1.2", "1.3", "1.4"),
+        ("1.17", "1.18", "1.19", "1.20"),
+    ]
+
+
+def test_source_that_misleads_costs_probes_and_not_the_answer(triage, index):
+    for minor in range(24):
+        # The failing line changes at 1.9 and 1.13. The outcome goes by a data file.
+        line = "raise KeyError('mask')" if 9 <= minor < 13 else "raise KeyError('ma' + 'sk')"
+        code = f"def work():\n    if open(__file__[:-11] + 'state').read() == 'x':\n        {line}\n"
+        index.publish("lib", f"1.{minor}", {"lib/__init__.py": code, "lib/state": "ox"[5 <= minor < 19]})
+    triage.scenario("lib==1.10")
+    finding = triage.json("bisect", "bug")
+    assert ranges(finding) == [("1.4", "1.5", "1.18", "1.19")]
+    assert finding["probes"] < 18
+
+
+def test_a_silently_wrong_result_points_at_the_functions_that_ran(triage, index):
+    for minor in range(50):
+        answer = "n + n + 1" if 11 <= minor < 38 else "n + n"
+        files = {"lib/__init__.py": f"from lib.sums import double\nRELEASE = {minor}\n"}
+        index.publish("lib", f"1.{minor}", files | {"lib/sums.py": f"def double(n):\n    return {answer}\n"})
+    triage.scenario("lib==1.20", code="import lib\nassert lib.double(2) == 4")
+    finding = triage.json("bisect", "bug", "--no-latest")
+    assert ranges(finding) == [("1.10", "1.11", "1.37", "1.38")]
+    assert finding["probes"] <= 7
+
+
+def test_comments_and_formatting_leave_a_fingerprint_alone():
+    def fingerprint(source):
+        return Watch("definition", "f.py", "A.f", 1, "A.f").fingerprint(Outline(source), "1.0")
+
+    plain = fingerprint("class A:\n    def f(self, a):\n        return g(a, 'x')\n")
+    restyled = 'class A:\n  def f(\n    self, a,\n  ):\n    """Doc."""\n    # Why.\n    return g(a,\n "x")\n'
+    assert fingerprint(restyled) == plain
+    assert fingerprint("class A:\n    def f(self, a):\n        return g(a, 'y')\n") != plain
