@@ -16,7 +16,9 @@ SCENARIOS = sorted(Path(__file__).with_name("scenarios").glob("[!_]*.py"))
 
 def _install(session: nox.Session, group: str = "") -> None:
     needs = nox.project.dependency_groups(nox.project.load_toml("pyproject.toml"), group) if group else ()
-    session.install("--editable", ".[bot,cluster]" if group else ".", *needs)
+    # uv compiles nothing by default, and each start would pay for that where bytecode is never written.
+    compiling = ["--compile-bytecode"] if session.venv_backend == "uv" else []
+    session.install(*compiling, "--editable", ".[bot,cluster]" if group else ".", *needs)
 
 
 @nox.session
@@ -54,7 +56,8 @@ def repro(session: nox.Session, scenario: str) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests."""
     _install(session, "tests")
-    session.run("pytest", *(session.posargs or ["--numprocesses=auto"]))
+    session.run("python", "-m", "compileall", "-q", "triage", "db")
+    session.run("pytest", *(session.posargs or ["--numprocesses=auto", "--dist=worksteal"]))
 
 
 @nox.session

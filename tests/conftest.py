@@ -7,6 +7,7 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.index import Index  # noqa: E402
 from tests.support.project import Project, need  # noqa: E402
+from tests.support.tools import program  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,3 +43,11 @@ def sandbox():
         check_sandbox()
     except MachineFault:
         need(False, "a working bubblewrap")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"))

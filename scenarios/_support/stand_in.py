@@ -100,7 +100,8 @@ def replace_pinned_memory_and_streams():
         return real_zeros(*shape, **options)
 
     torch.zeros = zeros
-    torch.cuda.Stream = torch.cuda.default_stream = _Stream
+    # The class itself stays, since torch checks its ancestry.
+    torch.cuda.Stream.__new__ = torch.cuda.default_stream = _Stream
     torch.cuda.stream = lambda stream: contextlib.nullcontext()
 
 

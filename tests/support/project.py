@@ -27,7 +27,7 @@ def wait_until(condition, seconds=90):
 def need(present, what):
     """Skips the test where something is not installed, but never in CI."""
     if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}, which .ci/run installs")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}, which .ci/tools installs")
     return present
 
 

@@ -1,0 +1,129 @@
+"""The site in Chromium, opened from `file://`."""
+
+import json
+from itertools import product
+from pathlib import Path
+
+import pytest
+from packaging.version import Version
+from playwright.sync_api import expect
+
+from tests.site.conftest import HOSTILE
+from tests.support.findings import MASK, plant
+from tests.support.tools import from_npm
+from triage.intake.matching import shows_symptom
+from triage.model.environment import Environment
+from triage.model.symptom import gist
+from triage.render.site.machines import search_entry
+from triage.search.affected import standing
+
+VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text())
+PAGES = ["index", "bugs/pair", "bugs/long", "bugs/hostile", "packages", "packages/lib", "pairs/addon--lib"]
+
+
+@pytest.fixture
+def visit(browser, site):
+    contexts, trouble = [], []
+
+    def open_page(name, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
+        page.goto((site / f"{name}.html").as_uri())
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert trouble == []
+
+
+def test_a_pasted_error_or_freeze_finds_its_bug_and_cure(visit):
+    page = visit("index")
+    for pasted, words in [
+        (f"Traceback (most recent call last):\nTypeError: Layer.{MASK}", "pip install lib==1.11"),
+        ("lib==1.8\naddon==1.1", "Your versions were run"),
+        (f"lib==1.11\nTypeError: {MASK}", "probably something else"),
+    ]:
+        page.fill("#pasted", pasted)
+        expect(page.locator("#matches > li")).to_contain_text([words])
+        expect(page.locator("#matches h2")).to_have_text(["The bug called pair"])
+    page.fill("#pasted", f"TypeError: {MASK.replace('mask', 'cache')}")
+    expect(page.locator("#summary")).to_have_text("No known bugs match.")
+
+
+def test_filters(visit):
+    page = visit("index")
+    page.select_option("#package", "lib")
+    expect(page.locator("#list > li:visible")).to_have_count(2)
+    page.select_option("#verdict", "regression")
+    expect(page.locator("#none")).to_be_visible()
+
+
+def test_a_cell_opens_its_evidence_by_keyboard_and_without_javascript(visit):
+    page = visit("bugs/pair", java_script_enabled=False)
+    page.locator("button.chip", has_text="1.7").first.press("Enter")
+    evidence = page.locator("[popover]:visible")
+    for words in (MASK, "Python 3.10.13", "2024-01-01", "triage run pair --pin lib==1.7", "addon==1.1", "~/app.py"):
+        expect(evidence).to_contain_text(words)
+    page.keyboard.press("Escape")
+    expect(evidence).to_have_count(0)
+
+
+def test_the_copy_button(visit):
+    page = visit("bugs/pair", permissions=["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy").first.click()
+    page.wait_for_function("navigator.clipboard.readText().then(text => text == 'pip install lib==1.11')")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+
+
+def test_hostile_text_stays_text(visit):
+    home, bug = visit("index"), visit("bugs/hostile")
+    home.fill("#pasted", "odd==1.1")
+    for page, place in ((home, "#matches"), (bug, "h1")):
+        expect(page.locator(place)).to_contain_text(HOSTILE[:-1])
+        assert page.evaluate("window.hacked") is None
+        assert page.locator("a[href^=javascript], img[src=x]").count() == 0
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 1200), ("dark", 360)])
+def test_every_page_is_accessible_and_fits(visit, theme, width):
+    for name in PAGES:
+        page = visit(name, color_scheme=theme, viewport={"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        if name == "index":
+            page.fill("#pasted", f"TypeError: {MASK}")
+            page.wait_for_selector("#matches li")
+        elif name == "bugs/long":
+            assert page.locator(".chip:visible").count() < 15
+            page.locator("button.chip").first.click()
+        page.evaluate(from_npm("axe-core/axe.min.js").read_text())
+        faults = page.evaluate("axe.run()")["violations"]
+        serious = [(each["id"], each["nodes"][0]["html"]) for each in faults if each["impact"] in ("serious", "critical")]
+        assert (name, serious) == (name, [])
+
+
+def test_the_browser_and_python_agree(visit):
+    page = visit("index")
+
+    def in_browser(function, cases):
+        return page.evaluate(f"cases => cases.map(each => triageMatch.{function}(...each))", list(map(list, cases)))
+
+    pairs = list(product(VECTORS["versions"], repeat=2))
+    public = [[Version(Version(each).public) for each in pair] for pair in pairs]
+    assert in_browser("compareVersions", pairs) == [(a > b) - (a < b) for a, b in public]
+
+    errors = [each[:2] for each in VECTORS["gists"]]
+    assert in_browser("gist", errors) == [gist(*each) for each in errors] == [each[2] for each in VECTORS["gists"]]
+
+    finding, _ = plant("pair", VECTORS["histories"])
+    entry = search_entry(finding)
+    assert in_browser("showsSymptom", [(entry, *each) for each in errors]) == [shows_symptom(finding, *each) for each in errors]
+
+    stated = [{name: version for name, version in zip(VECTORS["histories"], each, strict=True) if version}
+              for each in product([None, *VECTORS["installed"]], repeat=2)]
+    expected = [standing(finding, Environment(each)) for each in stated]
+    asked = "([bug, all]) => all.map(each => triageMatch.standing(bug, new Map(Object.entries(each))))"
+    assert page.evaluate(asked, [entry, stated]) == expected
+    assert set(expected) == {"affected", "inferred", "good", "unknown"}

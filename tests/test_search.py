@@ -1,0 +1,103 @@
+"""The search on planted histories: `o` is good, `x` has the bug, `-` cannot be tested."""
+
+import random
+import re
+from statistics import mean
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.histories import flaky_trial, planted, search
+from triage.model.finding import Cell
+from triage.model.observation import Outcome
+from triage.search.history import Mark, transitions
+from triage.search.nearest import next_candidate
+from triage.search.ranges import derive_axis
+
+OUTCOMES = {Mark.GOOD: Outcome.PASS, Mark.BAD: Outcome.BUG, Mark.SKIP: Outcome.OTHER}
+
+
+@st.composite
+def histories(draw, one_range=False):
+    def stretch(letters, least=1):
+        return draw(st.sampled_from(letters)) * draw(st.integers(least, 12))
+
+    if one_range:
+        letters = "".join(stretch(each, int(each == "x")) for each in "-o-x-o-")
+    else:
+        letters = "".join(stretch("ox-") for _ in range(draw(st.integers(0, 8))))
+        cut = draw(st.integers(0, len(letters)))
+        letters = f"{letters[:cut]}x{letters[cut:]}"
+    start = draw(st.sampled_from([n for n, letter in enumerate(letters) if letter == "x"]))
+    letters = f"{letters[:start]}X{letters[start + 1 :]}"
+    lies = draw(st.lists(st.text("abc", min_size=len(letters), max_size=len(letters)), max_size=2))
+    return planted(" ".join(re.findall(f".{{1,{draw(st.integers(1, 5))}}}", letters)), lies)
+
+
+@settings(max_examples=400)
+@given(histories(), st.integers(0, 999))
+def test_no_boundary_is_claimed_falsely_whatever_the_clues_and_the_order(case, seed):
+    history, truth = case
+    seen = search(history, truth, random.Random(seed))
+    releases = [str(n) for n in range(len(truth))]
+    axis = derive_axis("lib", {}, releases, "0", {str(n): Cell(OUTCOMES[mark]) for n, mark in seen.items()})
+    assert axis.ranges
+    for boundary in (boundary for span in axis.ranges for boundary in span.boundaries):
+        before, after = int(boundary.before), int(boundary.after)
+        assert {before, after} <= seen.keys()
+        assert truth[before] + truth[after] == {"break": "ox", "fix": "xo"}[boundary.side]
+        assert boundary.untestable == tuple(releases[before + 1 : after])
+        if after - before <= 32:
+            assert set(truth[before + 1 : after]) <= {Mark.SKIP}
+    assert {int(version) for version, cell in axis.cells.items() if not cell.inferred} == seen.keys()
+
+
+@settings(max_examples=400)
+@given(histories(one_range=True), st.integers(0, 999))
+def test_a_good_release_that_touches_the_bug_is_always_found(case, seed):
+    history, truth = case
+    touching = {(low, high) for low, high in transitions(dict(enumerate(truth))) if high - low == 1}
+    assert touching <= set(transitions(search(history, truth, random.Random(seed))))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "X",
+        "-----------oooXxooo------------",
+        "oooo--xxXxx--ooo",
+        "-------oo-------xX",
+        "oo xXo xxxo oo",
+        "ooo xxo xXx oo",
+    ],
+)
+def test_every_boundary_is_found(text):
+    history, truth = planted(text)
+    assert transitions(search(history, truth)) == transitions(dict(enumerate(truth)))
+
+
+def test_right_clues_save_probes_and_wrong_ones_cost_few():
+    text = "o" * 90 + "x" * 40 + "X" + "x" * 40 + "o" * 89
+    right, wrong = text.lower(), "a" * 120 + "b" * 20 + "a" * 120
+    plain, helped, misled = (len(search(*planted(text, clues))) for clues in ([], [right], [wrong]))
+    assert helped <= 7 < plain
+    assert misled <= plain + 6
+
+
+def test_flaky_boundaries_are_as_right_as_their_confidence_says():
+    chance = random.Random(0)
+    trials = [flaky_trial(chance) for _ in range(100)]
+    claims = [claim for trial in trials for claim in trial.claims]
+    accuracy = mean(claim.is_right for claim in claims)
+    assert len(claims) >= 0.95 * sum(trial.planted for trial in trials)
+    assert accuracy >= 0.97
+    assert accuracy == pytest.approx(mean(claim.confidence for claim in claims), abs=0.025)
+
+
+@given(st.integers(0, 40), st.integers(0, 40))
+def test_the_nearest_acceptable_candidate_is_found(size, first):
+    accepted = {}
+    while (position := next_candidate(size, accepted)) is not None:
+        accepted[position] = position >= first
+    assert min((n for n, good in accepted.items() if good), default=None) == (first if first < size else None)
