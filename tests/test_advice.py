@@ -84,7 +84,9 @@ def test_blame_names_both_of_a_pair_that_fails_only_together(triage, index):
     assert {(each["package"], each["first_bad"]) for each in culprits} == {("left", "1.1"), ("right", "1.2")}
 
 
-@pytest.mark.parametrize(("state", "words"), [("x", "good environment does not work"), ("o", "not show the bug")])
+@pytest.mark.parametrize(
+    ("state", "words"), [("x", "good environment does not work"), ("o", "not show the bug")]
+)
 def test_blame_checks_both_sides_first(triage, index, state, words):
     index.history("lib", state)
     triage.scenario("lib==1.0")

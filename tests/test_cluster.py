@@ -28,7 +28,9 @@ def cluster(triage, index):
     wait_until(lambda: described.exists() and described.read_text().rstrip().endswith("}"))
     address = json.loads(described.read_text())["address"]
     workers = [
-        triage.start("worker", address, "--jobs", "1", env={"TRIAGE_CACHE": f"worker{n}", "TRIAGE_DB": "none"})
+        triage.start(
+            "worker", address, "--jobs", "1", env={"TRIAGE_CACHE": f"worker{n}", "TRIAGE_DB": "none"}
+        )
         for n in range(2)
     ]
     wait_until(lambda: all("Working for" in worker.log.read_text() for worker in workers))
@@ -73,7 +75,11 @@ def test_a_coordinator_that_is_killed_goes_on_where_it_was(triage, cluster):
 
 @pytest.mark.parametrize(
     ("address", "complaint"),
-    [("tcp://192.0.2.1:8786", "only tls://"), ("tls://127.0.0.1:8786", "certificates"), ("x", "not a scheduler")],
+    [
+        ("tcp://192.0.2.1:8786", "only tls://"),
+        ("tls://127.0.0.1:8786", "certificates"),
+        ("x", "not a scheduler"),
+    ],
 )
 def test_an_address_without_tls_is_refused_before_any_connection(address, complaint):
     from triage.engine.worker import secured

@@ -12,7 +12,12 @@ from triage.render.comment import Section, render_comment
 
 def structure(text):
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)
-    return [each.type for token in tokens for each in token.children or [token] if not each.type.startswith("text")]
+    return [
+        each.type
+        for token in tokens
+        for each in token.children or [token]
+        if not each.type.startswith("text")
+    ]
 
 
 def comment(words):
@@ -41,7 +46,9 @@ def test_quoted_text_changes_nothing_but_the_words(words):
 
 def test_a_comment_that_would_be_too_long_keeps_its_verdict():
     finding, _ = plant("bug", {"lib": "oXo"})
-    text = render_comment([Section(replace(finding, notes=("n" * 70_000,)), "affected")], None, "https://a.example")
+    text = render_comment(
+        [Section(replace(finding, notes=("n" * 70_000,)), "affected")], None, "https://a.example"
+    )
     assert len(text) < 65_536
     assert "Broke in lib 1.1; fixed by lib 1.2." in text
     assert "(https://a.example/bugs/bug.html)" in text

@@ -50,7 +50,9 @@ class Repository:
 
     def ask(self, *arguments, address=None):
         address = address or f"{self.folder}{f'#subdirectory={self._inside}' * bool(self._inside)}"
-        return self._triage.json(*arguments, "--no-index", "--find-links", self.wheels, "--repo", f"lib={address}")
+        return self._triage.json(
+            *arguments, "--no-index", "--find-links", self.wheels, "--repo", f"lib={address}"
+        )
 
     def only_range(self, **options):
         (span,) = self.ask("bisect", "bug", "--commits", **options)["axes"][0]["ranges"]
@@ -144,7 +146,11 @@ def test_where_the_culprit_does_not_build_the_candidates_are_listed(repository):
 
 @pytest.mark.parametrize(
     ("tag", "address", "why"),
-    [("", None, "no tag for 1.1"), ("v{}", "missing", "cannot be reached"), ("v{}", None, "the tag of 1.1 gives 'pass'")],
+    [
+        ("", None, "no tag for 1.1"),
+        ("v{}", "missing", "cannot be reached"),
+        ("v{}", None, "the tag of 1.1 gives 'pass'"),
+    ],
 )
 def test_without_a_commit_the_releases_answer_stands_with_the_reason(repository, tag, address, why):
     repository.release("1.0")

@@ -22,7 +22,9 @@ def cards(triage):
             f"{n}, GPU-{letter * 4}, Fake A100, 550.54, 8.0, 00000000:0{n}:00.0, {used}, 40000"
             for n, (letter, used) in enumerate(zip("abc", memory_used, strict=False))
         ]
-        triage.write("bin/nvidia-smi", "#!/bin/sh\n" + "".join(f"echo '{row}'\n" for row in rows)).chmod(0o755)
+        triage.write("bin/nvidia-smi", "#!/bin/sh\n" + "".join(f"echo '{row}'\n" for row in rows)).chmod(
+            0o755
+        )
         triage.env["PATH"] = f"{triage.folder / 'bin'}:{triage.env['PATH']}"
         triage.env.pop("CUDA_VISIBLE_DEVICES", None)
 
@@ -44,7 +46,9 @@ def test_no_two_probes_share_a_card_even_across_processes(triage, index, cards):
     index.history("lib", "oooo")
     for count in (1, 2):
         options = f'gpu = "required"\ngpus = {count}\nsymptom = {{ exception = "TypeError" }}'
-        triage.scenario("lib==1.0", code=f"{HOLDS_ITS_CARDS}    # {count}", options=options, name=f"on{count}")
+        triage.scenario(
+            "lib==1.0", code=f"{HOLDS_ITS_CARDS}    # {count}", options=options, name=f"on{count}"
+        )
     running = [
         triage.start("bisect", name, "--full", "--jobs", "4", "--json", env={"TRIAGE_CACHE": f"cache-{name}"})
         for name in ("on1", "on2")
@@ -71,7 +75,11 @@ def test_a_gpu_result_stands_beside_the_cpus_and_outranks_it(triage, index, card
 
 @pytest.mark.parametrize(
     ("used", "message", "outcome"),
-    [(0, "no kernel image is available", "unavailable"), (39000, "out of memory", None), (0, "out of memory", "bug")],
+    [
+        (0, "no kernel image is available", "unavailable"),
+        (39000, "out of memory", None),
+        (0, "out of memory", "bug"),
+    ],
 )
 def test_a_fault_of_the_card_is_never_the_bug(triage, index, cards, used, message, outcome):
     cards(used)
@@ -92,5 +100,9 @@ def test_the_sandbox_is_given_only_the_assigned_card(triage, cards, sandbox, mon
     cards(0, 0, 0)
     monkeypatch.setenv("PATH", triage.env["PATH"])
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
-    command = sandboxed(["true"], SandboxTable(), scratch=tmp_path, report=tmp_path, readable=(), cards=find_gpus())
-    assert {word for word in command if word.startswith("/dev/nvidia") and word[-1].isdigit()} == {"/dev/nvidia1"}
+    command = sandboxed(
+        ["true"], SandboxTable(), scratch=tmp_path, report=tmp_path, readable=(), cards=find_gpus()
+    )
+    assert {word for word in command if word.startswith("/dev/nvidia") and word[-1].isdigit()} == {
+        "/dev/nvidia1"
+    }

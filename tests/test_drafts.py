@@ -33,6 +33,14 @@ def test_a_draft_says_what_stands_in_its_way_and_dates_what_is_not_stated(triage
     code = "import yaml, unheard_of\nlib.from_pretrained('some/model').cuda()"
     report = REPORT.format(version="the latest lib", code=code)
     drafted = triage.json("new", "-", "--date", "2021-01-25", "--no-try", given=report)
-    assert list(map(str, load_scenario(triage.folder / drafted["path"]).requirements)) == ["lib==1.1", "pyyaml==1.0"]
-    for words in ("downloads a model", "GPU", "unheard-of, which is not on the index", "no version of pyyaml"):
+    assert list(map(str, load_scenario(triage.folder / drafted["path"]).requirements)) == [
+        "lib==1.1",
+        "pyyaml==1.0",
+    ]
+    for words in (
+        "downloads a model",
+        "GPU",
+        "unheard-of, which is not on the index",
+        "no version of pyyaml",
+    ):
         assert words in " ".join(drafted["obstacles"])

@@ -36,7 +36,9 @@ def traceback(file, message=MASK):
     ],
 )
 def test_a_report_matches_by_symptom_frames_and_versions(text, standing):
-    assert [match.standing for match in match_report(parse_report(text), [PAIR[0]])] == [standing] * bool(standing)
+    assert [match.standing for match in match_report(parse_report(text), [PAIR[0]])] == [standing] * bool(
+        standing
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -64,7 +66,12 @@ def test_a_file_that_is_no_environment_is_refused(tmp_path, text, complaint):
 
 @pytest.mark.parametrize(
     ("freeze", "inferred"),
-    [("lib==1.3\naddon==1.1", [False]), ("lib==1.4\naddon==1.0", [True]), ("lib==1.3\naddon==1.2", []), ("lib==1.3", [])],
+    [
+        ("lib==1.3\naddon==1.1", [False]),
+        ("lib==1.4\naddon==1.0", [True]),
+        ("lib==1.3\naddon==1.2", []),
+        ("lib==1.3", []),
+    ],
 )
 def test_check_needs_both_versions_of_a_two_package_bug(triage, freeze, inferred):
     store(triage.db, PAIR)

@@ -141,24 +141,36 @@ def test_tracebacks(form):
 
 def test_a_chain_is_one_error_and_a_thread_keeps_each_of_its_errors():
     link = "\nThe above exception was the direct cause of the following exception:\n\n"
-    wrapper, later = (PLAIN.replace(LAST_LINE, line) for line in ("RuntimeError: failed", "KeyError: 'cache'"))
+    wrapper, later = (
+        PLAIN.replace(LAST_LINE, line) for line in ("RuntimeError: failed", "KeyError: 'cache'")
+    )
     errors = parse_report(f"{PLAIN}{link}{wrapper}\nAnd after upgrading:\n\n{later}").errors
-    assert [[each.exception for each in chain] for chain in errors] == [["RuntimeError", "TypeError"], ["KeyError"]]
+    assert [[each.exception for each in chain] for chain in errors] == [
+        ["RuntimeError", "TypeError"],
+        ["KeyError"],
+    ]
 
 
 FRAGMENTS = [line for text in (*LISTINGS.values(), *TRACEBACKS.values()) for line in text.splitlines()]
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from([*FRAGMENTS, "```", "import a", "\0"]) | st.text(max_size=20)), st.sampled_from("\n "))
+@given(
+    st.lists(st.sampled_from([*FRAGMENTS, "```", "import a", "\0"]) | st.text(max_size=20)),
+    st.sampled_from("\n "),
+)
 def test_any_mixture_is_read_and_no_version_is_made_up(parts, between):
     text = between.join(parts)
     assert all(version in text.lower() for version in parse_report(text).environment.packages.values())
 
 
-@pytest.mark.parametrize("unit", ["a", "1.", " ", "a ", "(", "a-", "<!--", "```\n", "| a ", "A: ", "Error: ", "import a\n"])
+@pytest.mark.parametrize(
+    "unit", ["a", "1.", " ", "a ", "(", "a-", "<!--", "```\n", "| a ", "A: ", "Error: ", "import a\n"]
+)
 def test_long_repetitions_come_to_an_end(unit):
-    assert parse_report(f"peft==0.7.1\n\n{unit * (50_000 // len(unit))}").environment.packages["peft"] == "0.7.1"
+    assert (
+        parse_report(f"peft==0.7.1\n\n{unit * (50_000 // len(unit))}").environment.packages["peft"] == "0.7.1"
+    )
 
 
 def test_over_a_megabyte_is_refused():

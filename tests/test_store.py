@@ -109,5 +109,7 @@ def test_three_shards_merged_in_any_order_give_the_findings_of_one_run(triage, i
     triage.run("import", "3.jsonl", "1.jsonl", "2.jsonl", "1.jsonl", env=other)
     assert triage.run("export", env=one).stdout == triage.run("export", env=other).stdout
     triage.run("site", env=one)
-    assert answers(json.loads((triage.folder / "site/data/findings.json").read_text())["findings"]) == answers(whole)
+    assert answers(
+        json.loads((triage.folder / "site/data/findings.json").read_text())["findings"]
+    ) == answers(whole)
     assert [each["probes"] for each in triage.json("matrix", env=one)["findings"]] == [0, 0, 0]

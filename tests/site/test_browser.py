@@ -65,7 +65,14 @@ def test_a_cell_opens_its_evidence_by_keyboard_and_without_javascript(visit):
     page = visit("bugs/pair", java_script_enabled=False)
     page.locator("button.chip", has_text="1.7").first.press("Enter")
     evidence = page.locator("[popover]:visible")
-    for words in (MASK, "Python 3.10.13", "2024-01-01", "triage run pair --pin lib==1.7", "addon==1.1", "~/app.py"):
+    for words in (
+        MASK,
+        "Python 3.10.13",
+        "2024-01-01",
+        "triage run pair --pin lib==1.7",
+        "addon==1.1",
+        "~/app.py",
+    ):
         expect(evidence).to_contain_text(words)
     page.keyboard.press("Escape")
     expect(evidence).to_have_count(0)
@@ -100,7 +107,11 @@ def test_every_page_is_accessible_and_fits(visit, theme, width):
             page.locator("button.chip").first.click()
         page.evaluate(from_npm("axe-core/axe.min.js").read_text())
         faults = page.evaluate("axe.run()")["violations"]
-        serious = [(each["id"], each["nodes"][0]["html"]) for each in faults if each["impact"] in ("serious", "critical")]
+        serious = [
+            (each["id"], each["nodes"][0]["html"])
+            for each in faults
+            if each["impact"] in ("serious", "critical")
+        ]
         assert (name, serious) == (name, [])
 
 
@@ -108,21 +119,31 @@ def test_the_browser_and_python_agree(visit):
     page = visit("index")
 
     def in_browser(function, cases):
-        return page.evaluate(f"cases => cases.map(each => triageMatch.{function}(...each))", list(map(list, cases)))
+        return page.evaluate(
+            f"cases => cases.map(each => triageMatch.{function}(...each))", list(map(list, cases))
+        )
 
     pairs = list(product(VECTORS["versions"], repeat=2))
     public = [[Version(Version(each).public) for each in pair] for pair in pairs]
     assert in_browser("compareVersions", pairs) == [(a > b) - (a < b) for a, b in public]
 
     errors = [each[:2] for each in VECTORS["gists"]]
-    assert in_browser("gist", errors) == [gist(*each) for each in errors] == [each[2] for each in VECTORS["gists"]]
+    assert (
+        in_browser("gist", errors)
+        == [gist(*each) for each in errors]
+        == [each[2] for each in VECTORS["gists"]]
+    )
 
     finding, _ = plant("pair", VECTORS["histories"])
     entry = search_entry(finding)
-    assert in_browser("showsSymptom", [(entry, *each) for each in errors]) == [shows_symptom(finding, *each) for each in errors]
+    assert in_browser("showsSymptom", [(entry, *each) for each in errors]) == [
+        shows_symptom(finding, *each) for each in errors
+    ]
 
-    stated = [{name: version for name, version in zip(VECTORS["histories"], each, strict=True) if version}
-              for each in product([None, *VECTORS["installed"]], repeat=2)]
+    stated = [
+        {name: version for name, version in zip(VECTORS["histories"], each, strict=True) if version}
+        for each in product([None, *VECTORS["installed"]], repeat=2)
+    ]
     expected = [standing(finding, Environment(each)) for each in stated]
     asked = "([bug, all]) => all.map(each => triageMatch.standing(bug, new Map(Object.entries(each))))"
     assert page.evaluate(asked, [entry, stated]) == expected

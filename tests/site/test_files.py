@@ -26,9 +26,15 @@ def test_the_same_database_gives_the_same_bytes(project, site):
 
 
 def test_every_link_is_relative_and_leads_somewhere_or_is_https(site):
-    links = [(page, link) for page in site.rglob("*.html") for link in re.findall(r'(?:href|src)="([^"#]+)', page.read_text())]
+    links = [
+        (page, link)
+        for page in site.rglob("*.html")
+        for link in re.findall(r'(?:href|src)="([^"#]+)', page.read_text())
+    ]
     assert len(links) > 100
-    assert [link for page, link in links if not link.startswith("https://") and not (page.parent / link).is_file()] == []
+    assert [
+        link for page, link in links if not link.startswith("https://") and not (page.parent / link).is_file()
+    ] == []
 
 
 def test_nothing_private_is_published(site):
@@ -38,13 +44,17 @@ def test_nothing_private_is_published(site):
 
 
 def test_the_files_for_machines(site):
-    published, schema = (json.loads((site / "data" / name).read_text()) for name in ("findings.json", "findings.schema.json"))
+    published, schema = (
+        json.loads((site / "data" / name).read_text()) for name in ("findings.json", "findings.schema.json")
+    )
     jsonschema.validate(published, schema)
     assert [finding["scenario"] for finding in published["findings"]] == ["hostile", "long", "pair"]
     assert len(ElementTree.parse(site / "feed.xml").findall("{*}entry")) == 3
     places = [each.text for each in ElementTree.parse(site / "sitemap.xml").findall("*/{*}loc")]
     assert "https://pages.example/sub/path/pairs/addon--lib.html" in places
-    assert "broken after odd 1.0" in "".join(ElementTree.parse(site / "badges/hostile.svg").getroot().itertext())
+    assert "broken after odd 1.0" in "".join(
+        ElementTree.parse(site / "badges/hostile.svg").getroot().itertext()
+    )
 
 
 def test_constraints_exclude_only_releases_that_are_bad_by_themselves(site):

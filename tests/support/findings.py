@@ -32,12 +32,18 @@ def plant(
         releases, cells = [f"1.{minor}" for minor in range(len(states))], {}
         for version, state in zip(releases, states.lower(), strict=True):
             if outcome := _OUTCOMES.get(state):
-                errors = {"x": (Raised("TypeError", message),), "-": (Raised("ImportError", "gone"),)}.get(state, ())
+                errors = {"x": (Raised("TypeError", message),), "-": (Raised("ImportError", "gone"),)}.get(
+                    state, ()
+                )
                 lock = Lock(Interpreter(Version("3.10.13"), ""), {**reported, package: version})
                 key = ProbeKey(name, lock, "linux-x86_64", "cpu")
-                observations.append(Observation(key, name, _MOMENT, 1.0, 120, len(errors), True, False, errors, log))
+                observations.append(
+                    Observation(key, name, _MOMENT, 1.0, 120, len(errors), True, False, errors, log)
+                )
                 error = str(errors[0]) if errors else None
-                cells[version] = Cell(outcome, error=error, observation=observations[-1].id, device="cpu", runs=1)
+                cells[version] = Cell(
+                    outcome, error=error, observation=observations[-1].id, device="cpu", runs=1
+                )
         held = {other: version for other, version in reported.items() if other != package}
         axes.append(derive_axis(package, held, releases, reported[package], cells))
     fixes = {axis.package: fix for axis in axes if (fix := axis.ranges[0].first_fixed)}

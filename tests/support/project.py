@@ -54,6 +54,8 @@ def ranges(finding):
 
 
 class Project:
+    command = (sys.executable, "-m", "triage")
+
     def __init__(self, folder, index_url):
         self.folder = folder
         self.db = folder / "results.sqlite"
@@ -97,7 +99,7 @@ class Project:
 
     def run(self, *arguments, status=0, given="", env=None):
         done = subprocess.run(
-            [sys.executable, "-m", "triage", *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.folder,
             env=self.env | (env or {}),
             input=given,

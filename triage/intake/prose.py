@@ -45,10 +45,11 @@ _MENTION = re.compile(
 _NAME_BEFORE = re.compile(rf"(?<![\w./\\-])({NAME}?){_FILLER}$", re.IGNORECASE)
 _NAME_AFTER = re.compile(rf" (?:(?:version|release) )?of (?:the )?({NAME})")
 _MOVING = re.compile(
-    rf"\b(?:latest|newest) (?:(?:version|release)s? of )?(?P<a>{NAME})(?: and (?P<b>{NAME}))?"
+    rf"\b(?:latest|newest) (?:(?:version|release)s? of )?(?P<a>{NAME})"
+    rf"(?: and (?P<b>{NAME})(?![\w-]| (?:from|main|master)\b))?"
     rf"|(?<![\w./-])(?P<c>{NAME})(?:'s)?[ :(@]{{1,3}}"
     r"(?:(?:is |installed |built )?(?:from|on|at) )?(?:the |current |git )?"
-    rf"(?P<ref>latest|main|master|source)\b(?! (?:function|process|thread|class|module|code))"
+    rf"(?=(?P<ref>latest|main|master|source)\b(?! (?:function|process|thread|class|module|code)))"
     rf"|\b(?P<branch>main|master)(?: branch)? of (?P<d>{NAME})",
     re.IGNORECASE,
 )

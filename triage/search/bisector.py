@@ -96,9 +96,11 @@ def _checks(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
 
 def _sample_outward(seen: Seen, origin: int, low: int, high: int) -> Iterator[int]:
     """Looks for a usable release among skips, ever more thinly with the distance."""
+    # Before saying that no release is good, it looks twice as hard.
+    thinning = 4 if Mark.GOOD in seen.values() else 2
     for left, right in stretches(seen, low, high):
         near, far = sorted((abs(left - origin), abs(right - origin)))
-        if far > (2 if near < 4 else 4) * near:
+        if far > (2 if near < 4 else thinning) * near:
             distance = min(max(round((max(near, 1) * far) ** 0.5), near + 1), far - 1)
             yield origin + (distance if left >= origin else -distance)
 

@@ -1,0 +1,137 @@
+"""The bot against a real Gitea on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.bot.conftest import CURE, KNOWN, NEW
+from tests.support.deliveries import SECRET
+from tests.support.project import wait_until
+from tests.support.tools import program
+
+SETTINGS = """
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+[security]
+INSTALL_LOCK = true
+[webhook]
+ALLOWED_HOST_LIST = loopback
+[cron.update_checker]
+ENABLED = false
+[oauth2]
+ENABLED = false
+"""
+_NOBODY = 65534
+
+
+class Gitea:
+    def __init__(self, url, tokens):
+        self.url, self.tokens = url, tokens
+
+    def call(self, user, path, body=None, method="POST"):
+        headers = {"Authorization": f"token {self.tokens[user]}"}
+        address = f"{self.url}/api/v1/{path}"
+        response = httpx.request(method, address, json=body, headers=headers, trust_env=False, timeout=60)
+        return response.raise_for_status().json()
+
+    def said(self, issue):
+        comments = self.call("maintainer", f"{issue}/comments", method="GET")
+        return [each["body"] for each in comments if each["user"]["login"] == "bot"]
+
+
+@pytest.fixture(scope="module")
+def gitea():
+    # Gitea will not run as root, and another user can reach neither root's checkout nor pytest's folders.
+    with tempfile.TemporaryDirectory() as name, socket.create_server(("127.0.0.1", 0)) as reserved:
+        folder, port = Path(name), reserved.getsockname()[1]
+        shutil.copy(program("gitea"), folder)
+        (folder / "app.ini").write_text(SETTINGS.format(port=port))
+        options = {"cwd": folder, "env": {"PATH": os.defpath, "HOME": name, "USER": "nobody"}, "text": True}
+        if os.geteuid() == 0:
+            options |= {"user": _NOBODY, "group": _NOBODY}
+            for path in (folder, folder / "app.ini"):
+                os.chown(path, _NOBODY, _NOBODY)
+        command = [folder / "gitea", "--work-path", name, "--config", folder / "app.ini"]
+        subprocess.check_output([*command, "migrate"], **options)
+        tokens = {}
+        for user in ("maintainer", "bot", "stranger"):
+            details = ["--username", user, "--email", f"{user}@example.com", "--random-password"]
+            creating = [
+                *command,
+                "admin",
+                "user",
+                "create",
+                *details,
+                "--must-change-password=false",
+                "--access-token",
+            ]
+            output = subprocess.check_output(creating, **options)
+            tokens[user] = output.partition("successfully created... ")[2].split()[0]
+        reserved.close()
+        with subprocess.Popen([*command, "web"], stdout=subprocess.DEVNULL, **options) as server:
+            served = Gitea(f"http://127.0.0.1:{port}", tokens)
+
+            def is_up():
+                with suppress(httpx.TransportError):
+                    return served.call("bot", "version", method="GET")
+
+            try:
+                wait_until(is_up)
+                yield served
+            finally:
+                server.kill()
+
+
+@pytest.mark.parametrize("way", ["polling", "webhooks"])
+def test_a_known_error_is_answered_and_only_a_maintainer_gets_a_bisection(
+    triage, gitea, configure, serve, sandbox, way
+):
+    gitea.call("maintainer", "user/repos", {"name": way})
+    repository = f"repos/maintainer/{way}"
+    headers = {"Authorization": f"token {gitea.tokens['maintainer']}"}
+    # Only an administrator of the repository may ask what others are allowed to do.
+    address = f"{gitea.url}/api/v1/{repository}/collaborators/bot"
+    httpx.put(address, json={"permission": "admin"}, headers=headers, trust_env=False).raise_for_status()
+    configure("gitea", gitea.url, gitea.tokens["bot"], repository=f"maintainer/{way}")
+    if way == "webhooks":
+        hook = {"url": str(serve()[1].base_url.join("/webhook")), "content_type": "json", "secret": SECRET}
+        events = ["issues", "issue_comment"]
+        gitea.call(
+            "maintainer",
+            f"{repository}/hooks",
+            {"type": "gitea", "active": True, "events": events, "config": hook},
+        )
+
+    def settled(issue, words):
+        if way == "polling":
+            triage.run("bot", "once", "--post")
+        wait_until(lambda: any(words in each for each in gitea.said(issue)))
+        return gitea.said(issue)
+
+    new, known = f"{repository}/issues/1", f"{repository}/issues/2"
+    gitea.call("stranger", f"{repository}/issues", {"title": "work() fails", "body": NEW})
+    gitea.call("stranger", f"{new}/comments", {"body": "/triage bisect"})
+    gitea.call("stranger", f"{repository}/issues", {"title": "forward() fails", "body": KNOWN})
+    assert len(settled(known, CURE)) == 1
+    assert gitea.said(new) == []
+    assert triage.query("SELECT * FROM events WHERE kind = 'bisect'") == []
+
+    gitea.call("maintainer", f"{new}/comments", {"body": "/triage bisect"})
+    (comment,) = settled(new, "Broke in lib 1.1; fixed by lib 1.3.")
+    assert "pip install lib==1.3" in comment
+    assert len(gitea.said(known)) == 1
+    parsed = triage.json("parse", f"{gitea.url}/maintainer/{way}/issues/2")
+    assert parsed["matches"] == [{"scenario": "known", "standing": "affected"}]
