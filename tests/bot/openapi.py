@@ -95,9 +95,8 @@ def conform(request, response):
 
 def official_payload(payload):
     hooks = load("openapi-webhooks")
-    schema = {
-        "$ref": f"#/components/schemas/webhook-{'issue-comment' if 'comment' in payload else 'issues'}-{payload['action']}"
-    }
+    kind = "issue-comment" if "comment" in payload else "issues"
+    schema = {"$ref": f"#/components/schemas/webhook-{kind}-{payload['action']}"}
     whole = hooks.complete(payload, schema)
     hooks.check(whole, schema)
     return whole

@@ -1,0 +1,40 @@
+# Publishes the site from the results that the nightly workflow keeps.
+name: Pages
+
+on:
+  workflow_call:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+jobs:
+  pages:
+    runs-on: ubuntu-24.04
+    concurrency: pages
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
+      - uses: actions/cache/restore@v4
+        with:
+          path: results.jsonl
+          key: results-
+          restore-keys: results-
+          fail-on-cache-miss: true
+      - id: pages
+        uses: actions/configure-pages@v5
+      - env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+        run: |
+          uv run triage import results.jsonl
+          uv run triage site --out site --base-url "$BASE_URL"
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: site
+      - id: deploy
+        uses: actions/deploy-pages@v4
