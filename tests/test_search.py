@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 from statistics import mean
 
 import pytest
@@ -70,10 +71,23 @@ def test_a_good_release_that_touches_the_bug_is_always_found(case, seed):
         "-------oo-------xX",
         "oo xXo xxxo oo",
         "ooo xxo xXx oo",
+        "oooooo xXo xxxxxxxxx xxxo ooo",
     ],
 )
 def test_every_boundary_is_found(text):
     history, truth = planted(text)
+    assert transitions(search(history, truth)) == transitions(dict(enumerate(truth)))
+
+
+def test_a_lost_fix_is_found_although_the_failing_code_moves_in_another_release():
+    history, truth = planted("oooooo xXx xo xxxo oooooo", ["aaaaaabbbbabbaaaaaaaa"])
+    assert transitions(search(history, truth)) == transitions(dict(enumerate(truth)))
+
+
+def test_clues_never_vouch_for_a_series_that_was_maintained_beside_the_next():
+    history, truth = planted("oo xxxxoo xxxxXoo", ["aabbbbbbbbbbbaa"])
+    days = [0, 1, 2, 3, 4, 5, 30, 31, 10, 11, 12, 13, 14, 30, 31]
+    history = replace(history, uploaded=[day + 1 for day in days])
     assert transitions(search(history, truth)) == transitions(dict(enumerate(truth)))
 
 

@@ -36,5 +36,7 @@ def test_the_actions_last_step_answers_an_event(triage):
             "RESULTS": "results.jsonl",
         }
         for post, comments in (("", 0), ("true", 1)):
-            subprocess.run(["bash", "-ec", step["run"]], cwd=triage.folder, env=variables | {"POST": post}, check=True)
+            subprocess.run(
+                ["bash", "-ec", step["run"]], cwd=triage.folder, env=variables | {"POST": post}, check=True
+            )
             assert len(thread.said) == comments

@@ -13,6 +13,7 @@ from triage.search.history import Clue
 
 # Every release this near to the reporter's is read, and as many again beyond, at the edges of series.
 _NEAR = 40
+_LEAST_SHARPNESS = 0.3
 
 
 def _hints(inquiry: Inquiry) -> list[str]:
@@ -65,6 +66,8 @@ class Leads:
         differing = [n for n, watch in enumerate(self._watches) if old.watched[n] != new.watched[n]]
         # A whole file's longest hunk is seldom the reason, unless the file is all that there is to watch.
         specific = [n for n in differing if self._watches[n].kind != "file"]
+        # Nor is one of many functions that change in most releases.
+        specific = [n for n in specific if sharpness(n) >= _LEAST_SHARPNESS or len(specific) == 1]
         only_files = all(watch.kind == "file" for watch in self._watches)
         for number in sorted(differing if only_files else specific, key=sharpness, reverse=True)[:3]:
             if change := self._evidence.change(self._watches[number], sides[0], sides[1], self._hints):

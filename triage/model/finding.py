@@ -3,6 +3,7 @@
 Versions are strings here. A field that is added later needs a default, so that older documents load.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -61,6 +62,8 @@ class Cell:
 
 
 def _brief(text: str | None) -> str | None:
+    """Without the virtualenv's path, which would make one error look like several."""
+    text = text and re.sub(r"""(?<![^\s('"])/[^\s('"]*/venv/lib/python[\d.]+/site-packages/""", "", text)
     return text if text is None or len(text) <= 400 else f"{text[:399]}…"
 
 

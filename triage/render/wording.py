@@ -96,10 +96,14 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
         named = ", ".join(untestable) if len(untestable) < 6 else f"{untestable[0]} to {untestable[-1]}"
         yield f"Between them, neither good nor bad: {named}."
     if boundary.also_moved:
+        one_sided = [name for name, versions in boundary.also_moved.items() if not all(versions)]
+        left_out = one_sided if len(one_sided) > 3 else []
         moves = [
             f"{name} {old or 'absent'} → {new or 'absent'}"
             for name, (old, new) in boundary.also_moved.items()
+            if name not in left_out
         ]
+        moves += [f"{len(left_out)} packages that only one side has"] if left_out else []
         if not boundary.cause:
             settled = " No crossed probe could tell these apart."
         elif any(map(all, boundary.also_moved.values())):

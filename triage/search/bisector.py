@@ -90,7 +90,10 @@ def _checks(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
         # The sharpest clue is enough where the dates do not suggest two branches.
         own, previous = history.time(position), history.time(max(position - 1, 0))
         in_order = bool(own and previous and own > previous) and history.opens_series(position)
-        if not reading.vouches_for(position, assumed, strictly=not in_order):
+        # A maintained branch is always run: its fix may lie in code that no clue watches.
+        if history.was_maintained(position) or not reading.vouches_for(
+            position, assumed, strictly=not in_order
+        ):
             yield position
 
 
@@ -106,20 +109,25 @@ def _sample_outward(seen: Seen, origin: int, low: int, high: int) -> Iterator[in
 
 
 def _sample_usable_end(history: History, reading: Reading, seen: Seen, low: int, high: int) -> Iterator[int]:
+    """Looks for more of the bug between the outermost good release and the skips beyond it."""
     for left, right in stretches(seen, low, high):
+        if seen[left] is seen[right]:
+            continue
+        good, inside = left if seen[left] is Mark.GOOD else right, range(left + 1, right)
+        reach = min(abs(good - position) for position, mark in seen.items() if mark is Mark.BAD)
+        vouched = sum(reading.vouches_for(n, Mark.GOOD, strictly=False) for n in inside) > len(inside) / 2
+        misses = sum(low < position < high for position in seen)
+        # Forward, where a relapse would lie, is worth more samples than backward.
+        if good == left and not vouched:
+            wanted = misses < 2 and reach < _LONGEST_INFERRED
+        else:
+            wanted = not misses and reach < _USABLE_SAMPLE < len(inside)
         if (suspect := next(reading.suspects(left, right, Mark.GOOD), None)) is not None:
-            if seen[left] is not seen[right]:
-                yield suspect
-        elif seen[left] is not seen[right]:
-            good = left if seen[left] is Mark.GOOD else right
-            inside = range(left + 1, right)
-            unread = [n for n in inside if not reading.vouches_for(n, Mark.GOOD, strictly=False)]
-            vouched = len(unread) < len(inside) / 2 and not history.exact_edges
-            reach = min(abs(good - position) for position, mark in seen.items() if mark is Mark.BAD)
-            if not vouched or reach < _USABLE_SAMPLE < len(inside):
-                # Held pins work with their contemporaries, so the edge is likelier to be near.
-                step = min(len(inside) // 2 + 1, max(_USABLE_SAMPLE, 2 * reach))
-                yield good + (step if good == left else -step)
+            yield suspect
+        elif wanted or history.exact_edges:
+            # Held pins work with their contemporaries, so the edge is likelier to be near.
+            step = min(len(inside) // 2 + 1, max(_USABLE_SAMPLE, 2 * reach))
+            yield good + (step if good == left else -step)
 
 
 def _sample_inside(history: History, reading: Reading, assumed: Mark, left: int, right: int) -> Iterator[int]:
@@ -150,9 +158,8 @@ def _other_series(history: History, seen: Seen) -> Iterator[tuple[int, Mark]]:
     }
     closing = [n for n in sorted(bad) if history.opens_series(n + 1) and not history.opens_series(n)]
     for position in closing:
-        own, next_series = history.time(position), history.time(position + 1)
-        # A series that went on after the next began may have been given the fix.
-        if own and next_series and own > next_series:
+        # The reporter's series, or one that went on after the next began, may have had a fix of its own.
+        if position in history.series_of(history.start) or history.was_maintained(position):
             yield position, Mark.BAD
     undated = [position for position in closing if not history.time(position)]
     yield from ((position, Mark.BAD) for position in undated[-_UNDATED_SERIES:])

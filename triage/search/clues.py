@@ -11,8 +11,12 @@ from triage.search.history import Clue, History, Mark, Seen, transitions
 # few probes: losing 85% of the odds costs log2(1 / 0.15), under three probes.
 _TRUST = 0.85
 _LEADING = 3
+_SHARP = 4
 # A new series brings about this many times the change of a patch release.
 _SERIES_START = 4
+_REFUTED = 0.5
+# The summed squares of clues' weights that earn half of the trust.
+_HALF_TRUSTED = 4
 
 
 def _changes(clue: Clue, low: int, high: int) -> list[tuple[int, int]]:
@@ -40,7 +44,9 @@ class Reading:
     def _leading(self) -> list[tuple[Clue, dict[str, Mark]]]:
         """Those that tell good from bad, the ones that change least often first."""
         last = len(self._history) - 1
-        telling = [entry for entry in self._standing if len(set(entry[1].values())) == 2]
+        telling = [
+            entry for entry in self._standing if len(set(entry[1].values())) == 2 and entry[0].weight >= 1
+        ]
         return sorted(telling, key=lambda entry: len(_changes(entry[0], 0, last)) / entry[0].weight)[
             :_LEADING
         ]
@@ -62,30 +68,38 @@ class Reading:
         for clue, marks in self._leading:
             yield from (n for n in inside if marks.get(clue.values[n] or "", assumed) is not assumed)
         if self._seen[low] is self._seen[high] is assumed:
-            for clue, _ in self._standing:
+            # A sharp clue counts here even when refuted, since its code may only have moved in some other release.
+            sharp = [clue for clue in self._history.clues if clue.weight >= _SHARP]
+            for clue in (*sharp, *(clue for clue, _ in self._standing)):
                 # Changed, and then changed back: a fix that was lost, or a break that was reverted.
                 if clue.weight >= 1 and clue.values[low] and clue.values[low] == clue.values[high]:
                     yield from (n for n in inside if clue.values[n] not in (None, clue.values[low]))
 
     def odds(self, low: int, high: int) -> dict[int, float]:
         """For each release after `low` up to `high`, the chance that the outcome changes with it."""
-        history, size = self._history, high - low
-        # Reports come soon after a break, and fixes soon after a report, so near is likelier than far.
-        plain = {
-            n: (_SERIES_START if history.opens_series(n) else 1) / (abs(n - 0.5 - history.start) + size / 8)
-            for n in range(low + 1, high + 1)
-        }
+        plain = {n: self._prior(n) for n in range(low + 1, high + 1)}
         hinted = dict.fromkeys(plain, 0.0)
-        for clue, _ in self._standing:
+        standing = {id(clue) for clue, _ in self._standing}
+        for clue in self._history.clues:
+            # The code that brought a bug need not be the code that cured it, so a refuted clue keeps a voice.
+            weight = clue.weight if id(clue) in standing else clue.weight * _REFUTED
             changes = _changes(clue, low, high)
+            if not changes or clue.values[changes[0][0]] == clue.values[changes[-1][1]]:
+                continue
             if self._seen[high] is Mark.BAD:
                 changes.reverse()
             # The first departure from the bad release's code is the likeliest. Code that changes
-            # all the time says little.
+            # all the time says little, and so do many light clues.
             for rank, (left, right) in enumerate(changes, start=1):
                 for n in range(left + 1, right + 1):
-                    hinted[n] += clue.weight / rank / len(changes) / (right - left)
-        strength = sum(hinted.values())
-        trust = _TRUST * strength / (strength + 0.3)
-        total = sum(plain.values())
+                    hinted[n] += (weight / rank / len(changes)) ** 2 / (right - left)
+        strength, total = sum(hinted.values()), sum(plain.values())
+        # Light clues are trusted too, if they all point at one place.
+        agreement = max(hinted.values()) / (strength or 1)
+        trust = _TRUST * max(strength / (strength + _HALF_TRUSTED), agreement**4)
         return {n: (1 - trust) * plain[n] / total + trust * hinted[n] / (strength or 1) for n in plain}
+
+    def _prior(self, position: int) -> float:
+        """Reports come soon after a break, and fixes soon after a report, so near is far likelier than far."""
+        history = self._history
+        return (_SERIES_START if history.opens_series(position) else 1) / abs(position - 0.5 - history.start)

@@ -20,6 +20,14 @@ def headline(finding: Finding) -> str:
         clauses = [f"no version cures this: it shows in {tried}"]
     else:
         clauses = [_beginning(spans), _ending(spans), *_other_ranges(spans)]
+    is_closed = all(axis.ranges[-1].first_fixed for axis, span in spans if span.first_fixed)
+    if (
+        finding.verdict is Verdict.FIXED
+        and is_closed
+        and finding.latest
+        and finding.latest.cell.outcome is Outcome.BUG
+    ):
+        clauses.append("but it shows again with the newest releases")
     cures = [option for option in finding.options if option.workaround]
     if cures and finding.verdict is not Verdict.FIXED:
         clauses.append(f"instead, {cures[0].description[:1].lower()}{cures[0].description[1:].rstrip('.')}")

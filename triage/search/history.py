@@ -57,6 +57,11 @@ class History:
             last += 1
         return range(first, last + 1)
 
+    def was_maintained(self, position: int) -> bool:
+        """Whether it came out after the release that follows it in version order."""
+        own, following = self.time(position), self.time(min(position + 1, len(self) - 1))
+        return bool(own and following and own > following)
+
     def time(self, position: int) -> float | None:
         return self.uploaded[position] if self.uploaded else None
 
