@@ -104,7 +104,8 @@ def test_every_page_is_accessible_and_fits(visit, theme, width):
             page.wait_for_selector("#matches li")
         elif name == "bugs/long":
             assert page.locator(".chip:visible").count() < 15
-            page.locator("button.chip").first.click()
+            page.locator("summary.chip").first.click()
+            page.locator("details button.chip").first.click()
         page.evaluate(from_npm("axe-core/axe.min.js").read_text())
         faults = page.evaluate("axe.run()")["violations"]
         serious = [

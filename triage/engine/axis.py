@@ -20,7 +20,7 @@ from triage.model.pins import PYTHON, Pins
 from triage.model.release import Release
 from triage.search import flaky
 from triage.search.bisector import next_cells
-from triage.search.history import History, Mark, Seen, decisive
+from triage.search.history import History, Mark, Seen, decisive, stretches
 from triage.search.ranges import derive_axis, make_range
 
 _CONFIRMING_RUNS = 3
@@ -79,9 +79,20 @@ class AxisSearch:
         return self.held.get(package, str(self._base.version_of(package))) == version
 
     def _search(self) -> bool:
-        cells = next_cells(self._history(), self._seen, full=self._plan.full)
+        cells = next_cells(self._history(), self._seen, full=self._plan.full) or self._working_edges()
         self._probe(cells)
         return bool(cells)
+
+    def _working_edges(self) -> list[int]:
+        """Among the clear releases, where those that run to the end give way to those that fail later."""
+        results = self._results
+        return [
+            (low + high) // 2
+            for low, high in stretches(self._seen, 0, len(self._releases))
+            if self._plan.exact_edges
+            and results[low].outcome is results[high].outcome is Outcome.CLEAR
+            and results[low].is_advisable != results[high].is_advisable
+        ]
 
     @cached_property
     def _python(self) -> Version:

@@ -139,6 +139,7 @@ def latest_text(latest: Trial) -> str:
     reason = latest.cell.later_error or (
         latest.cell.error if latest.cell.outcome is not Outcome.BUG else None
     )
+    versions += ", but then fail" if latest.cell.later_error else ""
     return f"{state}{versions}" + (f": {shorten(reason, 160)}" if reason else ".")
 
 

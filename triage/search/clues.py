@@ -96,7 +96,7 @@ class Reading:
         strength, total = sum(hinted.values()), sum(plain.values())
         # Light clues are trusted too, if they all point at one place.
         agreement = max(hinted.values()) / (strength or 1)
-        trust = _TRUST * max(strength / (strength + _HALF_TRUSTED), agreement**4)
+        trust = _TRUST * max(strength / (strength + _HALF_TRUSTED), agreement**8)
         return {n: (1 - trust) * plain[n] / total + trust * hinted[n] / (strength or 1) for n in plain}
 
     def _prior(self, position: int) -> float:

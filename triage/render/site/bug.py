@@ -11,7 +11,6 @@ from triage.model.observation import Observation, Outcome
 from triage.render.privacy import scrub
 
 _LOG_CHARACTERS = 4000
-_LONGEST_UNFOLDED = 6
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -44,22 +43,45 @@ class Chip:
         return "unknown" if self.cell is None else "inferred" if self.cell.inferred else "run"
 
 
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Neighbouring chips behind one summary. Without an outcome, none of them is good or bad."""
+
+    chips: list[Chip]
+    outcome: Outcome | None = None
+    then_fails: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.chips[0].label.split()[0]} to {self.chips[-1].label.split()[-1]}"
+
+    @property
+    def basis(self) -> str:
+        run = sum(bool(chip.cell and chip.cell.observation) for chip in self.chips)
+        return f"{run} of {sum(chip.count for chip in self.chips)} run"
+
+
 class BugPage:
     def __init__(self, finding: Finding, observations: Mapping[str, Observation]) -> None:
         self.panels: list[Panel] = []
         self._finding = finding
         self._observations = observations
 
-    def strip(self, axis: Axis) -> Iterator[list[Chip]]:
-        """Groups of chips. A group of several is shown folded."""
-        for _, alike in groupby(
-            self._chips(axis), key=lambda c: (c.basis, c.reported, c.cell and c.cell.outcome)
-        ):
+    def strip(self, axis: Axis) -> Iterator[Chip | Fold]:
+        """The edges of each good or bad stretch stay in view, and what lies between them is folded."""
+
+        def kind(chip: Chip) -> tuple[bool, Outcome | None, bool]:
+            cell = chip.cell if chip.cell and chip.cell.outcome.is_decisive else None
+            return chip.reported, cell.outcome if cell else None, bool(cell and cell.later_error)
+
+        for (_, outcome, then_fails), alike in groupby(self._chips(axis), key=kind):
             chips = list(alike)
-            if len(chips) > _LONGEST_UNFOLDED:
-                yield from ([chips[0]], chips[1:-1], [chips[-1]])
+            if outcome and len(chips) > 3:
+                yield from (chips[0], Fold(chips[1:-1], outcome, then_fails), chips[-1])
+            elif not outcome and len(chips) > 2:
+                yield Fold(chips)
             else:
-                yield from ([chip] for chip in chips)
+                yield from chips
 
     def _chips(self, axis: Axis) -> Iterator[Chip]:
         def kind(version: str) -> object:

@@ -91,7 +91,10 @@ def constraint(finding: Finding) -> str | None:
 def badge_text(finding: Finding) -> str:
     spans = [(axis.package, span) for axis in finding.axes if (span := axis.main_range)]
     if finding.verdict is Verdict.FIXED:
-        return next(f"fixed by {package} {span.first_fixed}" for package, span in spans if span.first_fixed)
+        axis, fix = next((a, fix) for a in finding.axes if (fix := a.main_range and a.main_range.first_fixed))
+        if axis.cells[fix].outcome is Outcome.CLEAR:
+            return f"clear in {axis.package} {fix}, unproven"
+        return f"fixed by {axis.package} {fix}"
     if finding.verdict is Verdict.REGRESSION:
         return next(f"broken after {package} {span.last_good}" for package, span in spans if span.last_good)
     return finding.verdict.replace("-", " ")
