@@ -12,6 +12,7 @@ from triage.search.history import Clue, History, Mark, Seen, transitions
 _TRUST = 0.85
 _LEADING = 3
 _SHARP = 4
+_FEW = 8
 # A new series brings about this many times the change of a patch release.
 _SERIES_START = 4
 _REFUTED = 0.5
@@ -94,9 +95,9 @@ class Reading:
                 for n in range(left + 1, right + 1):
                     hinted[n] += (weight / rank / len(changes)) ** 2 / (right - left)
         strength, total = sum(hinted.values()), sum(plain.values())
-        # Light clues are trusted too, if they all point at one place.
-        agreement = max(hinted.values()) / (strength or 1)
-        trust = _TRUST * max(strength / (strength + _HALF_TRUSTED), agreement**8)
+        # A few light clues are trusted too, if they point at one place. Many agree on any large release.
+        agreement = max(hinted.values()) / (strength or 1) if len(self._history.clues) <= _FEW else 0
+        trust = _TRUST * max(strength / (strength + _HALF_TRUSTED), agreement**4)
         return {n: (1 - trust) * plain[n] / total + trust * hinted[n] / (strength or 1) for n in plain}
 
     def _prior(self, position: int) -> float:
