@@ -3,6 +3,7 @@
 import hashlib
 import json
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -74,6 +75,8 @@ def serve(bot: Bot, secret: str, host: str, port: int) -> None:
     # Without it, each small response waits 40 ms for the sender's delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     log.info("Listening at http://%s:%d/webhook", host, listener.getsockname()[1])
+    # An acknowledgement needs the interpreter several times, and would wait 5 ms for a busy lane each time.
+    sys.setswitchinterval(0.0005)
     _repeat(lambda: bot.drain("answer"), _BETWEEN_LOOKS)
     _repeat(lambda: bot.drain("bisect"), _BETWEEN_LOOKS)
     _repeat(bot.follow_findings, _BETWEEN_FOLLOW_UPS)

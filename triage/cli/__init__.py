@@ -1,5 +1,7 @@
 """The `triage` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -22,6 +24,9 @@ for group in (matrix, answering, reports, results, machine, bot):
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports make many objects and little garbage. Sweeping them, then and at exit, took a third of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="triage")
     except TriageError as error:

@@ -25,10 +25,13 @@ _ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+h
 _DEFAULT_LIFETIME = 600
 
 
-def default_index() -> str:
-    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+def _default_index(cache: Path) -> str:
+    """Remembered, since importing the library that knows it takes a quarter of a second."""
+    if not (address := read_cached(cache / "default.json")):
+        from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-    return PYPI_SIMPLE_ENDPOINT
+        write_cached(cache / "default.json", address := PYPI_SIMPLE_ENDPOINT)
+    return str(address)
 
 
 class Index:
@@ -36,7 +39,7 @@ class Index:
         self, sources: Sources, client: IndexClient, cache: Path, progress: Progress, *, refresh: bool = False
     ) -> None:
         self._refresh = refresh
-        self.sources = replace(sources, index_url=sources.index_url or default_index())
+        self.sources = replace(sources, index_url=sources.index_url or _default_index(cache))
         self._client = client
         self._cache = cache
         self._progress = progress

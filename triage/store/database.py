@@ -1,6 +1,7 @@
 """Opening the SQLite file, and bringing it up to date."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +35,8 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._engine = _open(path)
+        # SQLite makes a second writer sleep and poll, for up to 100 ms at a time. Threads queue here instead.
+        self._turn = threading.Lock()
 
     def close(self) -> None:
         self._engine.dispose()
@@ -46,7 +49,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction, which holds the write lock from its start, so that what it reads stays true."""
-        with _explained(self.path), self._engine.begin() as connection:
+        with self._turn, _explained(self.path), self._engine.begin() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
