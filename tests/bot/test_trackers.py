@@ -53,6 +53,14 @@ def test_one_bad_issue_does_not_stop_the_rest(triage, forge):
     assert (len(bad.said), len(good.said)) == (0, 1)
 
 
+def test_a_token_that_may_not_ask_for_permissions_runs_nothing_and_still_answers(triage, gitlab):
+    thread = gitlab.open(f"{KNOWN}\n\n{NEW}")
+    gitlab.comment(thread, MAINTAINER, "/triage bisect")
+    gitlab.interfere = lambda request: Response(403) if "/members/" in request.path else None
+    assert "Check the token" in triage.run("bot", "once", "--post", status=3).stderr
+    assert [CURE in each for each in thread.said] == [True]
+
+
 def test_a_command_runs_the_script_as_it_stood_and_only_for_a_maintainer(triage, forge, sandbox):
     thread = forge.open(NEW)
     for author in ("stranger", MAINTAINER):

@@ -62,6 +62,13 @@ class Responder:
         """All of the events are about one issue."""
         issue = self.open_issue(events[0].repository, events[0].number)
         comments = self._desk.tracker.comments(issue)
+        try:
+            self._take_commands(issue, comments, events)
+        finally:
+            # A token that may not ask about permissions can still answer known bugs.
+            self.speak(issue, comments)
+
+    def _take_commands(self, issue: Issue, comments: Sequence[Comment], events: Sequence[Queued]) -> None:
         for details in (event.details for event in events if "comment" in event.details):
             fields = details["comment"] | {
                 "created_at": datetime.fromisoformat(details["comment"]["created_at"])
@@ -77,7 +84,6 @@ class Responder:
                 self._queue.remember(
                     issue.repository, issue.number, text=digest(issue.text), seen_at=time.time()
                 )
-        self.speak(issue, comments)
 
     def _unchanged_since(self, issue: Issue, command: Comment) -> bool:
         """Polling sees only today's text, and its author may have swapped the script after the command."""

@@ -71,7 +71,8 @@ class Contents:
         return cls(*marshal.loads(path.read_bytes()))
 
     def save(self, path: Path) -> None:
-        write_atomically(path, marshal.dumps((self.stamps, self.shared, self.records)))
+        # Version 2 does not look for repeated objects, which is most of the time of later ones.
+        write_atomically(path, marshal.dumps((self.stamps, self.shared, self.records), 2))
 
     def add(self, path: str, file: Stamp) -> None:
         self.stamps[path] = file
