@@ -56,7 +56,9 @@ def test_advice_for_an_environment_says_when_python_has_to_move(triage, index, t
     index.publish("lib", "1.2", "o", python=f">={new}")
     triage.scenario("lib==1.1", top=f'requires-python = "=={new}.*"')
     triage.write("freeze.txt", f"python=={old}\nlib==1.0\nunrelated==3.1")
-    (option,) = triage.json("advise", "bug", "--env", "freeze.txt")["options"]
+    advice = triage.json("advise", "bug", "--env", "freeze.txt")
+    (option,) = advice["options"]
+    assert advice["headline"].startswith("it shows in lib 1.0 to 1.1; to get past it, upgrade lib to 1.2")
     assert option["changes"] == {"lib": "1.2", "python": new}
     assert "needs a newer Python" in option["description"]
 

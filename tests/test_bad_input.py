@@ -40,6 +40,7 @@ def test_a_bad_header_is_named_with_its_line(tmp_path, text, complaint):
         lambda text: text.replace("\n", "\r\n").encode("utf-16"),
         lambda text: text.replace("lib==", "LIB == ").encode(),
         lambda text: text.rstrip().encode(),
+        lambda text: text.replace("# ", "#\xa0").encode(),
     ],
 )
 def test_a_script_is_the_same_however_it_was_saved(tmp_path, save):

@@ -115,7 +115,8 @@ class Header:
 
 
 def read_header(path: Path, source: str) -> Header:
-    lines = [line.rstrip() for line in source.split("\n")]
+    # A script that was copied from a web page may have no-break spaces.
+    lines = [line.rstrip() for line in source.replace("\xa0", " ").split("\n")]
     opening, closing = _find_block(path, lines)
     body = "\n".join(line[1:].removeprefix(" ") for line in lines[opening + 1 : closing])
     toml = TomlText(path, body, first_line=opening + 2)

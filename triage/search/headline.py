@@ -17,7 +17,13 @@ def headline(finding: Finding) -> str:
     spans = [(axis, span) for axis in finding.axes if (span := axis.main_range)]
     if finding.verdict is Verdict.VERSION_INDEPENDENT:
         tried = _listed([f"{axis.package} {_extent(span)}" for axis, span in spans], "and")
+        # Advice may let Python or the held pins move, and so reach a release that no axis could.
+        reached = next(
+            (each.description for each in finding.options if each.changes and each.observation), ""
+        )
         clauses = [f"no version cures this: it shows in {tried}"]
+        if reached:
+            clauses = [f"it shows in {tried}", f"to get past it, {reached[0].lower()}{reached[1:]}"]
     else:
         clauses = [_beginning(spans), _ending(spans), *_other_ranges(spans)]
     is_closed = all(axis.ranges[-1].first_fixed for axis, span in spans if span.first_fixed)
@@ -30,7 +36,8 @@ def headline(finding: Finding) -> str:
         clauses.append("but it shows again with the newest releases")
     cures = [option for option in finding.options if option.workaround]
     if cures and finding.verdict is not Verdict.FIXED:
-        clauses.append(f"instead, {cures[0].description[:1].lower()}{cures[0].description[1:].rstrip('.')}")
+        word = "or" if clauses[-1].startswith("to get past") else "instead,"
+        clauses.append(f"{word} {cures[0].description[:1].lower()}{cures[0].description[1:].rstrip('.')}")
     for axis, _ in spans:
         if axis.head and axis.head.fixed_by:
             clauses.append(
