@@ -23,7 +23,9 @@ for group in (matrix, answering, reports, results, machine, bot):
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, which a shell script's background jobs inherit as ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     # Imports make many objects and little garbage. Sweeping them, then and at exit, took a third of a short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
