@@ -25,7 +25,8 @@ def _install(session: nox.Session, group: str = "") -> None:
 def matrix(session: nox.Session) -> None:
     """Answer every scenario, or those named after --, and write the site."""
     _install(session)
-    session.run("triage", "matrix", *session.posargs)
+    # By default nox would mix the progress into standard output, where --json must stand alone.
+    session.run("triage", "matrix", *session.posargs, stderr=None)
 
 
 @nox.session
