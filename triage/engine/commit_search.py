@@ -11,6 +11,9 @@ from triage.releases.repository import NoHistory, Repository
 from triage.search.bisector import close_gap
 from triage.search.history import ANYWHERE, Clue, History, Mark, transitions
 
+# A commit changes far less than a release does, so the same clue says more about it.
+_COMMIT_FACTOR = 8
+
 
 @dataclass(frozen=True)
 class Culprits:
@@ -102,7 +105,7 @@ class CommitSearch:
                     fingerprint = cache(
                         partial(lambda w, blob: w.fingerprint(self._outline(blob), ""), watch)
                     )
-                    clues.append(Clue([fingerprint(blob) for blob in blobs], watch.weight))
+                    clues.append(Clue([fingerprint(blob) for blob in blobs], watch.weight * _COMMIT_FACTOR))
         return clues + [
             Clue([each or "absent" for each in repository.objects(chain, folder)], 2)
             for folder in sorted(folders)
