@@ -60,7 +60,7 @@ class Virtualenvs:
         site = f"lib/python{lock.python.minor}/site-packages"
         unshared = self._unshared[code].intersection(lock.packages)
         slot, before = self._acquire(lock)
-        state, switched = None, not (before and before.weights.keys() == set(_identities(lock).values()))
+        state = None
         try:
             try:
                 contents, edited = self._switch(slot, before, lock, site, unshared)
@@ -72,7 +72,7 @@ class Virtualenvs:
             self._quarantine(edited, code)
             self._budget.keep(contents.records)
             imports = (f"{site}/{path}" for path in self._bytecode.imported_by(code))
-            if self._bytecode.supply(slot.virtualenv, contents, lock.python, imports) or switched:
+            if self._bytecode.supply(slot.virtualenv, contents, lock.python, imports):
                 contents.save(slot.contents_file)
 
             def verify() -> None:
@@ -140,6 +140,7 @@ class Virtualenvs:
             contents, leaving = Contents(), []
             self._installer.install(lock, slot.virtualenv, unshared=unshared)
         edited = contents.after_install(slot.virtualenv, site, leaving)
+        contents.save(slot.contents_file)
         return contents, edited
 
     def _quarantine(self, releases: set[str], code: str) -> None:
