@@ -1,6 +1,5 @@
 """1,000 deliveries from four senders, a fifth of them duplicates, with the server killed midway."""
 
-import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -33,8 +32,7 @@ def measure(folder: Path) -> Rows:
         waits: list[float] = []
         for half in (range(500), range(500, 1000)):
             project.close()
-            log = project.start("bot", "serve", "--post", "--port", "0", *tracker).log
-            address = wait_until(lambda: re.search(r"(http://127.0.0.1:\d+)/", log.read_text()))[1]  # noqa: B023
+            _, address = project.start_bot(*tracker)
             with httpx.Client(base_url=address, trust_env=False) as client, ThreadPoolExecutor(4) as senders:
                 waits += senders.map(send, half)
         wait_until(lambda: not project.query("SELECT id FROM events WHERE state != 'done'"))

@@ -1,6 +1,5 @@
 """A real Dask scheduler and two workers on loopback, each with a cache of its own."""
 
-import json
 
 import pytest
 
@@ -22,19 +21,7 @@ def cluster(triage, index):
     for minor, state in enumerate("ooxxxwo"):
         index.publish("lib", f"1.{minor}", WAITS.format(folder=str(triage.folder)) if state == "w" else state)
     triage.scenario("lib==1.3")
-    described = triage.folder / "scheduler.json"
-    places = ("--host", "127.0.0.1", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
-    triage.start(*places, "--scheduler-file", described, module="distributed.cli.dask_scheduler")
-    wait_until(lambda: described.exists() and described.read_text().rstrip().endswith("}"))
-    address = json.loads(described.read_text())["address"]
-    workers = [
-        triage.start(
-            "worker", address, "--jobs", "1", env={"TRIAGE_CACHE": f"worker{n}", "TRIAGE_DB": "none"}
-        )
-        for n in range(2)
-    ]
-    wait_until(lambda: all("Working for" in worker.log.read_text() for worker in workers))
-    return address, workers
+    return triage.start_cluster(2)
 
 
 def holder(triage):

@@ -1,4 +1,3 @@
-import re
 from contextlib import closing
 
 import httpx
@@ -8,7 +7,6 @@ from tests.bot import openapi
 from tests.support.deliveries import SECRET
 from tests.support.findings import MASK, plant, store
 from tests.support.forges import REPOSITORY, GitHub, GitLab
-from tests.support.project import wait_until
 
 KNOWN = f"old==1.1\n\n```\nTypeError: {MASK}\n```"
 NEW = "I have lib==1.2.\n\n```python\nimport lib\nlib.work()\n```"
@@ -67,10 +65,7 @@ def serve(triage):
     clients = []
 
     def start():
-        server = triage.start("bot", "serve", "--post", "--port", "0")
-        address = wait_until(
-            lambda: re.search(r"Listening at (http://127.0.0.1:\d+)/", server.log.read_text())
-        )[1]
+        server, address = triage.start_bot()
         clients.append(httpx.Client(base_url=address, trust_env=False, timeout=60))
         return server, clients[-1]
 

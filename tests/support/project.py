@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -130,6 +131,26 @@ class Project:
         process.out, process.log = out, log
         self.started.append(process)
         return process
+
+    def start_cluster(self, size):
+        """The scheduler's address, and the workers. Each has one job, its own cache, and no database."""
+        described = self.folder / "scheduler.json"
+        places = ("--host=127.0.0.1", "--port=0", "--dashboard-address=127.0.0.1:0", "--no-dashboard")
+        self.start(*places, "--scheduler-file", described, module="distributed.cli.dask_scheduler")
+        wait_until(lambda: described.exists() and described.read_text().rstrip().endswith("}"))
+        address = json.loads(described.read_text())["address"]
+        workers = [
+            self.start("worker", address, "--jobs=1", env={"TRIAGE_CACHE": f"worker{n}", "TRIAGE_DB": "none"})
+            for n in range(size)
+        ]
+        wait_until(lambda: all("Working for" in worker.log.read_text() for worker in workers))
+        return address, workers
+
+    def start_bot(self, *options):
+        """The webhook server's process and its address."""
+        server = self.start("bot", "serve", "--post", "--port", "0", *options)
+        listening = re.compile(r"Listening at (http://127.0.0.1:\d+)/")
+        return server, wait_until(lambda: listening.search(server.log.read_text()))[1]
 
     def result(self, process):
         assert process.wait(280) == 0, process.log.read_text()
