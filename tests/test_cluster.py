@@ -1,6 +1,5 @@
 """A real Dask scheduler and two workers on loopback, each with a cache of its own."""
 
-
 import pytest
 
 from tests.support.project import ranges, wait_until
