@@ -89,3 +89,14 @@ def test_a_failed_build_leaves_the_old_site_and_a_good_one_keeps_added_files(tmp
         with pytest.raises(ValueError, match="validation error"):
             build_site(Findings(database), Observations(database), out)
     assert files(out) == before
+
+
+def test_a_pair_shows_each_bug_at_the_edges_of_the_others(triage):
+    wide, narrow = plant("wide", {"a": "oxxXxxo", "b": "xXx"}), plant("narrow", {"a": "ooXoooo", "b": "xXo"})
+    store(triage.db, wide, narrow)
+    triage.run("site", "--out", "out")
+    page = (triage.folder / "out" / "pairs" / "a--b.html").read_text()
+    row = page.partition('<th scope="row"><small>a</small> 1.2</th>')[2].partition("</tr>")[0]
+    cells = [re.findall(r"bugs/(\w+)", cell) for cell in row.split("</td>")[:-1]]
+    # 1.2 is an edge of the narrow bug alone, which b 1.2 cures. The wide one is still there.
+    assert cells == [["narrow", "wide"], ["narrow", "wide"], ["wide"]]

@@ -76,7 +76,7 @@ def build_site(findings: Findings, observations: Observations, out: Path, base_u
 def _write_bugs(
     writer: _Writer, folder: Path, findings: Iterable[Finding], observations: Observations
 ) -> Catalogue:
-    """One finding at a time, so that memory does not grow with the database."""
+    """One finding at a time, so that the logs of only one are in memory."""
     catalogue, searchable, constraints, tables = Catalogue(), [], [], []
     with (folder / addresses.FINDINGS).open("w", encoding="utf-8") as published:
         published.write('{"schema": 1, "findings": [')

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, groupby, product
+from itertools import combinations, groupby
 
 from packaging.version import Version
 
@@ -12,11 +12,12 @@ from triage.model.observation import Outcome
 from triage.search.affected import crossing
 
 _WIDEST_GRID = 16
+_INFERRED_BUG = Cell(Outcome.BUG, inferred=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """As much of a finding as the lists need. The whole of 1,000 would not be kept in memory."""
+    """As much of a finding as the lists need."""
 
     scenario: str
     title: str
@@ -79,18 +80,35 @@ class Package:
 
 @dataclass
 class Pair:
+    names: tuple[str, str]
     bugs: list[Entry] = field(default_factory=list)
-    cells: defaultdict[tuple[str, str], Tally] = field(default_factory=lambda: defaultdict(Tally))
+    _findings: list[Finding] = field(default_factory=list)
+
+    def add(self, entry: Entry, finding: Finding) -> None:
+        self.bugs.append(entry)
+        self._findings.append(finding)
 
     def versions(self, side: int) -> list[str]:
-        return sorted({place[side] for place in self.cells}, key=Version)[-_WIDEST_GRID:]
+        axes = (axis for each in self._findings for axis in each.axes if axis.package == self.names[side])
+        return sorted(set().union(*map(_landmarks, axes)), key=Version)[-_WIDEST_GRID:]
+
+    def tally(self, row: str, column: str) -> Tally:
+        """Every bug is asked, or one scenario's pass would hide another's bug."""
+        releases, tally = dict(zip(self.names, (row, column), strict=True)), Tally()
+        for entry, finding in zip(self.bugs, self._findings, strict=True):
+            sides = [
+                axis.cells.get(releases[axis.package]) for axis in finding.axes if axis.package in releases
+            ]
+            both_bad = all(side and side.outcome is Outcome.BUG for side in sides)
+            tally.add(entry, crossing(finding, releases) or (_INFERRED_BUG if both_bad else None))
+        return tally
 
 
 class Catalogue:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.packages: defaultdict[str, Package] = defaultdict(Package)
-        self.pairs: defaultdict[tuple[str, str], Pair] = defaultdict(Pair)
+        self.pairs: dict[tuple[str, str], Pair] = {}
 
     def add(self, finding: Finding) -> None:
         names = tuple(axis.package for axis in finding.axes)
@@ -111,17 +129,8 @@ class Catalogue:
             package.yanked.update(axis.yanked)
             for version in axis.releases:
                 package.releases[version].add(entry, axis.cells.get(version))
-        for rows, columns in combinations(sorted(finding.axes, key=lambda axis: axis.package), 2):
-            pair = self.pairs[rows.package, columns.package]
-            pair.bugs.append(entry)
-            for row, column in product(_landmarks(rows), _landmarks(columns)):
-                cell = crossing(finding, {rows.package: row, columns.package: column})
-                both_bad = all(
-                    axis.cells[v].outcome is Outcome.BUG for axis, v in ((rows, row), (columns, column))
-                )
-                pair.cells[row, column].add(
-                    entry, cell or (Cell(Outcome.BUG, inferred=True) if both_bad else None)
-                )
+        for pair in combinations(sorted(names), 2):
+            self.pairs.setdefault(pair, Pair(pair)).add(entry, finding)
 
 
 def _landmarks(axis: Axis) -> set[str]:
