@@ -4,7 +4,8 @@ import tomllib
 from pathlib import Path
 from statistics import median
 
-from benchmarks.measuring import Rows, Triage, costing, edges
+from benchmarks.measuring import Rows, Triage, costing
+from tests.support.project import ranges
 
 CASES = Path(__file__).with_name("cases")
 
@@ -27,7 +28,7 @@ def measure(folder: Path) -> Rows:
         triage.forget()
         with costing(folder) as cost:
             finding = triage(*question)
-        found = [[side or "" for side in span] for span in edges(finding)]
+        found = [[side or "" for side in span] for span in ranges(finding)]
         right = "yes" if found == axis["ranges"] else f"no: {found}"
         counts.append(finding["probes"])
         yield axis["package"], len(finding["axes"][0]["releases"]), right, counts[-1], f"{cost.seconds:.1f} s"

@@ -86,8 +86,3 @@ class Triage:
         if done.returncode:
             raise SystemExit(done.stderr)
         return json.loads(done.stdout)
-
-
-def edges(finding: Any) -> list[list[str | None]]:
-    sides = ("last_good", "first_bad", "last_bad", "first_fixed")
-    return [[span[side] for side in sides] for span in finding["axes"][0]["ranges"]]

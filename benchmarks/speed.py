@@ -6,13 +6,15 @@ import subprocess
 import sys
 from bisect import bisect_left
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from uv import find_uv_bin
 
-from benchmarks.measuring import SCENARIOS, Cost, Rows, Triage, costing, edges, plain_variables, timed
+from benchmarks.measuring import SCENARIOS, Cost, Rows, Triage, costing, plain_variables, timed
+from tests.support.project import ranges
 
 SCRIPT = SCENARIOS / "bettertransformer_padding_mask.py"
 QUESTION = ("bisect", SCRIPT, "--package", "transformers", "--range", ">=4.31,<4.36")
@@ -100,7 +102,7 @@ def measure(folder: Path) -> Rows:
                 finding = triage(*QUESTION, *options)
             costs.append(cost)
         middle = sorted(costs, key=lambda each: each.seconds)[_REPEATS // 2]
-        yield row(f"triage, {name}", sum(edges(finding), []), finding["probes"], middle)  # noqa: RUF017
+        yield row(f"triage, {name}", list(chain(*ranges(finding))), finding["probes"], middle)
     with costing(folder) as cost:
         found, steps = _plain_bisection(cells, axis["start"], folder / "plain")
     yield row("plain bisection", found, steps, cost)
