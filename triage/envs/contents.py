@@ -9,7 +9,7 @@ import csv
 import hashlib
 import marshal
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -31,11 +31,12 @@ def stamp(stat: os.stat_result) -> Stamp:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_mode
 
 
-def scan(root: Path) -> Scan:
+def scan(root: Path, unopened: Collection[str] = ()) -> Scan:
     found = Scan({}, set())
     unread = [""]
     while unread:
-        folder = unread.pop()
+        if (folder := unread.pop()) in unopened:
+            continue
         # Through a descriptor, the kernel does not walk the whole path again for each file.
         try:
             descriptor = os.open(f"{root}/{folder}", os.O_RDONLY)
@@ -74,23 +75,30 @@ class Contents:
         # Version 2 does not look for repeated objects, which is most of the time of later ones.
         write_atomically(path, marshal.dumps((self.stamps, self.shared, self.records), 2))
 
+    def clear(self) -> None:
+        self.stamps, self.shared, self.records = {}, set(), {}
+
     def add(self, path: str, file: Stamp) -> None:
         self.stamps[path] = file
         self.stamps[path.rpartition("/")[0]] = _FOLDER
 
     def after_install(self, root: Path, site: str, replaced: Iterable[str]) -> set[str]:
         """Take in what uv has just done. Returns the releases whose shared files have been edited."""
-        now = scan(root)
-        for release in replaced:
-            self.records.pop(release, None)
-        edited = self.edited(now)
+        gone = [self.records.pop(release, {}) for release in replaced]
         arrived = {
             dist_info_key(info.name): info
             for info in (root / site).glob("*.dist-info")
             if dist_info_key(info.name) not in self.records
         }
-        self.stamps, self.shared = now
-        self.records |= {release: _read_record(info / "RECORD", site) for release, info in arrived.items()}
+        new = {release: _read_record(info / "RECORD", site) for release, info in arrived.items()}
+        # The folders that uv had no business in keep their stamps, and the scan after the probe checks them.
+        untouched = _top_folders(self.records.values(), site) - _top_folders([*gone, *new.values()], site)
+        now = scan(root, untouched)
+        edited = self.edited(now)
+        prefixes = tuple(untouched)
+        kept = {path: file for path, file in self.stamps.items() if path.startswith(prefixes)}
+        self.stamps, self.shared = kept | now.stamps, self.shared.intersection(kept) | now.shared
+        self.records |= new
         return edited | {
             release
             for release, info in arrived.items()
@@ -101,10 +109,8 @@ class Contents:
         """The releases with a shared file that was changed in place, rather than replaced or deleted."""
         changed = {
             path
-            for path in self.shared
-            if (current := now.stamps.get(path)) != self.stamps[path]
-            and current
-            and current[0] == self.stamps[path][0]
+            for path, current in now.stamps.items()
+            if path in self.shared and current != self.stamps[path] and current[0] == self.stamps[path][0]
         }
         return {
             release for release, files in self.records.items() if changed and not changed.isdisjoint(files)
@@ -119,6 +125,13 @@ class Contents:
             for path in files
             if self.stamps[path][2] > unpacked
         )
+
+
+def _top_folders(records: Iterable[Iterable[str]], site: str) -> set[str]:
+    """Those in site-packages that hold these files, each with a final slash."""
+    inside = len(site) + 1
+    folders = {path[: path.find("/", inside) + 1] for files in records for path in files}
+    return {folder for folder in folders if folder.startswith(f"{site}/") and "/__pycache__/" not in folder}
 
 
 def _read_record(record: Path, site: str) -> dict[str, str]:

@@ -77,7 +77,6 @@ class Installer:
             self._uv.run_dated(arguments, lock.as_of, lock.packages, set(), folder)
 
     def _failure_file(self, lock: Lock) -> Path:
-
         return (
             self._failures
             / f"build-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, compilers())}.json"

@@ -62,18 +62,20 @@ class Virtualenvs:
         slot, before = self._acquire(lock)
         state = None
         try:
+            contents = Contents.load(slot.contents_file) if before else Contents()
+            installed = set(before.weights if before else ())
+            changed = not before or installed != set(_identities(lock).values()) or bool(unshared)
             try:
-                contents, edited = self._switch(slot, before, lock, site, unshared)
+                if changed:
+                    self._quarantine(self._switch(slot, contents, installed, lock, site, unshared), code)
             except Unavailable:
                 # uv builds and downloads everything before it touches the virtualenv.
-                if before and scan(slot.virtualenv).stamps == Contents.load(slot.contents_file).stamps:
+                if contents.stamps and scan(slot.virtualenv).stamps == contents.stamps:
                     state = before
                 raise
-            self._quarantine(edited, code)
             self._budget.keep(contents.records)
             imports = (f"{site}/{path}" for path in self._bytecode.imported_by(code))
-            if self._bytecode.supply(slot.virtualenv, contents, lock.python, imports):
-                contents.save(slot.contents_file)
+            changed |= self._bytecode.supply(slot.virtualenv, contents, lock.python, imports)
 
             def verify() -> None:
                 nonlocal state
@@ -89,6 +91,8 @@ class Virtualenvs:
         finally:
             try:
                 if state:
+                    if changed:
+                        contents.save(slot.contents_file)
                     slot.mark_idle(state)
                 else:
                     slot.destroy()
@@ -115,33 +119,33 @@ class Virtualenvs:
         return self._slots.acquire_new(), None
 
     def _switch(
-        self, slot: Slot, before: SlotState | None, lock: Lock, site: str, unshared: Collection[str]
-    ) -> tuple[Contents, set[str]]:
-        contents = Contents.load(slot.contents_file) if before else Contents()
-        installed, wanted = set(before.weights if before else ()), _identities(lock)
-        if before and installed == set(wanted.values()) and not unshared:
-            return contents, set()
-        staying = {
-            name for name, identity in wanted.items() if identity in installed and name not in unshared
+        self,
+        slot: Slot,
+        contents: Contents,
+        installed: set[str],
+        lock: Lock,
+        site: str,
+        unshared: Collection[str],
+    ) -> set[str]:
+        """Brings `contents` along. Returns the releases whose shared files have been edited."""
+        staying = {name for name, identity in _identities(lock).items() if identity in installed} - {
+            *unshared
         }
         leaving = [release for release in contents.records if _package(release) not in staying]
         if _overlap(contents, leaving):
             slot.clear()
-            return self._switch(slot, None, lock, site, unshared)
+            contents.clear()
+            leaving = []
         _remove_bytecode(slot.virtualenv, contents, leaving, lock)
-        if before:
-            contents.save(slot.contents_file)
         replaced = {_package(release) for release in leaving}.intersection(lock.packages)
         try:
             self._installer.install(lock, slot.virtualenv, replace=replaced, unshared=unshared)
         except DiskFull:
             self._budget.evict(0, sparing=lock)
             slot.clear()
-            contents, leaving = Contents(), []
+            contents.clear()
             self._installer.install(lock, slot.virtualenv, unshared=unshared)
-        edited = contents.after_install(slot.virtualenv, site, leaving)
-        contents.save(slot.contents_file)
-        return contents, edited
+        return contents.after_install(slot.virtualenv, site, leaving)
 
     def _quarantine(self, releases: set[str], code: str) -> None:
         if releases:
