@@ -37,6 +37,14 @@ def folder_bytes(folder: Path) -> int:
     return total
 
 
+def _last_addition(folder: Path) -> int:
+    """An unpacked wheel never changes. An sdist's folder grows with each build, one level down."""
+    try:
+        return max(path.lstat().st_mtime_ns for path in (folder, *folder.iterdir()))
+    except OSError:
+        return 0
+
+
 class Budget:
     def __init__(self, cache: Path, limit: int, downloads: Downloads, slots: Slots) -> None:
         self.limit = limit
@@ -138,13 +146,12 @@ class Budget:
             return {}
         ledger = self._cache / "sizes.json"
         known = read_cached(ledger) or {}
-        measured, sizes = {}, {}
+        measured: dict[str, int] = {}
+        sizes = {}
         for release, folders in self._downloads.unpacked().items():
-            for folder in map(str, folders):
-                # An unpacked wheel never changes, but an sdist's folder grows with each build.
-                settled = "/archive-v" in folder and folder in known
-                measured[folder] = known[folder] if settled else folder_bytes(Path(folder))
-            sizes[release] = sum(measured[str(folder)] for folder in folders)
+            keys = {f"{folder} {_last_addition(folder)}": folder for folder in folders}
+            measured |= {key: known.get(key) or folder_bytes(folder) for key, folder in keys.items()}
+            sizes[release] = sum(measured[key] for key in keys)
         if measured != known and shutil.disk_usage(self._cache).free > 10**6:
             write_cached(ledger, measured)
         return sizes
