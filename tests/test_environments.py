@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 from uv import find_uv_bin
 
-from tests.support.packages import CODE
+from tests.support.packages import CODE, project, sdist
 from tests.support.project import need
 from tests.support.serving import Response
 from triage.model.settings import load_settings
@@ -86,6 +86,35 @@ def test_no_probe_changes_what_a_later_one_runs(triage, index, vandalism):
         assert triage.json("run", "bug")["outcome"] == "bug"
     assert triage.json("run", "vandal")["outcome"] == "pass"
     assert triage.json("run", "bug")["outcome"] == "bug"
+
+
+def test_an_edit_to_a_package_that_stays_through_a_switch_is_noticed(triage, index):
+    index.history("base", "x")
+    index.history("lib", "oo")
+    triage.scenario("lib==1.0", "base==1.0", code="import lib, base\nbase.work()")
+    before = triage.json("run", "bug")["outcome"]
+    (source,) = triage.cache.glob("uv/archive-v*/*/base/__init__.py")
+    source.write_text(CODE["o"])
+    assert (before, triage.json("run", "bug", "--pin", "lib==1.1")["outcome"]) == ("bug", "bug")
+
+
+def test_an_sdist_is_fetched_once_from_a_mirror_that_allows_no_caching(triage, index):
+    index.allows_caching = False
+    index.upload("base", "1.0", sdist("base", "1.0", project("base", "1.0", "")))
+    index.history("lib", "oxxo")
+    triage.scenario("lib==1.1", "base==1.0")
+    assert triage.json("bisect", "bug", "--package", "lib", "--full")["verdict"] == "fixed"
+    assert index.requests.count("/files/base-1.0.tar.gz") == 1
+
+
+def test_the_budget_counts_what_a_later_build_adds_to_an_sdist(triage, index):
+    index.upload("lib", "1.0", sdist("lib", "1.0", project("lib", "1.0", CODE["o"])))
+    triage.scenario("lib==1.0")
+    triage.json("run", "bug")
+    before = triage.json("gc")["before"]
+    (built,) = triage.cache.glob("uv/sdists-v*/**/*.whl")
+    built.with_name("another.whl").write_bytes(bytes(10**6))
+    assert triage.json("gc")["before"] == before + 10**6
 
 
 def test_gc_evicts_what_was_used_longest_ago_and_keeps_observations(triage, index):

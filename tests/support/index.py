@@ -27,7 +27,7 @@ class Index:
     def __init__(self) -> None:
         self.uploads: dict[str, Upload] = {}
         self.requests: list[str] = []
-        self.dated = self.speaks_json = self.serves_ranges = True
+        self.dated = self.speaks_json = self.serves_ranges = self.allows_caching = True
         self.interfere: Callable[[Request], Response | None] = lambda request: None
         self._server = Server(self._answer)
         self.url = f"{self._server.url}/simple"
@@ -93,7 +93,7 @@ class Index:
         return self._json_page(name, listed) if self.speaks_json else self._html_page(listed)
 
     def _file(self, data: bytes, wanted: str) -> Response:
-        headers = {"Cache-Control": "max-age=365000000, immutable"}
+        headers = {"Cache-Control": "max-age=365000000, immutable"} if self.allows_caching else {}
         if not self.serves_ranges:
             return Response(200, data, headers)
         headers["Accept-Ranges"] = "bytes"

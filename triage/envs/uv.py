@@ -1,5 +1,6 @@
 """Calls uv, and tells a release's failure from the machine's."""
 
+import json
 import os
 import re
 import shutil
@@ -24,6 +25,14 @@ _CONNECTION = re.compile(
 _WITHHELD = ("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "RUST_LOG")
 # A build runs a package's code.
 _SECRET = re.compile(r"TOKEN|SECRET|^TRIAGE_")
+# Many mirrors do not say that their files never change. uv then fetches each again, and builds each
+# sdist again, in every command. Only a settings file can tell it otherwise.
+_INDEX = """
+[[index]]
+url = {}
+default = {}
+cache-control.files = "max-age=365000000, immutable"
+"""
 _TIME_LIMIT = 3600
 _PAUSES = (1.0, 4.0)
 
@@ -58,18 +67,14 @@ class Uv:
 
     def run(self, arguments: Sequence[str | Path], *, cwd: Path | None = None, retry: bool = True) -> str:
         """uv's output. Raises Unavailable for a fact about the packages, else MachineFault."""
-        command: list[str | Path] = [
-            find_uv_bin(),
-            "--no-config",
-            "--color=never",
-            "--no-progress",
-            *arguments,
-        ]
+        uv = [find_uv_bin(), "--no-config", "--color=never", "--no-progress"]
         pauses = list(_PAUSES if retry else ())
         while True:
             with scratch_folder() as scratch, self._downloads.in_use():
+                (settings := scratch / "indexes.toml").write_text(self._indexes(), encoding="utf-8")
+                command = [*uv, f"--config-file={settings}", *arguments]
                 finished = self._supervisor.run(
-                    command, scratch=scratch, cwd=cwd, env=self.variables(), seconds=_TIME_LIMIT
+                    command, scratch=scratch, cwd=cwd, env=self._variables(), seconds=_TIME_LIMIT
                 )
             output = without_credentials(finished.output)
             if finished.exit_status == 0:
@@ -106,25 +111,37 @@ class Uv:
             else:
                 return
 
-    def variables(self) -> dict[str, str]:
-        """Addresses travel in variables because they can hold passwords, which `ps` would show."""
+    def own_variables(self) -> dict[str, str]:
+        """For someone else's uv. Addresses can hold passwords, which `ps` would show in its options."""
+        indexes = {
+            "UV_DEFAULT_INDEX": self.sources.index_url,
+            "UV_INDEX": " ".join(self.sources.extra_index_urls),
+        }
+        return {name: value for name, value in indexes.items() if value} | self._settings()
+
+    def _variables(self) -> dict[str, str]:
         variables = {
             name: value
             for name, value in os.environ.items()
             if not (name.startswith(_WITHHELD) or _SECRET.search(name)) or _CONNECTION.fullmatch(name)
         }
-        return variables | self.own_variables()
+        return variables | self._settings()
 
-    def own_variables(self) -> dict[str, str]:
+    def _settings(self) -> dict[str, str]:
         ours = {
             "UV_CACHE_DIR": str(self._downloads.folder),
-            "UV_DEFAULT_INDEX": self.sources.index_url,
-            "UV_INDEX": " ".join(self.sources.extra_index_urls),
             "UV_FIND_LINKS": ",".join(self.sources.find_links),
             "UV_INDEX_STRATEGY": self.sources.index_strategy,
             "UV_NO_WRAP": "1",
         }
         return {name: value for name, value in ours.items() if value}
+
+    def _indexes(self) -> str:
+        indexes = [(url, "false") for url in self.sources.extra_index_urls]
+        indexes += [(self.sources.index_url, "true")] if self.sources.index_url else []
+        return "".join(
+            _INDEX.format(json.dumps(url, ensure_ascii=False), default) for url, default in indexes
+        )
 
     def index_options(self, as_of: datetime | None, exempt: Iterable[str]) -> list[str]:
         options = ["--no-index"] if self.sources.no_index else []
