@@ -60,5 +60,5 @@ def describe_lock(inquiry: Inquiry, pins: Sequence[str], workaround: str, *, afr
         "requirements": lock.requirements(),
         "variables": scenario_variables(inquiry.prober.device, workaround),
         "uv_options": uv.index_options(lock.as_of, lock.packages),
-        "uv_variables": uv.own_variables(),
+        "uv_variables": uv.variables_to_export(),
     }

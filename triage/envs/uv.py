@@ -74,7 +74,7 @@ class Uv:
                 (settings := scratch / "indexes.toml").write_text(self._indexes(), encoding="utf-8")
                 command = [*uv, f"--config-file={settings}", *arguments]
                 finished = self._supervisor.run(
-                    command, scratch=scratch, cwd=cwd, env=self._variables(), seconds=_TIME_LIMIT
+                    command, scratch=scratch, cwd=cwd, env=self._environment(), seconds=_TIME_LIMIT
                 )
             output = without_credentials(finished.output)
             if finished.exit_status == 0:
@@ -111,23 +111,23 @@ class Uv:
             else:
                 return
 
-    def own_variables(self) -> dict[str, str]:
+    def variables_to_export(self) -> dict[str, str]:
         """For someone else's uv. Addresses can hold passwords, which `ps` would show in its options."""
         indexes = {
             "UV_DEFAULT_INDEX": self.sources.index_url,
             "UV_INDEX": " ".join(self.sources.extra_index_urls),
         }
-        return {name: value for name, value in indexes.items() if value} | self._settings()
+        return {name: value for name, value in indexes.items() if value} | self._common_variables()
 
-    def _variables(self) -> dict[str, str]:
+    def _environment(self) -> dict[str, str]:
         variables = {
             name: value
             for name, value in os.environ.items()
             if not (name.startswith(_WITHHELD) or _SECRET.search(name)) or _CONNECTION.fullmatch(name)
         }
-        return variables | self._settings()
+        return variables | self._common_variables()
 
-    def _settings(self) -> dict[str, str]:
+    def _common_variables(self) -> dict[str, str]:
         ours = {
             "UV_CACHE_DIR": str(self._downloads.folder),
             "UV_FIND_LINKS": ",".join(self.sources.find_links),

@@ -63,11 +63,12 @@ class Virtualenvs:
         state = None
         try:
             contents = Contents.load(slot.contents_file) if before else Contents()
-            installed = set(before.weights if before else ())
-            changed = not before or installed != set(_identities(lock).values()) or bool(unshared)
+            installed, wanted = set(before.weights if before else ()), _identities(lock)
+            staying = {name for name, identity in wanted.items() if identity in installed} - unshared
+            changed = not before or installed != set(wanted.values()) or bool(unshared)
             try:
                 if changed:
-                    self._quarantine(self._switch(slot, contents, installed, lock, site, unshared), code)
+                    self._quarantine(self._switch(slot, contents, staying, lock, site, unshared), code)
             except Unavailable:
                 # uv builds and downloads everything before it touches the virtualenv.
                 if contents.stamps and scan(slot.virtualenv).stamps == contents.stamps:
@@ -122,15 +123,12 @@ class Virtualenvs:
         self,
         slot: Slot,
         contents: Contents,
-        installed: set[str],
+        staying: Collection[str],
         lock: Lock,
         site: str,
         unshared: Collection[str],
     ) -> set[str]:
         """Brings `contents` along. Returns the releases whose shared files have been edited."""
-        staying = {name for name, identity in _identities(lock).items() if identity in installed} - {
-            *unshared
-        }
         leaving = [release for release in contents.records if _package(release) not in staying]
         if _overlap(contents, leaving):
             slot.clear()
