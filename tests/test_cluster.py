@@ -68,7 +68,7 @@ def test_a_coordinator_that_is_killed_goes_on_where_it_was(triage, cluster):
     ],
 )
 def test_an_address_without_tls_is_refused_before_any_connection(address, complaint):
-    from triage.engine.worker import secured
+    from triage.cluster.worker import secured
     from triage.model.errors import BadInput
 
     with pytest.raises(BadInput, match=complaint):

@@ -9,8 +9,8 @@ from uv import find_uv_bin
 
 from tests.support.findings import MASK, plant, store
 from tests.support.serving import Response, Server
+from triage.findings.matching import match_report
 from triage.intake.environment_file import read_environment
-from triage.intake.matching import match_report
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput
 

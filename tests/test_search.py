@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import replace
+from functools import partial
 from statistics import mean
 
 import pytest
@@ -10,11 +11,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.histories import flaky_trial, planted, search
+from triage.engine.drive import drive
+from triage.findings.ranges import derive_axis
 from triage.model.finding import Cell
-from triage.model.observation import Outcome
+from triage.model.observation import Outcome, Result
 from triage.search.history import Mark, transitions
-from triage.search.nearest import next_candidate
-from triage.search.ranges import derive_axis
+from triage.search.nearest import nearest
 
 OUTCOMES = {Mark.GOOD: Outcome.PASS, Mark.BAD: Outcome.BUG, Mark.SKIP: Outcome.OTHER}
 
@@ -111,7 +113,5 @@ def test_flaky_boundaries_are_as_right_as_their_confidence_says():
 
 @given(st.integers(0, 40), st.integers(0, 40))
 def test_the_nearest_acceptable_candidate_is_found(size, first):
-    accepted = {}
-    while (position := next_candidate(size, accepted)) is not None:
-        accepted[position] = position >= first
-    assert min((n for n, good in accepted.items() if good), default=None) == (first if first < size else None)
+    found = drive(partial(nearest, size), lambda n: Result(Outcome.PASS if n >= first else Outcome.BUG), 1)
+    assert (found and found[0]) == (first if first < size else None)

@@ -16,7 +16,7 @@ from tests.bot.openapi import official_payload
 from tests.support.findings import plant, store
 from tests.support.forges import MAINTAINER, REPOSITORY
 from tests.support.serving import Response
-from triage.bot.desk import MARKER
+from triage.bot.commenter import MARKER
 from triage.bot.responder import command_in
 from triage.trackers.github import GitHub, GitHubApp
 from triage.trackers.gitlab import GitLab

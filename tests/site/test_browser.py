@@ -11,11 +11,11 @@ from playwright.sync_api import expect
 from tests.site.conftest import HOSTILE
 from tests.support.findings import MASK, plant
 from tests.support.tools import from_npm
-from triage.intake.matching import shows_symptom
+from triage.findings.affected import standing
+from triage.findings.matching import shows_symptom
 from triage.model.environment import Environment
 from triage.model.symptom import gist
 from triage.render.site.machines import search_entry
-from triage.search.affected import standing
 
 VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text())
 PAGES = ["index", "bugs/pair", "bugs/long", "bugs/hostile", "packages", "packages/lib", "pairs/addon--lib"]

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from triage.findings.headline import headline
+from triage.findings.ranges import derive_axis, overall_verdict
 from triage.model.finding import Cell, Finding, Option, Trial
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Observation, Outcome, ProbeKey, Raised
 from triage.model.symptom import LearnedError, gist
-from triage.search.headline import headline
-from triage.search.ranges import derive_axis, overall_verdict
 from triage.store.database import Database
 from triage.store.findings import insert_finding
 from triage.store.observations import insert_observations

@@ -4,9 +4,10 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from triage.model.clue import Clue
 from triage.search import flaky
 from triage.search.bisector import next_cells
-from triage.search.history import Clue, History, Mark, transitions
+from triage.search.history import History, Mark, transitions
 
 
 def planted(text: str, clues: Sequence[str] = ()) -> tuple[History, list[Mark]]:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.bot.responder import Responder
-from triage.engine.answer import Question, answer
-from triage.engine.inquiry import Inquiry
+from triage.engine.bisect import bisect
 from triage.engine.prober import TooManyProbes
+from triage.engine.question import Question
+from triage.engine.reproduce import reproduce
 from triage.engine.workbench import Choices, Workbench
 from triage.intake.draft import draft_scenario
 from triage.intake.report import parse_report
@@ -23,6 +24,7 @@ from triage.probe.sandbox import check_sandbox
 from triage.render.site.addresses import slug
 from triage.render.wording import count, shorten
 from triage.store.queue import Queue, Queued
+from triage.subjects.scenario import scenario_subject
 from triage.trackers.protocol import Gone, Issue
 
 _BETWEEN_UPDATES = 15
@@ -57,9 +59,9 @@ class Bisections:
     def run(self, request: Queued) -> None:
         issue = self._responder.open_issue(request.repository, request.number)
 
-        def tell(status: str | None, scenario: str | None = None, *, passing: bool = True) -> None:
+        def tell(status: str | None, scenario: str | None = None, *, is_progress: bool = True) -> None:
             self._queue.remember(issue.repository, issue.number, status=status, scenario=scenario)
-            self._responder.speak(issue, passing=passing)
+            self._responder.speak(issue, is_progress=is_progress)
 
         try:
             status, scenario = self._bisect(issue, request, tell)
@@ -68,9 +70,11 @@ class Bisections:
         except TooManyProbes as error:
             status, scenario = f"{error} Those runs are kept, so asking again goes on from here.", None
         except MachineFault:
-            tell("The bisection was interrupted by a fault of the bot's machine or network.", passing=False)
+            tell(
+                "The bisection was interrupted by a fault of the bot's machine or network.", is_progress=False
+            )
             raise
-        tell(status, scenario, passing=False)
+        tell(status, scenario, is_progress=False)
 
     def _bisect(
         self, issue: Issue, request: Queued, tell: Callable[[str], None]
@@ -93,7 +97,7 @@ class Bisections:
         with Workbench(self._settings, self._choices, _ProgressInComment(tell)) as bench:
             draft = draft_scenario(
                 report,
-                bench.index_for(None).releases,
+                bench.index_for().releases,
                 written_at=issue.created_at,
                 address=issue.url,
                 allowed={*bot.packages, *bot.sdists},
@@ -105,9 +109,10 @@ class Bisections:
                     None,
                 )
             name = slug(f"{issue.repository.lower().replace('/', '-')}-{issue.number}")
-            inquiry = Inquiry(bench, scenario_from_text(Path(f"{name}.py"), draft.source))
+            subject = scenario_subject(scenario_from_text(Path(f"{name}.py"), draft.source), bench.snapshots)
+            prober, _, baselines = bench.prepare(subject)
             tell("Bisecting the script in this issue.")
-            reported = inquiry.reproduce(inquiry.reporter, {})
+            reported = reproduce(prober, lambda: baselines.reporter.lock)
             if reported.outcome is not Outcome.BUG:
                 happened = (
                     "ran to the end"
@@ -126,7 +131,6 @@ class Bisections:
                 commits="--commits" in flags,
                 head="--head" in flags,
                 repositories=bot.git_repositories,
-                only_named_repositories=True,
             )
-            answer(inquiry, question)
-        return " ".join(draft.obstacles) or None, name
+            finding = bisect(bench, subject, question)
+        return " ".join(draft.obstacles) or None, finding.id

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
-from triage.bot.desk import Desk
-from triage.intake.lines import read_lines
-from triage.intake.matching import match_report
+from triage.bot.commenter import Commenter
+from triage.findings.matching import match_report
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput
 from triage.model.files import digest
@@ -17,6 +16,7 @@ from triage.model.settings import Settings
 from triage.render.comment import Section, render_comment
 from triage.store.findings import Findings
 from triage.store.queue import Queue, Queued
+from triage.symptoms.lines import read_lines
 from triage.trackers.protocol import Comment, Event, Gone, Issue
 
 _COMMAND = re.compile(r"^ {0,3}/triage +bisect((?: +--(?:commits|head))*) *$", re.MULTILINE)
@@ -46,12 +46,12 @@ def as_queued(delivery: str, event: Event) -> Queued:
 
 
 class Responder:
-    def __init__(self, settings: Settings, desk: Desk, queue: Queue, findings: Findings) -> None:
-        self._settings, self._desk, self._queue, self._findings = settings, desk, queue, findings
+    def __init__(self, settings: Settings, commenter: Commenter, queue: Queue, findings: Findings) -> None:
+        self._settings, self._commenter, self._queue, self._findings = settings, commenter, queue, findings
         self._known: tuple[object, list[Finding]] = (None, [])
 
     def open_issue(self, repository: str, number: int) -> Issue:
-        issue = self._desk.tracker.issue(repository, number)
+        issue = self._commenter.tracker.issue(repository, number)
         if issue.repository.lower() not in map(str.lower, self._settings.bot.repositories):
             raise Gone(f"it now lives in {issue.repository}")
         if issue.is_pull_request or issue.is_locked:
@@ -61,7 +61,7 @@ class Responder:
     def respond(self, events: Sequence[Queued]) -> None:
         """All of the events are about one issue."""
         issue = self.open_issue(events[0].repository, events[0].number)
-        comments = self._desk.tracker.comments(issue)
+        comments = self._commenter.tracker.comments(issue)
         try:
             self._take_commands(issue, comments, events)
         finally:
@@ -96,9 +96,9 @@ class Responder:
 
     def _consider(self, issue: Issue, comment: Comment, text: str | None) -> None:
         name, flags = f"command {issue.repository.lower()} {comment.id}", command_in(comment.body)
-        if flags is None or self._desk.is_own(comment) or self._queue.knows(name):
+        if flags is None or self._commenter.is_own(comment) or self._queue.knows(name):
             return
-        if not self._desk.tracker.may_write(issue.repository, comment):
+        if not self._commenter.tracker.may_write(issue.repository, comment):
             return
         request = Queued(name, "bisect", issue.repository, issue.number, {"text": text, "flags": flags})
         most = self._settings.bot.requests_per_day
@@ -109,16 +109,16 @@ class Responder:
             self._queue.remember(issue.repository, issue.number, status=status)
 
     def speak(
-        self, issue: Issue, comments: Sequence[Comment] | None = None, *, passing: bool = False
+        self, issue: Issue, comments: Sequence[Comment] | None = None, *, is_progress: bool = False
     ) -> None:
-        """Brings the comment up to date. `passing` marks one that only shows progress."""
-        comments = self._desk.tracker.comments(issue) if comments is None else comments
+        """Brings the comment up to date. A dry run prints none that `is_progress`."""
+        comments = self._commenter.tracker.comments(issue) if comments is None else comments
         sections: list[Section] = []
 
         def compose() -> str | None:
             memory = self._queue.recall(issue.repository, issue.number)
             own = self._findings.latest(memory["scenario"]) if memory.get("scenario") else None
-            spoken = any(map(self._desk.is_own, comments))
+            spoken = any(map(self._commenter.is_own, comments))
             sections[:] = (
                 [Section(own, "own")]
                 if own
@@ -136,14 +136,14 @@ class Responder:
                 else None
             )
 
-        self._desk.say(issue, compose, passing=passing)
-        if sections and sections[0].standing != "good" and not passing:
-            self._desk.label(issue, sections[0].finding.verdict)
+        self._commenter.say(issue, compose, is_progress=is_progress)
+        if sections and sections[0].standing != "good" and not is_progress:
+            self._commenter.label(issue, sections[0].finding.verdict)
 
     def _known_bugs(self, issue: Issue, comments: Sequence[Comment]) -> list[Section]:
         """Each person's words are read apart from the others', since each has an environment of their own."""
         texts = {issue.author: issue.text}
-        for comment in [each for each in comments if not self._desk.is_own(each)][:_MOST_COMMENTS]:
+        for comment in [each for each in comments if not self._commenter.is_own(each)][:_MOST_COMMENTS]:
             unquoted = "\n".join(line for line in comment.body.splitlines() if not line.startswith(">"))
             texts[comment.author] = f"{texts.get(comment.author, '')}\n\n{unquoted}"
         sections: dict[str, Section] = {}

@@ -10,7 +10,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from triage.bot.bisection import Bisections
-from triage.bot.desk import MARKER, Desk
+from triage.bot.commenter import MARKER, Commenter
 from triage.bot.responder import Responder, as_queued
 from triage.engine.workbench import Choices
 from triage.model.errors import BadInput, TriageError
@@ -52,8 +52,8 @@ class Bot:
                     closing(Database(stack.enter_context(scratch_folder()) / "queue.sqlite"))
                 )
             self.queue, self._findings = Queue(self._own), Findings(database)
-            self._desk = Desk(self.tracker, settings.bot, settings.cache / "issues", show)
-            self._responder = Responder(settings, self._desk, self.queue, self._findings)
+            self._commenter = Commenter(self.tracker, settings.bot, settings.cache / "issues", show)
+            self._responder = Responder(settings, self._commenter, self.queue, self._findings)
             self._bisections = Bisections(settings, choices, self.queue, self._responder)
             self._closing = stack.pop_all()
 

@@ -4,6 +4,7 @@ import atexit
 import gc
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -11,14 +12,33 @@ from triage.cli import answering, bot, machine, matrix, reports, results
 from triage.model.errors import MachineFault, TriageError
 
 app = typer.Typer(
-    help="Finds the release that broke a script, and the one that fixed it, by running it.",
+    help="Finds the release that broke your script or your tests, and the one that fixed it, by running it.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (matrix, answering, reports, results, machine, bot):
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"triage {version('version-triage')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+for group in (answering, matrix, reports, results, machine, bot):
     app.add_typer(group.commands)
 
 

@@ -1,7 +1,9 @@
 """Values from the command line, checked."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -48,3 +50,14 @@ def parse_shard(text: str) -> tuple[int, int]:
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise BadInput(f"--shard {text}: expected I/N with I from 1 to N, such as 2/3.")
     return int(parts[1]), int(parts[2])
+
+
+def command_to_repeat(arguments: Sequence[str]) -> str:
+    """Without the options that only say what to do with the answer."""
+    own = len(arguments) if "--" not in arguments else arguments.index("--")
+    kept = [
+        word
+        for before, word in pairwise(["", *arguments[:own]])
+        if word != "--markdown" and "--save" not in (before, word.partition("=")[0])
+    ]
+    return shlex.join(["triage", *kept, *arguments[own:]])

@@ -18,9 +18,9 @@ commands = Typer()
 @probing
 def doctor(choices: "Choices", as_json: Json = False) -> None:
     """Check what this machine offers: uv, interpreters, the index, GPUs, the sandbox and the disk."""
+    from triage.cli.doctor import examine
     from triage.cli.options import workbench
     from triage.cli.output import report
-    from triage.engine.doctor import examine
     from triage.render.terminal import table, text
 
     with workbench(choices) as bench:
@@ -85,7 +85,7 @@ def worker(
 ) -> None:
     """Run probes for a cluster, offering this machine's GPUs and interpreters."""
     from triage.cli.progress import TerminalProgress
-    from triage.engine.worker import serve
+    from triage.cluster.worker import serve
     from triage.model.settings import load_settings
 
     if not (address := address or scheduler):

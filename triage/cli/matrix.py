@@ -40,7 +40,7 @@ def matrix(
     from triage.cli.arguments import parse_shard
     from triage.cli.output import report
     from triage.engine import matrix as engine
-    from triage.engine.answer import Question
+    from triage.engine.question import Question
     from triage.model.catalogue import find_scenarios
     from triage.model.files import write_atomically
     from triage.model.finding import plain
@@ -79,8 +79,8 @@ def watch(
 ) -> None:
     """Probe what the index has gained since the last run, and say what changed."""
     from triage.cli.output import report
-    from triage.engine.answer import Question
     from triage.engine.matrix import answer_all
+    from triage.engine.question import Question
     from triage.model.catalogue import find_scenarios
     from triage.model.finding import plain
     from triage.render.terminal import text

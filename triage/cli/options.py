@@ -12,9 +12,6 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from triage.engine.workbench import Choices, Workbench
 
-ScenarioName = Annotated[
-    str, Argument(metavar="SCENARIO", help="A script's path, or its stem in scenarios/.")
-]
 ScenarioNames = Annotated[
     list[str] | None, Argument(metavar="[SCENARIO]...", help="By default, all in scenarios/.")
 ]
@@ -66,19 +63,27 @@ def _choices(
     return Choices(jobs, sources, device, scheduler=scheduler)
 
 
-def probing(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the options of `_choices`, and passes it the result as its first argument."""
-    shared = inspect.signature(_choices).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
+def taking(make: Callable[..., object]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command the parameters of `make`, and passes it the result as its first argument."""
 
-    @functools.wraps(command)
-    def with_choices(**arguments: Any) -> None:
-        command(_choices(**{name: arguments.pop(name) for name in shared}), **arguments)
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        shared = inspect.signature(make).parameters
+        first, *own = inspect.signature(command).parameters.values()
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
-    vars(with_choices)["__signature__"] = inspect.Signature(parameters)
-    with_choices.__annotations__ = {each.name: each.annotation for each in parameters}
-    return with_choices
+        @functools.wraps(command)
+        def with_made(**arguments: Any) -> None:
+            made = make(**{name: arguments.pop(name) for name in shared})
+            command(**{first.name: made}, **arguments)
+
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+        vars(with_made)["__signature__"] = inspect.Signature(parameters)
+        with_made.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_made
+
+    return decorate
+
+
+probing = taking(_choices)
 
 
 def workbench(choices: "Choices", **changes: Any) -> AbstractContextManager["Workbench"]:

@@ -40,7 +40,7 @@ def _read(source: str) -> "tuple[Report, datetime | None]":
         data = stream.read(LARGEST_REPORT + 1)
     if len(data) > LARGEST_REPORT:
         raise BadInput(f"{source} is over 1 MB. Cut it down to the versions, the traceback and the script.")
-    return parse_report(decode_text(data, source, lenient=True)), None
+    return parse_report(decode_text(data)), None
 
 
 @commands.command()
@@ -49,7 +49,7 @@ def parse(source: Source, as_json: Json = False) -> None:
     from contextlib import closing
 
     from triage.cli.output import report
-    from triage.intake.matching import match_report
+    from triage.findings.matching import match_report
     from triage.model.settings import load_settings
     from triage.render.reports import parse_document, show_parse
 
@@ -86,12 +86,13 @@ def new(
     from datetime import timedelta
 
     from triage.cli.output import report
-    from triage.engine.inquiry import Inquiry
+    from triage.engine.reproduce import reproduce
     from triage.intake.draft import draft_scenario
     from triage.model.files import write_atomically
     from triage.model.header import parse_moment
     from triage.model.scenario import scenario_from_text
     from triage.render.reports import draft_document, show_draft
+    from triage.subjects.scenario import scenario_subject
 
     parsed, written_at = _read(source)
     try:
@@ -102,13 +103,17 @@ def new(
         stem = "_".join(re.findall(r"[a-z0-9]+", parsed.title.lower())[:6]) or "draft"
         path = out or bench.settings.scenarios / f"{stem[:60]}.py"
         address = source if _is_address(source) else None
-        draft = draft_scenario(parsed, bench.index_for(None).releases, written_at=written_at, address=address)
+        draft = draft_scenario(parsed, bench.index_for().releases, written_at=written_at, address=address)
         text = draft.source.replace("# sandbox = true\n", "", 1) if sandbox is False else draft.source
         if path.exists() and path.read_bytes() != text.encode():
             raise BadInput(f"{path} exists already, and was left as it is. Name another file with --out.")
         write_atomically(path, text.encode())
         bench.progress.note(f"Wrote {path}.")
-        inquiry = Inquiry(bench, scenario_from_text(path, text)) if run and parsed.code else None
-        result = inquiry.reproduce(inquiry.reporter, {}) if inquiry else None
-    obstacles = [*draft.obstacles, *(inquiry.notes if inquiry else ())]
+        result, obstacles = None, list(draft.obstacles)
+        if run and parsed.code:
+            prober, _, baselines = bench.prepare(
+                scenario_subject(scenario_from_text(path, text), bench.snapshots)
+            )
+            result = reproduce(prober, lambda: baselines.reporter.lock)
+            obstacles += prober.notes
     report(draft_document(path, result, obstacles), show_draft(path, result, obstacles), as_json=as_json)

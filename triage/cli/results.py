@@ -57,7 +57,10 @@ def site(
 @commands.command()
 def check(
     file: Annotated[
-        str | None, Argument(metavar="[FILE]", help="A freeze, a list or a lock file; - for standard input.")
+        str | None,
+        Argument(
+            metavar="[FILE]", help="A virtualenv, a freeze, a list or a lock file; - for standard input."
+        ),
     ] = None,
     source: Annotated[
         str | None, Option("--from", metavar="URL", help="A published site, in place of the database.")
@@ -66,9 +69,9 @@ def check(
 ) -> None:
     """Say which known bugs an environment has, by default the active one. Exits 1 if it has any."""
     from triage.cli.output import report
+    from triage.findings.affected import standing
     from triage.intake.published import read_published
     from triage.render.check import check_document, show_check
-    from triage.search.affected import standing
     from triage.store.findings import Findings
 
     environment = _environment(file)
@@ -90,17 +93,58 @@ def _environment(file: str | None) -> "Environment":
     import select
     import sys
 
-    from triage.intake.environment_file import active_environment, parse_environment, read_environment
+    from triage.intake.environment_file import active_environment, parse_environment
     from triage.model.text import decode_text
+    from triage.subjects.sides import stated_in
 
     if file and file != "-":
-        return read_environment(Path(file))
+        return stated_in(Path(file))
     # CI often leaves an open pipe on standard input that nobody writes to.
     is_piped = sys.stdin and not sys.stdin.isatty() and select.select([sys.stdin], [], [], 5)[0]
     data = sys.stdin.buffer.read() if file or is_piped else b""
     if file or data.strip():
-        return parse_environment(decode_text(data, "standard input", lenient=True), "standard input")
+        return parse_environment(decode_text(data), "standard input")
     return active_environment()
+
+
+@commands.command("list")
+def list_(as_json: Json = False) -> None:
+    """List what is stored: known bugs, and answers to your own questions."""
+    from triage.cli.output import report
+    from triage.model.finding import plain
+    from triage.render.terminal import show_stored
+    from triage.store.inventory import list_stored
+
+    with _database() as database:
+        stored = list_stored(database)
+    report({"schema": 1, "stored": list(map(plain, stored))}, show_stored(stored), as_json=as_json)
+
+
+@commands.command()
+def forget(
+    names: Annotated[
+        list[str] | None, Argument(metavar="[ID]...", help="As `triage list` shows them.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Forget all that is stored.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove answers and their runs from the database. No scenario's file is touched."""
+    from triage.cli.output import report
+    from triage.model.finding import plain
+    from triage.render.terminal import text
+    from triage.render.wording import count
+    from triage.store import inventory
+
+    if bool(names) == everything:
+        raise BadInput("Name what to forget, as `triage list` shows it, or else give: triage forget --all")
+    with _database() as database:
+        gone = inventory.forget(database, names or [each.id for each in inventory.list_stored(database)])
+    shown = [text(f"Forgot {each.id} and its {count(each.observations, 'run')}.") for each in gone]
+    report(
+        {"schema": 1, "forgotten": list(map(plain, gone))},
+        shown or [text("Nothing was stored.")],
+        as_json=as_json,
+    )
 
 
 @commands.command()

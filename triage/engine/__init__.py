@@ -1,1 +1,1 @@
-"""Joins search, probe and store."""
+"""The one loop that runs strategies, and a module for each question."""

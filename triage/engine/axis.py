@@ -1,253 +1,191 @@
-"""The loop that joins search, probe and store, for one axis."""
+"""One package's releases, searched with the others held."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.engine.boundaries import examine_boundary
-from triage.engine.inquiry import Inquiry
-from triage.engine.leads import Leads
-from triage.engine.locks import Baseline
+from triage.engine.drive import drive, together
+from triage.engine.prober import Prober, Purpose
+from triage.envs.baseline import Baseline
+from triage.envs.locks import Locks
+from triage.findings.ranges import axis_of, make_range
+from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput
-from triage.model.finding import Axis, Boundary, Cell
-from triage.model.observation import Outcome, Result
+from triage.model.finding import Axis, Boundary
+from triage.model.lock import Lock, Way
+from triage.model.observation import Result
 from triage.model.pins import PYTHON, Pins
 from triage.model.release import Release
-from triage.search import flaky
-from triage.search.bisector import next_cells
-from triage.search.history import History, Mark, Seen, decisive, stretches
-from triage.search.ranges import derive_axis, make_range
+from triage.releases.evidence import Evidence
+from triage.releases.source import AxisSource, Trail
+from triage.search import flaky, repetition
+from triage.search.bisection import Bisection, Step
+from triage.search.history import History, marks, transitions
+from triage.symptoms.error import lacks_a_name
 
-_CONFIRMING_RUNS = 3
+_DOUBTED_RUNS = 3
+# How often each side of a command's boundary is run, by the seconds that one run may take at most.
+_CONFIRMING_RUNS = ((3, 3), (30, 2))
 
 
 @dataclass(frozen=True)
 class AxisPlan:
     package: str
-    window: SpecifierSet
-    holds: Pins
-    where: str
+    window: SpecifierSet = field(default_factory=SpecifierSet)
+    holds: Pins = field(default_factory=dict)
+    where: str = ""
     """The line or the option that asks for it."""
+    first: Sequence[Version] = ()
+    """Releases to try before any others."""
+    immovable: Collection[str] = ()
+    """Pins that do not give way to it, because they are likelier causes and have axes of their own."""
     full: bool = False
     prereleases: bool = False
     exact_edges: bool = False
 
 
-class AxisSearch:
-    def __init__(self, inquiry: Inquiry, base: Baseline, plan: AxisPlan) -> None:
-        self._inquiry, self._base, self._plan = inquiry, base, plan
-        self.held = {
-            name: str(version)
-            for name, version in {**base.pins, **plan.holds}.items()
-            if name != plan.package
-        }
-        reported = base.version_of(plan.package)
-        self._listed = self._list_releases(reported)
-        self._releases = [each for each in self._listed if not each.python_needed(self._python)]
-        versions = [release.version for release in self._releases]
-        self._start = min(bisect_left(versions, reported) if reported else len(versions), len(versions) - 1)
-        self._results: dict[int, Result] = {}
-        self._retried: set[int] = set()
-        self._belief: flaky.Belief | None = None
-
-    def run(self, known: Sequence[Axis] = ()) -> Axis:
-        """`known` are the last finding's axes. Starting from their cells, only what is new needs probes."""
-        same = (axis for axis in known if axis.package == self._plan.package)
-        earlier = next((axis for axis in same if all(self._holds(*pin) for pin in axis.held.items())), None)
-        if self._releases:
-            with ThreadPoolExecutor(1) as reader:
-                # The ends are probed whatever the source says, so it is read meanwhile.
-                reading = reader.submit(lambda: self._leads)
-                self._recall(earlier)
-                self._probe(
-                    next_cells(self._history(with_clues=False), self._seen) if not self._results else ()
-                )
-                reading.result()
-            was_flaky = earlier and earlier.failure_rate and len(earlier.releases) == len(self._listed)
-            while not was_flaky and (self._search() or self._retry_afresh()):
-                pass
-            if self._inquiry.is_flaky or self._contradicts_itself():
-                self._repeat()
-        return self._conclude()
-
-    def _holds(self, package: str, version: str) -> bool:
-        return self.held.get(package, str(self._base.version_of(package))) == version
-
-    def _search(self) -> bool:
-        cells = next_cells(self._history(), self._seen, full=self._plan.full) or self._working_edges()
-        self._probe(cells)
-        return bool(cells)
-
-    def _working_edges(self) -> list[int]:
-        """Among the clear releases, where those that run to the end give way to those that fail later."""
-        results = self._results
-        return [
-            (low + high) // 2
-            for low, high in stretches(self._seen, 0, len(self._releases))
-            if self._plan.exact_edges
-            and results[low].outcome is results[high].outcome is Outcome.CLEAR
-            and results[low].is_advisable != results[high].is_advisable
+def list_releases(locks: Locks, base: Baseline, plan: AxisPlan) -> list[Release]:
+    inside = partial(plan.window.contains, prereleases=True)
+    if plan.package == PYTHON:
+        listed = [
+            Release(p.version)
+            for p in locks.pythons.minors(base.python)
+            if inside(p.version) or inside(p.minor)
         ]
+    else:
+        named = (base.version_of(plan.package), *plan.first)
+        listed = [
+            each
+            for each in locks.index.required(plan.package, plan.where)
+            if inside(each.version)
+            and (plan.prereleases or not each.version.is_prerelease or each.version in named)
+        ]
+    if not listed:
+        raise BadInput(f"{plan.where}: no release of {plan.package} matches '{plan.window}'.")
+    return listed
 
-    @cached_property
-    def _python(self) -> Version:
-        held = self._plan.holds.get(PYTHON)
-        return (
-            (held if len(held.release) > 2 else Version(f"{held}.99")) if held else self._base.python.version
+
+def search_axis(
+    prober: Prober,
+    locks: Locks,
+    evidence: Evidence,
+    base: Baseline,
+    plan: AxisPlan,
+    known: Sequence[Axis] = (),
+) -> Axis:
+    """`known` are the last finding's axes. Starting from their cells, only what is new needs probes."""
+    package, listed = plan.package, list_releases(locks, base, plan)
+    held = {name: str(version) for name, version in {**base.pins, **plan.holds}.items() if name != package}
+    python = plan.holds.get(PYTHON, base.python.version)
+    python = python if len(python.release) > 2 else Version(f"{python}.99")
+    releases = [each for each in listed if not each.python_needed(python)]
+    if not releases:
+        return axis_of(package, held, listed, python, listed[-1], {}, None)
+    versions, reported = [release.version for release in releases], base.version_of(package)
+    start = min(bisect_left(versions, reported) if reported else len(versions), len(versions) - 1)
+
+    def is_same_question(axis: Axis) -> bool:
+        return axis.package == package and all(
+            held.get(n, str(base.version_of(n))) == v for n, v in axis.held.items()
         )
 
-    def _list_releases(self, reported: Version | None) -> list[Release]:
-        plan = self._plan
-        if plan.package == PYTHON:
-            pythons = {
-                python.minor: python for python in (*self._inquiry.locks.pythons.at_hand(), self._base.python)
-            }
-            inside = [
-                p
-                for p in pythons.values()
-                if plan.window.contains(p.version) or plan.window.contains(p.minor)
-            ]
-            listed = [Release(version) for version in sorted(python.version for python in inside)]
-        else:
-            listed = [
-                release
-                for release in self._inquiry.locks.releases(plan.package, plan.where)
-                if plan.window.contains(release.version, prereleases=True)
-                and (plan.prereleases or not release.version.is_prerelease or release.version == reported)
-            ]
-        if not listed:
-            raise BadInput(f"{plan.where}: no release of {plan.package} matches '{plan.window}'.")
-        return listed
-
-    @cached_property
-    def _leads(self) -> Leads:
-        return Leads(self._inquiry, self._plan.package, self._releases, self._start)
-
-    def _history(self, *, with_clues: bool = True) -> History:
-        times = [release.uploaded.timestamp() if release.uploaded else None for release in self._releases]
-        series = [release.series for release in self._releases]
-        return History(
-            series, self._start, times, self._leads.clues if with_clues else (), self._plan.exact_edges
+    def resolve(step: Step) -> Lock:
+        pins = {**plan.holds, package: versions[step.position]}
+        lock = locks.vary(
+            base, pins, step.way or (Way.LOOSENED if locks.needs.installed or plan.full else Way.HELD)
         )
+        if blocking := sorted(base.displaced(lock, pins).keys() & plan.immovable):
+            raise Unavailable(
+                Cause.CONFLICT, f"does not resolve: it needs another release of {', '.join(blocking)}"
+            )
+        return lock
 
-    @property
-    def _seen(self) -> Seen:
-        return {position: Mark.of(result.outcome) for position, result in self._results.items()}
-
-    def _try(self, position: int, *, afresh: bool = False) -> Result:
-        package, version = self._plan.package, self._releases[position].version
-        label = f"{package} {version}{', resolved afresh' if afresh else ''}"
-        result = self._inquiry.try_cell(
-            self._base, {**self._plan.holds, package: version}, label, afresh=afresh
+    def probe(step: Step) -> Result:
+        afresh = step.way is Way.AFRESH and not locks.needs.installed
+        result = prober.result(
+            partial(resolve, step), f"{package} {versions[step.position]}{', resolved afresh' * afresh}"
         )
-        return replace(result, resolved_afresh=afresh)
+        moved = base.displaced(result.lock, {package, *plan.holds}) if result.lock else {}
+        return replace(result, resolved_afresh=afresh, moved=moved)
 
-    def _probe(self, positions: Iterable[int]) -> None:
-        positions = list(positions)
-        self._results.update(zip(positions, self._inquiry.bench.together(self._try, positions), strict=True))
+    def rerun(purpose: Purpose, cell: repetition.Rerun) -> Result:
+        if cell.position in results and (lock := results[cell.position].lock):
+            return prober.result(lock, f"{package} {versions[cell.position]}, again", purpose=purpose)
+        results[cell.position] = probe(Step(cell.position))
+        return results[cell.position]
 
-    def _recall(self, earlier: Axis | None) -> None:
-        cells = earlier.cells if earlier else {}
-        known = {n: cell for n, each in enumerate(self._releases) if (cell := cells.get(str(each.version)))}
-        self._probe(position for position, cell in known.items() if not cell.inferred or cell.runs)
-        self._try_afresh([position for position, cell in known.items() if cell.resolved_afresh])
+    trail = Trail.of(prober.sighting, prober.subject.program.code, package, locks.index)
+    earlier = next(filter(is_same_question, known), None)
+    with ThreadPoolExecutor(1) as reader:
+        # The ends are probed whatever the source says, so it is read meanwhile.
+        source = reader.submit(AxisSource, evidence, trail, releases, start)
 
-    def _retry_afresh(self) -> bool:
-        """A skip beside a boundary may only be the reporter's old dependencies' doing."""
-        seen = self._seen
-        skips = {position for position, mark in seen.items() if mark is Mark.SKIP} - self._retried
-        if not any(result.resolved_afresh for result in self._results.values()):
-            known = decisive(seen)
+        def history() -> History:
+            return History.of(releases, start, source.result().clues, exact_edges=plan.exact_edges)
 
-            def borders_bug(position: int) -> bool:
-                sides = [n for n in known if n < position][-1:] + [n for n in known if n > position][:1]
-                marks = [seen[side] for side in sides]
-                return marks.count(Mark.BAD) == 1 and any(abs(side - position) == 1 for side in sides)
+        def lacks_feature(result: Result) -> bool:
+            return bool(result.error and lacks_a_name(result.error, trail.folders))
 
-            skips = set(filter(borders_bug, skips))
-        self._try_afresh(sorted(skips))
-        return bool(skips)
-
-    def _try_afresh(self, positions: Sequence[int]) -> None:
-        self._retried.update(positions)
-        retries = self._inquiry.bench.together(lambda position: self._try(position, afresh=True), positions)
-        for position, result in zip(positions, retries, strict=True):
-            if result.outcome.is_decisive and not self._results[position].outcome.is_decisive:
-                self._results[position] = result
-
-    def _run_again(self, position: int) -> None:
-        before = self._results[position]
-        if lock := before.lock:
-            label = f"{self._plan.package} {self._releases[position].version}, again"
-            after = self._inquiry.try_lock(lambda: lock, label, again=True)
-            self._results[position] = replace(after, resolved_afresh=before.resolved_afresh)
-
-    def _contradicts_itself(self) -> bool:
-        def disagrees() -> bool:
-            return any(0 < result.failures < result.runs for result in self._results.values())
-
-        for position in flaky.contradictions(self._history(), self._seen, self._leads.builds):
-            for _ in range(_CONFIRMING_RUNS - self._results[position].runs):
-                if not disagrees():
-                    self._run_again(position)
-        if disagrees():
-            self._inquiry.note(
+        first = [Step(versions.index(each)) for each in plan.first if each in versions] + _recalled(
+            earlier, versions
+        )
+        was_flaky = bool(earlier and earlier.failure_rate and len(earlier.releases) == len(listed))
+        bisection = Bisection(len(releases), start, history, first, plan.full, lacks_feature, was_flaky)
+        results, belief = drive(bisection, probe, prober.jobs), None
+    if not prober.is_flaky:
+        runs = dict.fromkeys(
+            flaky.contradictions(history(), marks(results), source.result().builds), _DOUBTED_RUNS
+        )
+        runs = (_confirming_runs(results) if prober.subject.is_command else {}) | runs
+        results = drive(partial(repetition.confirm, results, runs), partial(rerun, "confirm"), prober.jobs)
+    if prober.is_flaky or repetition.disagree(results):
+        if not prober.is_flaky:
+            prober.notes.add(
                 "The script showed the bug on some runs and not on others, so probes were repeated."
             )
-        return disagrees()
+        strategy = partial(repetition.repeat, len(releases), dict(results))
+        results, belief = drive(strategy, partial(rerun, "again"), prober.jobs)
 
-    def _repeat(self) -> None:
-        for _ in range(flaky.MOST_RUNS):
-            tallies = {
-                n: flaky.Tally(r.runs, r.failures) for n, r in self._results.items() if r.outcome.is_decisive
-            }
-            if not any(tally.failures for tally in tallies.values()):
-                return
-            self._belief = flaky.believe(flaky.candidates(len(self._releases), self._seen), tallies)
-            if (position := flaky.next_run(self._belief, tallies)) is None:
-                return
-            self._run_again(position) if position in self._results else self._probe([position])
-
-    def _conclude(self) -> Axis:
-        belief, names = self._belief, [str(release.version) for release in self._releases]
-        cells = {names[position]: Cell.of(result) for position, result in self._results.items()}
-        # Too few passes of a flaky script prove nothing.
-        unsure = {
-            names[n]
-            for n, r in self._results.items()
-            if belief and r.outcome.is_good and not belief.is_good(n)
-        }
-        run = {version: cell for version, cell in cells.items() if version not in unsure}
-        for release in self._listed:
-            if needed := release.python_needed(self._python):
-                run[str(release.version)] = Cell(
-                    Outcome.UNAVAILABLE, error=f"needs another Python ({needed})"
-                )
-        listed = [str(release.version) for release in self._listed]
-        yanked = {str(release.version) for release in self._listed if release.yanked}
-        axis = derive_axis(
-            self._plan.package, self.held, listed, names[self._start] if names else listed[-1], run, yanked
+    def examined(boundary: Boundary) -> Boundary:
+        low, high = versions.index(Version(boundary.before)), versions.index(Version(boundary.after))
+        return replace(
+            examine_boundary(prober, locks, base, package, boundary, results[low], results[high]),
+            change=source.result().change(low, high, guessing=not prober.subject.is_command),
+            confidence=round(belief.confidence(low, high), 4) if belief else None,
         )
-        for version in unsure & axis.cells.keys():
-            axis.cells[version] = replace(axis.cells[version], runs=cells[version].runs)
 
-        def examined(boundary: Boundary) -> Boundary:
-            low, high = names.index(boundary.before), names.index(boundary.after)
-            sides = self._results[low], self._results[high]
-            return replace(
-                examine_boundary(self._inquiry, self._base, self._plan.package, boundary, *sides),
-                change=self._leads.change(low, high),
-                confidence=round(belief.confidence(low, high), 4) if belief else None,
-            )
+    axis = axis_of(package, held, listed, python, releases[start], results, belief)
+    ranges = [
+        make_range(span.first_bad, span.last_bad, together(examined, span.boundaries)) for span in axis.ranges
+    ]
+    return replace(axis, ranges=tuple(ranges))
 
-        together = self._inquiry.bench.together
-        ranges = [
-            make_range(span.first_bad, span.last_bad, together(examined, span.boundaries))
-            for span in axis.ranges
-        ]
-        return replace(axis, ranges=tuple(ranges), failure_rate=round(belief.rate, 2) if belief else None)
+
+def _recalled(earlier: Axis | None, versions: Sequence[Version]) -> list[Step]:
+    cells = {n: cell for n, each in enumerate(versions) if earlier and (cell := earlier.cells.get(str(each)))}
+    steps = [
+        Step(n, Way.LOOSENED if cell.moved else Way.HELD)
+        for n, cell in cells.items()
+        if not cell.inferred or cell.runs
+    ]
+    return steps + [Step(n, Way.AFRESH) for n, cell in cells.items() if cell.resolved_afresh]
+
+
+def _confirming_runs(results: dict[int, Result]) -> dict[int, int]:
+    """Nobody has vouched that a user's tests always do the same."""
+    sides = {
+        n: seen.seconds
+        for pair in transitions(marks(results))
+        for n in pair
+        if (seen := results[n].observation)
+    }
+    return {
+        n: next((runs for limit, runs in _CONFIRMING_RUNS if seconds < limit), 1)
+        for n, seconds in sides.items()
+    }

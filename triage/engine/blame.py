@@ -1,138 +1,145 @@
 """It worked then and fails now: which of the packages that differ is the cause."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 from packaging.specifiers import SpecifierSet
-from packaging.version import Version
 
-from triage.engine.axis import AxisPlan, AxisSearch
-from triage.engine.inquiry import Inquiry
-from triage.engine.locks import Baseline
+from triage.engine.axis import AxisPlan, search_axis
+from triage.engine.drive import drive, together
+from triage.engine.prober import Prober
+from triage.engine.reproduce import choose_symptom, cured_in, reproduce, suspects_of, used_in
+from triage.engine.sides import baseline_at, between_branches, with_packages
+from triage.engine.workbench import Workbench
+from triage.envs.baseline import Baseline
+from triage.envs.locks import Locks
+from triage.findings.options import pins_in_the_way
 from triage.model.blame import Blame, Culprit
-from triage.model.lock import Lock
+from triage.model.finding import Axis
+from triage.model.lock import Lock, Way
 from triage.model.observation import Outcome, Result
-from triage.model.pins import PYTHON, with_pins
-from triage.search.bisector import close_gap
-from triage.search.history import History, Mark, transitions
+from triage.model.pins import PYTHON, describe_move, with_pins
+from triage.model.side import AtBranch, Side
+from triage.model.subject import Subject
+from triage.releases.evidence import Evidence
+from triage.search.history import Mark
+from triage.search.reduction import Mixture, Reduction
 
 
-def blame(inquiry: Inquiry, good: Baseline, bad: Baseline) -> Blame:
+def blame(
+    bench: Workbench, subject: Subject, good: Side | None, bad: Side | None, repositories: Mapping[str, str]
+) -> Blame:
+    prober, locks, baselines = bench.prepare(subject)
+
     def concluded(headline: str, culprits: Sequence[Culprit] = ()) -> Blame:
+        for obstacle in pins_in_the_way(
+            {each.package: each.last_good for each in culprits}, subject.needs.declared
+        ):
+            prober.notes.add(f"To go back: {obstacle}.")
         return Blame(
-            inquiry.scenario.name, tuple(culprits), inquiry.prober.probes, headline, tuple(inquiry.notes)
+            subject.name, tuple(culprits), prober.probes, headline, tuple(prober.notes), prober.repeats
         )
 
-    failing = inquiry.reproduce(bad, {}, "the bad environment")
+    base = baselines.reporter
+    good, bad = with_packages(prober, locks, base, (good, bad), list(repositories))
+    if isinstance(good, AtBranch) or isinstance(bad, AtBranch):
+        failing, axis = between_branches(
+            prober, locks, bench.evidence, bench.upstreams(subject, repositories), base, good, bad
+        )
+        if axis and (culprit := _culprit(axis, "break") or _culprit(axis, "fix")):
+            return concluded(f"caused by {culprit}", [culprit])
+        return concluded(
+            "the good side does not work" if failing.outcome is Outcome.BUG else _not_shown(failing)
+        )
+    assert good
+    failing_base = baseline_at(baselines, base, bad, "--bad") if bad else base
+    failing = reproduce(prober, lambda: failing_base.lock, "the bad environment")
     if failing.outcome is not Outcome.BUG or not failing.lock:
-        return concluded(f"the bad environment does not show the bug: {_told(failing)}")
-    working = inquiry.try_cell(good, {}, "the good environment")
+        return concluded(_not_shown(failing))
+    working_base = baseline_at(
+        baselines,
+        baselines.focused(failing_base if subject.needs.installed else base, used_in(prober)),
+        good,
+        "--good",
+    )
+    working = prober.confirmed(prober.result(lambda: working_base.lock, "the good environment"))
+    if cured := cured_in(prober, working, prober.candidates):
+        choose_symptom(prober, cured[0])
+        working = prober.result(working_base.lock, "")
     if not working.outcome.is_good or not working.lock:
-        return concluded(f"the good environment does not work: {_told(working)}")
-    if inquiry.is_flaky:
-        inquiry.note(
-            "The script is flaky, and each combination was run once, so the choice of packages may be wrong."
+        return concluded(f"the good environment does not work: {_in_words(working)}")
+    mixtures = _Mixtures(prober, locks, working_base, failing.lock)
+    if not (needed := mixtures.smallest()):
+        differing = ", ".join(working.lock.differences(failing.lock)) or "nothing"
+        return concluded(
+            f"no one of the packages could be singled out; the two environments differ in {differing}"
         )
-    mixer = _Mixer(inquiry, good, working.lock, failing.lock)
-    if not mixer.differing:
-        return concluded("the two environments differ only in packages that one of them lacks")
-    smallest = mixer.reduce()
-    culprits = inquiry.bench.together(lambda name: mixer.bisect(name, smallest), smallest)
-    named = " together with ".join(map(str, culprits))
-    return concluded(f"caused by {named}", culprits)
+    culprits = together(lambda name: mixtures.narrow(bench.evidence, name, needed), needed)
+    return concluded(f"caused by {' together with '.join(map(str, culprits))}", culprits)
 
 
-def _told(result: Result) -> str:
+def _not_shown(result: Result) -> str:
+    return f"the bad environment does not show the bug: {_in_words(result)}"
+
+
+def _in_words(result: Result) -> str:
     return f"{result.outcome} ({result.explanation})" if result.explanation else str(result.outcome)
 
 
-@dataclass(frozen=True)
-class _Mixer:
-    """Builds the good environment with some packages taken from the bad one."""
+def _culprit(axis: Axis, side: str) -> Culprit | None:
+    edge = next(
+        (each for each in (axis.main_range.boundaries if axis.main_range else ()) if each.side == side), None
+    )
+    if not edge:
+        return None
+    sides = (edge.before, edge.after) if side == "break" else (edge.after, edge.before)
+    return Culprit(axis.package, *sides, edge.untestable, edge.change, commit=edge.commit)
 
-    inquiry: Inquiry
-    base: Baseline
-    good: Lock
-    bad: Lock
 
-    @property
-    def differing(self) -> list[str]:
-        """Those in the traceback first. A package that only one side has comes and goes with what needs it."""
-        error = self.inquiry.sighting.error if self.inquiry.sighting else None
-        folders = {
-            frame.file.partition("/")[0].replace("_", "-").lower()
-            for frame in (error.frames if error else ())
+class _Mixtures:
+    """The good environment, with some packages taken from the bad one."""
+
+    def __init__(self, prober: Prober, locks: Locks, good: Baseline, bad: Lock) -> None:
+        self._prober, self._locks, self._good, self._bad = prober, locks, good.lock, bad
+        # A package that only one side has comes and goes with what needs it, as the bad side has it.
+        self._versions = {
+            n: v for n in good.lock.differences(bad) if good.lock.version_of(n) and (v := bad.version_of(n))
         }
-        names = [
-            name
-            for name in self.good.differences(self.bad)
-            if self.good.version_of(name) and self.bad.version_of(name)
-        ]
-        return sorted(names, key=lambda name: name not in folders)
+        preferred = replace(good.lock, packages={**bad.packages, **good.packages})
+        as_of = good.lock.as_of and bad.as_of and max(good.lock.as_of, bad.as_of)
+        # Nothing is pinned, so that whatever a mixture forces to move can do so.
+        requirements = tuple(with_pins(good.requirements, dict.fromkeys(good.pins)))
+        self._loose = replace(good, requirements=requirements, as_of=as_of, resolved=preferred)
 
-    def _versions(self, names: Collection[str]) -> dict[str, Version]:
-        return {name: version for name in names if (version := self.bad.version_of(name))}
-
-    def _loose(self) -> Baseline:
-        """Nothing is pinned, so that whatever a mixture forces to move can do so."""
-        as_of = self.good.as_of and self.bad.as_of and max(self.good.as_of, self.bad.as_of)
-        requirements = with_pins(
-            self.base.requirements, dict.fromkeys(self.inquiry.scenario.dependency_names)
+    def smallest(self) -> list[str]:
+        ranked = [name for name in (*suspects_of(self._prober).ranked, PYTHON) if name in self._versions]
+        reduction = Reduction(
+            self._good, Mark.BAD, ranked, [name for name in self._versions if name not in ranked]
         )
-        # What the good side lacks is preferred as the bad side has it.
-        preferred = replace(self.good, packages={**self.bad.packages, **self.good.packages})
-        return replace(self.base, requirements=tuple(requirements), as_of=as_of, resolved=preferred)
+        return drive(reduction, self._probe, self._prober.jobs)
 
-    def _try(self, names: Collection[str]) -> Result:
-        label = (
-            f"good, with the bad {', '.join(names)}"
-            if len(names) < 5
-            else f"good, with {len(names)} bad packages"
-        )
-        return self.inquiry.try_cell(self._loose() if names else self.base, self._versions(names), label)
+    def _probe(self, names: Collection[str]) -> Result:
+        pins = {name: self._versions[name] for name in sorted(names)}
+        lock = partial(self._locks.vary, self._loose, pins, Way.HELD) if names else self._good
+        return self._prober.confirmed(self._prober.result(lock, f"good, with {describe_move(pins)}"))
 
-    def reduce(self) -> list[str]:
-        """Finds the shortest prefix of the suspects that breaks it, keeps its end, and does so again."""
-        needed: list[str] = []
-        suspects = self.differing
-        while suspects:
-            seen = {0: Mark.GOOD, len(suspects): Mark.BAD}
-            history = History([0] * (len(suspects) + 1), start=0)
-            while lengths := close_gap(history, seen):
-                results = self.inquiry.bench.together(lambda n: self._try([*needed, *suspects[:n]]), lengths)  # noqa: B023
-                seen |= {
-                    length: Mark.of(result.outcome) for length, result in zip(lengths, results, strict=True)
-                }
-            low, high = transitions(seen)[0]
-            needed, suspects = [*needed, *suspects[low:high]], suspects[:low]
-            if self._try(needed).outcome is Outcome.BUG:
-                break
-        # What the resolver moved along with them is as suspect as they are.
-        if lock := self._try(needed).lock:
-            needed += [
-                name for name in self.differing if name in self.good.differences(lock) and name not in needed
-            ]
-        for name in list(needed):
-            rest = [other for other in needed if other != name]
-            if rest and (result := self._try(rest)).outcome is Outcome.BUG and result.lock:
-                if result.lock.version_of(name) == self.good.version_of(name):
-                    needed = rest
-        return needed
-
-    def bisect(self, package: str, culprits: Collection[str]) -> Culprit:
+    def narrow(self, evidence: Evidence, package: str, culprits: Collection[str]) -> Culprit:
         """Where the other culprits need this one to move, they are left to follow it."""
-        good, bad = self.good.version_of(package), self.bad.version_of(package)
+        good, bad = self._good.version_of(package), self._versions[package]
         assert good
-        assert bad
         window = SpecifierSet(f">={min(good, bad).public},<={max(good, bad).public}")
-        others = self._versions([name for name in culprits if name != package])
-        start = self._try(culprits).lock or self.bad
-        base = replace(self._loose(), python=start.python, resolved=start)
+        others = {name: self._versions[name] for name in culprits if name != package}
+        start = self._probe(Mixture(culprits)).lock or self._bad
+        base = replace(self._loose, python=start.python, resolved=start)
         for holds in (others, {}) if others else ({},):
-            axis = AxisSearch(self.inquiry, base, AxisPlan(package, window, holds, "blame")).run()
-            if (span := axis.main_range) and (edge := span.boundary("break" if good < bad else "fix")):
-                sides = (edge.before, edge.after) if good < bad else (edge.after, edge.before)
-                return Culprit(package, *sides, edge.untestable, edge.change)
+            axis = search_axis(
+                self._prober, self._locks, evidence, base, AxisPlan(package, window, holds, "blame")
+            )
+            if culprit := _culprit(axis, "break" if good < bad else "fix"):
+                return culprit
         if package != PYTHON:
-            self.inquiry.note(f"{package} cannot be moved by itself, so its releases were not narrowed down.")
+            self._prober.notes.add(
+                f"{package} cannot be moved by itself, so its releases were not narrowed down."
+            )
         return Culprit(package, str(good), str(bad), narrowed=False)

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from triage.engine.answer import Question, answer
-from triage.engine.inquiry import Inquiry
+from triage.engine.bisect import bisect
+from triage.engine.drive import together
+from triage.engine.question import Question
 from triage.engine.workbench import Workbench
+from triage.findings.changes import Change, changes
 from triage.model.errors import TriageError
 from triage.model.finding import Finding
 from triage.model.scenario import Scenario
-from triage.search.changes import Change, changes
+from triage.subjects.scenario import scenario_subject
 
 
 @dataclass(frozen=True)
@@ -22,19 +24,22 @@ class Answered:
 
 def answer_all(bench: Workbench, scenarios: Sequence[Scenario], question: Question) -> list[Answered]:
     def one(scenario: Scenario) -> Answered:
-        before = bench.findings.latest(scenario.name)
-        # An axis that someone added with --package is kept current too.
-        extra = (
-            [axis.package for axis in before.axes] if before and before.code == scenario.code_digest else []
-        )
         try:
-            finding = answer(Inquiry(bench, scenario), replace(question, also=extra))
+            subject = scenario_subject(scenario, bench.snapshots)
+            before = bench.findings.latest(bench.findings.id_for(subject))
+            # An axis that someone added with --package is kept current too.
+            extra = (
+                [axis.package for axis in before.axes]
+                if before and before.code == subject.code_digest
+                else []
+            )
+            finding = bisect(bench, subject, replace(question, also=extra))
         except TriageError as error:
             return Answered(scenario.name, error=error)
         return Answered(scenario.name, finding, changes(before, finding))
 
     # A search has only a few probes to run at a time, so several are needed to fill the machine.
-    return bench.together(one, scenarios, at_once=max(bench.executor.capacity, 2))
+    return together(one, scenarios, at_once=max(bench.executor.capacity, 2))
 
 
 def shard(scenarios: Sequence[Scenario], number: int, total: int) -> list[Scenario]:

@@ -1,19 +1,29 @@
-"""A lock's result for one scenario: from the store where it is there, and otherwise from a probe."""
+"""A lock's result for one subject: from the store where it is there, and otherwise from a probe."""
 
 import re
 import threading
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
 
-from triage.engine.workbench import Workbench
+from triage.envs.notice import DownloadNotices
+from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest
-from triage.model.lock import Lock, Unavailable
+from triage.model.lock import Lock
 from triage.model.observation import Observation, Outcome, ProbeKey, Result
-from triage.model.scenario import Scenario
+from triage.model.progress import Notes, Progress
+from triage.model.settings import SandboxTable
+from triage.model.sources import Sources
+from triage.model.subject import Subject
 from triage.model.symptom import Symptom
-from triage.probe.outcomes import classify
-from triage.probe.runner import Job
-from triage.releases.index import Index
+from triage.probe.executor import Executor
+from triage.probe.job import Job
+from triage.process.supervisor import Supervisor
+from triage.store.observations import Observations
+from triage.symptoms.outcomes import classify
 
 # A script that checks a result itself leaves no traceback in the library, so its calls are traced.
 _CHECKS_ITSELF = re.compile(r"\b(assert|raise|exit)")
@@ -21,149 +31,173 @@ _CHECKS_ITSELF = re.compile(r"\b(assert|raise|exit)")
 _SENSITIVE = re.compile(
     r"\b(time|timeit|\w*trace\w*|gc|weakref|threading|asyncio|resource|\w*[rR]ecursion\w*)\b"
 )
-_LARGE_DOWNLOAD = 50 * 10**6
+_MOST_CONFIRMATIONS = 30
+
+Purpose = Literal["search", "again", "confirm"]
+"""`search` takes a stored result where there is one. The others always run, and `confirm` counts as a repeat."""
 
 
 class TooManyProbes(MachineFault):
     pass
 
 
+@dataclass(frozen=True)
+class Runner:
+    """Where and under which rules probes run."""
+
+    executor: Executor
+    supervisor: Supervisor
+    locks_folder: Path
+    sources: Sources
+    notices: DownloadNotices | None
+    device: str
+    sandbox: SandboxTable | None
+    most_probes: int | None
+
+
 class Prober:
-    def __init__(self, bench: Workbench, scenario: Scenario, index: Index) -> None:
-        self.symptom: Symptom | None = scenario.symptom
-        self.probes = 0
-        self.device = self._choose_device(bench, scenario)
-        self._bench = bench
-        self._scenario = scenario
-        self._index = index
-        self._begun = 0
-        self._announced: set[str] = set()
+    def __init__(
+        self,
+        subject: Subject,
+        id: str,
+        runner: Runner,
+        observations: Observations,
+        progress: Progress,
+        notes: Notes,
+    ) -> None:
+        self.subject, self.id, self.progress, self.notes = subject, id, progress, notes
+        self.symptom: Symptom | None = None if subject.is_command else subject.symptom
+        self.candidates: Sequence[Symptom] = ()
+        """Every symptom that the reporter's environment shows. `symptom` is the one being searched for."""
+        self.sighting: Result | None = None
+        """A run that showed the bug, from which the source evidence starts."""
+        self.is_flaky = subject.options.flaky
+        self.time_limit = subject.options.timeout
+        self.device = runner.device
+        if self.device == "auto":
+            wants_gpu = subject.options.gpu != "no" and runner.executor.gpus >= subject.options.gpus
+            self.device = "cuda" if wants_gpu else "cpu"
+        self._runner, self._observations = runner, observations
+        self._counts: Counter[str] = Counter()
         self._counting = threading.Lock()
 
-    @staticmethod
-    def _choose_device(bench: Workbench, scenario: Scenario) -> str:
-        if bench.choices.device != "auto":
-            return bench.choices.device
-        wanted = scenario.options
-        return "cuda" if wanted.gpu != "no" and bench.executor.gpus >= wanted.gpus else "cpu"
+    @property
+    def devices(self) -> list[str]:
+        """Those whose stored results count, the weightiest first."""
+        return ["cpu"] if self._runner.device == "cpu" else list(dict.fromkeys(["cuda", self.device]))
+
+    @property
+    def jobs(self) -> int:
+        return self._runner.executor.capacity
+
+    @property
+    def probes(self) -> int:
+        return self._counts["search"] + self._counts["again"]
+
+    @property
+    def repeats(self) -> int:
+        return self._counts["confirm"]
 
     def known(self, lock: Lock, workaround: str = "") -> Result | None:
         """What the store holds. A GPU's result outranks a CPU's, wherever it was run."""
-        on_cpu, on_gpu = (self._stored(self._key(lock, device, workaround)) for device in ("cpu", "cuda"))
-        if on_gpu and self._bench.choices.device != "cpu":
+        on_cpu, on_gpu = (self._summed(self.stored(lock, workaround, device)) for device in ("cpu", "cuda"))
+        if on_gpu and "cuda" in self.devices:
             return replace(on_gpu, cpu_outcome=on_cpu.outcome if on_cpu else None)
         return on_cpu if self.device == "cpu" else None
 
+    def stored(self, lock: Lock, workaround: str = "", device: str | None = None) -> list[Observation]:
+        """Oldest first, without those that ran out of less time than is allowed now."""
+        observations = self._observations.of(self._key(lock, device or self.device, workaround))
+        return [
+            each
+            for each in observations
+            if each.exit_status is not None or each.time_limit >= self.time_limit
+        ]
+
     def result(
-        self, lock: Lock, label: str, workaround: str = "", *, again: bool = False, trace: bool = False
+        self,
+        cell: Lock | Callable[[], Lock],
+        label: str,
+        workaround: str = "",
+        *,
+        purpose: Purpose = "search",
+        trace: bool = False,
     ) -> Result:
-        if not again and (known := self.known(lock, workaround)):
-            return known
-        key = self._key(lock, self.device, workaround)
-        # Whoever else wants this probe, in any process, waits here and then finds it stored.
-        name = digest(key.code, lock.digest, key.device, workaround)[:4]
-        with self._bench.supervisor.holding(self._bench.settings.cache / "probing" / f"{name}.lock"):
-            if not again and (known := self.known(lock, workaround)):
+        """`cell` is a lock, or a function that resolves one."""
+        label, lock = f"{self.subject.name}: {label}", None
+        try:
+            lock = cell if isinstance(cell, Lock) else cell()
+            if purpose == "search" and (known := self.known(lock, workaround)):
                 return known
-            try:
-                with self._bench.progress.working(label):
-                    fresh = self._classify(self._probe(key, trace))
-            except Unavailable as failure:
-                return self.unavailable(label, failure, lock)
+            key = self._key(lock, self.device, workaround)
+            # Whoever else wants this probe, in any process, waits here and then finds it stored.
+            name = digest(key.code, lock.digest, key.device, workaround)[:4]
+            with self._runner.supervisor.holding(self._runner.locks_folder / f"{name}.lock"):
+                if purpose == "search" and (known := self.known(lock, workaround)):
+                    return known
+                with self.progress.working(label):
+                    fresh = self.classify(self._probe(key, purpose, trace))
+        except Unavailable as failure:
+            self.progress.probed(label, unavailable := Result.unavailable(failure, lock))
+            return unavailable
         # Until the symptom has been learned, the bug would be shown as another failure.
         if self.symptom or fresh.outcome is not Outcome.OTHER or not trace:
-            self._bench.progress.probed(label, fresh)
+            self.progress.probed(label, fresh)
         return self.known(lock, workaround) or fresh
 
-    def unavailable(self, label: str, failure: Unavailable, lock: Lock | None = None) -> Result:
-        result = Result(Outcome.UNAVAILABLE, lock, cause=failure.cause)
-        self._bench.progress.probed(label, result)
+    def confirmed(self, result: Result, workaround: str = "") -> Result:
+        """One pass of a flaky subject proves little. It is run until a miss has under one chance in a hundred."""
+        bad = self.known(self.sighting.lock) if self.sighting and self.sighting.lock else None
+        if bad and (lock := result.lock) and (self.is_flaky or bad.failures < bad.runs):
+            miss = 1 - (bad.failures + 1) / (bad.runs + 3)
+            for _ in range(_MOST_CONFIRMATIONS):
+                if result.outcome.is_good and miss**result.runs > 0.01:
+                    result = self.result(lock, "confirming that it works", workaround, purpose="confirm")
         return result
 
-    def last(self, lock: Lock, workaround: str = "") -> Result | None:
-        """The newest run alone."""
-        observations = self._bench.observations.of(self._key(lock, self.device, workaround))
-        return self._classify(observations[-1]) if observations else None
-
-    def first_failure(self, lock: Lock) -> Observation | None:
-        devices = ("cpu",) if self._bench.choices.device == "cpu" else ("cuda", self.device)
-        stored = [
-            each for device in devices for each in self._bench.observations.of(self._key(lock, device, ""))
-        ]
-        failed = [each for each in stored if each.exit_status != 0 and not each.reached_kernel]
-        return min(failed, key=lambda each: each.exit_status is None, default=None)
+    def classify(self, observation: Observation, symptom: Symptom | None = None) -> Result:
+        # A workaround usually avoids the GPU's code. If it does reach a kernel, the script says so.
+        stand_in = self.subject.options.gpu == "stand-in" and not observation.key.workaround
+        return classify(observation, symptom or self.symptom, stand_in=stand_in)
 
     def _key(self, lock: Lock, device: str, workaround: str) -> ProbeKey:
-        return ProbeKey(self._scenario.code_digest, lock, self._bench.executor.platform, device, workaround)
+        return ProbeKey(self.subject.code_digest, lock, self._runner.executor.platform, device, workaround)
 
-    def _classify(self, observation: Observation) -> Result:
-        # A workaround usually avoids the GPU's code. If it does reach a kernel, the script says so.
-        stand_in = self._scenario.options.gpu == "stand-in" and not observation.key.workaround
-        return classify(observation, self.symptom, stand_in=stand_in)
-
-    def _stored(self, key: ProbeKey) -> Result | None:
-        limit = self._scenario.options.timeout
-        observations = self._bench.observations.of(key)
-        results = [
-            self._classify(each)
-            for each in observations
-            if each.exit_status is not None or each.time_limit >= limit
-        ]
-        if not results:
-            return None
+    def _summed(self, observations: Sequence[Observation]) -> Result | None:
+        results = list(map(self.classify, observations))
         bugs = [result for result in results if result.outcome is Outcome.BUG]
         decisive = [result for result in results if result.outcome.is_decisive]
         # One sighting proves the bug, however many runs missed it.
-        return replace((bugs or decisive or results)[0], runs=len(decisive), failures=len(bugs))
-
-    def _probe(self, key: ProbeKey, trace: bool) -> Observation:
-        bench, scenario = self._bench, self._scenario
-        if scenario.options.gpu == "required" and key.device == "cpu":
-            raise Unavailable("needs a GPU")
-        with self._counting:
-            self._begun += 1
-            if self._begun > (bench.choices.most_probes or self._begun):
-                raise TooManyProbes(f"The limit of {bench.choices.most_probes} probes was reached.")
-            self._announce_downloads(key.lock)
-        trace = trace and bool(_CHECKS_ITSELF.search(scenario.code)) and not _SENSITIVE.search(scenario.code)
-        job = Job(
-            scenario,
-            key,
-            self._index.sources,
-            trace,
-            bench.settings.sandbox if bench.is_sandboxed(scenario) else None,
+        return (
+            replace((bugs or decisive or results)[0], runs=len(decisive), failures=len(bugs))
+            if results
+            else None
         )
-        kept: list[Observation] = []
 
-        def keep(observation: Observation) -> None:
-            bench.observations.add(observation)
-            kept.append(observation)
-
-        bench.executor.run(job, keep)
+    def _probe(self, key: ProbeKey, purpose: Purpose, trace: bool) -> Observation:
+        runner, subject = self._runner, self.subject
+        if subject.options.gpu == "required" and key.device == "cpu":
+            raise Unavailable(Cause.NO_GPU, "needs a GPU")
         with self._counting:
-            self.probes += 1
-        return kept[0]
-
-    def _announce_downloads(self, lock: Lock) -> None:
-        """For the first probe, and for any that brings a large package."""
-        budget, first = self._bench.toolchains.budget, not self._announced
-        new = {name for name, version in lock.packages.items() if not budget.is_downloaded(name, version)}
-        new = {name for name in new if f"{name} {lock.packages[name]}" not in self._announced}
-        self._announced |= {f"{name} {version}" for name, version in lock.packages.items()}
-        sizes = {}
-        for name in new & self._scenario.dependency_names:
-            release = (version := lock.version_of(name)) and self._index.release(name, version)
-            files = (
-                [file for file in release.files if file.is_wheel_for(lock.python.version)] if release else []
-            )
-            sizes[name] = max((file.size or 0 for file in files), default=0)
-        if new and not self._bench.choices.scheduler and (first or sum(sizes.values()) > _LARGE_DOWNLOAD):
-            named = [
-                f"{n} {lock.packages[n]}" + (f" ({s / 1e6:,.0f} MB)" if s > 1e6 else "")
-                for n, s in sorted(sizes.items())
-            ]
-            others = len(new) - len(named)
-            rest = (
-                [f"{others} {'more' if named else 'packages' if others > 1 else 'package'}"] if others else []
-            )
-            self._bench.progress.note(f"Downloading {', '.join(named + rest)}.")
+            self._counts["begun"] += 1
+            if runner.most_probes and self._counts["begun"] > runner.most_probes:
+                raise TooManyProbes(f"The limit of {runner.most_probes} probes was reached.")
+        if runner.notices:
+            runner.notices.announce(key.lock)
+        code = subject.program.code
+        job = Job(
+            self.id,
+            subject.program,
+            key,
+            runner.sources,
+            self.time_limit,
+            gpus=subject.options.gpus if key.device == "cuda" else 0,
+            variables=subject.variables,
+            declared=subject.symptom,
+            trace=trace and bool(_CHECKS_ITSELF.search(code)) and not _SENSITIVE.search(code),
+            sandbox=runner.sandbox,
+        )
+        observation = runner.executor.run(job, self._observations.add)
+        with self._counting:
+            self._counts[purpose] += 1
+        return observation

@@ -2,20 +2,28 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self
 
-from triage.engine.executor import Executor, LocalExecutor
+from triage.engine.prober import Prober, Runner
+from triage.envs.baselines import Baselines
+from triage.envs.choice import InterpreterChoice
+from triage.envs.locks import Locks
+from triage.envs.notice import DownloadNotices
 from triage.envs.toolchain import Toolchains
-from triage.model.progress import Progress
-from triage.model.scenario import Scenario
+from triage.envs.upstream import Upstreams
+from triage.model.errors import BadInput
+from triage.model.pins import name_of
+from triage.model.progress import Notes, Progress
 from triage.model.settings import Settings
 from triage.model.sources import Sources
-from triage.process.supervisor import Stopped, Supervisor
+from triage.model.subject import Subject
+from triage.probe.executor import Executor, LocalExecutor
+from triage.probe.sandbox import check_confinable, check_sandbox
+from triage.process.supervisor import Supervisor
 from triage.releases.evidence import Evidence
 from triage.releases.http import IndexClient
 from triage.releases.index import Index
@@ -23,9 +31,9 @@ from triage.releases.user_sources import user_sources
 from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
+from triage.subjects.snapshot import Snapshots
 
-_Item = TypeVar("_Item")
-_Answer = TypeVar("_Answer")
+_NO_SOURCES = Sources()
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,11 @@ class Workbench:
             self._client = stack.enter_context(closing(IndexClient(_http_timeout(), self.supervisor.pause)))
             self.evidence = Evidence(self._client, settings.cache / "source", self.supervisor.pause)
             self.toolchains = Toolchains(settings.cache, settings.disk_budget, self.supervisor, progress)
+            self.snapshots = stack.enter_context(closing(Snapshots(settings, self.toolchains.slots)))
             self.executor = stack.enter_context(closing(self._make_executor()))
+            self.pythons = InterpreterChoice(self.toolchains.interpreters, self.executor.interpreters)
+            # First on the way out, so that after Ctrl-C no probe outlives what it uses.
+            stack.callback(self.supervisor.stop)
             self._closing = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -67,19 +79,52 @@ class Workbench:
 
     def _make_executor(self) -> Executor:
         if self.choices.scheduler:
-            from triage.engine.cluster import ClusterExecutor
+            from triage.cluster.executor import ClusterExecutor
 
             return ClusterExecutor(self.choices.scheduler, self.toolchains, self.supervisor, self.progress)
         return LocalExecutor(self.toolchains, self.supervisor, self.choices.jobs or self.settings.jobs)
 
-    def is_sandboxed(self, scenario: Scenario) -> bool:
-        return self.choices.sandbox or scenario.options.sandbox
+    def prepare(self, subject: Subject) -> tuple[Prober, Locks, Baselines]:
+        """What any question about the subject works with."""
+        choices, needs, notes = self.choices, subject.needs, Notes(subject.notes)
+        sandbox = self.settings.sandbox if self._is_sandboxed(subject) else None
+        if sandbox:
+            check_confinable(subject)
+        if sandbox and not choices.scheduler:
+            check_sandbox()
+        if choices.scheduler and subject.is_command:
+            raise BadInput(
+                f"A cluster's workers do not have your files. Run it here: {subject.command_line('bisect')}"
+            )
+        index = self.index_for(needs.sources, sandboxed=bool(sandbox))
+        locks = Locks(needs, index, self.toolchains[index.sources].resolver, self.pythons, notes)
+        notices = DownloadNotices(
+            self.toolchains.budget, index, set(map(name_of, needs.requirements)), self.progress
+        )
+        runner = Runner(
+            self.executor,
+            self.supervisor,
+            self.settings.cache / "probing",
+            index.sources,
+            None if choices.scheduler else notices,
+            choices.device,
+            sandbox,
+            choices.most_probes,
+        )
+        prober = Prober(
+            subject, self.findings.id_for(subject), runner, self.observations, self.progress, notes
+        )
+        return prober, locks, Baselines(locks, subject.options.axes or (), notes)
 
-    def index_for(self, scenario: Scenario | None) -> Index:
-        own = scenario.uv.sources(scenario.path.parent) if scenario else Sources()
-        if scenario and self.is_sandboxed(scenario):
-            # Installing happens outside the sandbox, so the script has no say in where from, or in what is built.
-            own = Sources(buildable=self.settings.bot.sdists)
+    def upstreams(self, subject: Subject, addresses: Mapping[str, str]) -> Upstreams:
+        index = self.index_for(subject.needs.sources, sandboxed=(untrusted := self._is_sandboxed(subject)))
+        return Upstreams(
+            index, self.evidence, self.toolchains, self.supervisor, self.progress, addresses, untrusted
+        )
+
+    def index_for(self, own: Sources = _NO_SOURCES, *, sandboxed: bool = False) -> Index:
+        # Installing happens outside the sandbox, so its subject has no say in where from, or in what is built.
+        own = Sources(buildable=self.settings.bot.sdists) if sandboxed else own
         sources = self.choices.sources.over(self.settings.sources).over(own)
         with self._opening:
             if sources not in self._indexes:
@@ -89,36 +134,8 @@ class Workbench:
                 )
             return self._indexes[sources]
 
-    def together(
-        self, work: Callable[[_Item], _Answer], items: Iterable[_Item], *, at_once: int | None = None
-    ) -> list[_Answer]:
-        """The work on each item, in threads. After a failure, what has begun is finished and stored."""
-        items = list(items)
-        if len(items) <= 1:
-            return [work(item) for item in items]
-        failed = threading.Event()
-
-        def attempt(item: _Item) -> _Answer:
-            if failed.is_set():
-                raise Stopped
-            try:
-                return work(item)
-            except BaseException:
-                failed.set()
-                raise
-
-        # More threads than probes, since resolving and downloading mostly wait.
-        with ThreadPoolExecutor(at_once or self.executor.capacity + 3) as pool:
-            try:
-                futures = [pool.submit(attempt, item) for item in items]
-                errors = [error for future in futures if (error := future.exception())]
-            except KeyboardInterrupt:
-                failed.set()
-                self.supervisor.stop()
-                raise
-        if errors:
-            raise next((error for error in errors if not isinstance(error, Stopped)), errors[0])
-        return [future.result() for future in futures]
+    def _is_sandboxed(self, subject: Subject) -> bool:
+        return self.choices.sandbox or subject.options.sandbox
 
 
 def _http_timeout() -> float:

@@ -12,8 +12,9 @@ from packaging.utils import parse_wheel_filename
 from triage.envs.installer import compilers
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
 from triage.envs.uv import Uv
+from triage.model.cause import Cause, Unavailable
 from triage.model.files import digest, read_cached, write_atomically, write_cached
-from triage.model.lock import Interpreter, Unavailable
+from triage.model.lock import Interpreter
 from triage.process.supervisor import scratch_folder
 
 
@@ -43,7 +44,7 @@ class Builder:
         folder = self._folder / digest(package, commit, python.minor, PLATFORM)
         failure = folder / f"failed-{digest(compilers(), self._uv.sources)}.json"
         if (known := read_cached(failure)) and time.time() < known["expires"]:
-            raise Unavailable(known["cause"])
+            raise Unavailable(Cause.BUILD, known["cause"])
         if not (wheel := next(folder.glob("*.whl"), None)):
             try:
                 wheel = self._run_backend(folder, python, as_of, check_out)
@@ -51,12 +52,14 @@ class Builder:
                 last_words = [
                     line.strip() for line in error.detail.partition("hint:")[0].splitlines() if line.strip()
                 ]
-                cause = f"does not build: {(last_words or [error.cause])[-1][:200]}"
-                write_cached(failure, {"cause": cause, "expires": time.time() + FAILURE_LIFETIME})
-                raise Unavailable(cause, error.detail) from error
+                reason = f"does not build: {(last_words or [error.reason])[-1][:200]}"
+                write_cached(failure, {"cause": reason, "expires": time.time() + FAILURE_LIFETIME})
+                raise Unavailable(Cause.BUILD, reason, error.detail) from error
         name, version, _, _ = parse_wheel_filename(wheel.name)
         if name != package:
-            raise Unavailable(f"builds {name} and not {package}; add #subdirectory=DIR to the repository")
+            raise Unavailable(
+                Cause.BUILD, f"builds {name} and not {package}; add #subdirectory=DIR to the repository"
+            )
         with zipfile.ZipFile(wheel) as archive:
             files = {
                 info.filename: info.CRC for info in archive.infolist() if ".dist-info/" not in info.filename
@@ -69,7 +72,7 @@ class Builder:
         with scratch_folder() as scratch:
             project = check_out(scratch / "source")
             if not any((project / name).is_file() for name in ("pyproject.toml", "setup.py")):
-                raise Unavailable("it has neither pyproject.toml nor setup.py")
+                raise Unavailable(Cause.BUILD, "it has neither pyproject.toml nor setup.py")
             interpreter = python.executable or python.minor
             command = [
                 "build",

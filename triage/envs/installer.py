@@ -8,9 +8,10 @@ from pathlib import Path
 
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
 from triage.envs.uv import Uv
+from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
-from triage.model.lock import Lock, Unavailable
+from triage.model.lock import Lock
 from triage.process.supervisor import scratch_folder
 
 
@@ -53,16 +54,25 @@ class Installer:
                 private = ["install", "--no-deps", "--no-cache", "--reinstall", "--link-mode=copy", target]
                 self._pip(private, lock, [lines[name] for name in unshared])
         except Unavailable as failure:
-            entry = {"failure": [failure.cause, failure.detail], "expires": time.time() + FAILURE_LIFETIME}
+            entry = {"failure": failure.args, "expires": time.time() + FAILURE_LIFETIME}
             write_cached(self._failure_file(lock), entry)
             raise
 
+    def try_out(self, lock: Lock) -> None:
+        """Raises Unavailable if it cannot be installed."""
+        worked = self._failure_file(lock).with_suffix(".worked")
+        if not worked.exists():
+            self.check(lock)
+            with scratch_folder() as folder:
+                self.install(lock, folder / "venv")
+            write_cached(worked, True)
+
     def _pip(self, command: list[str], lock: Lock, requirements: list[str]) -> None:
         with scratch_folder() as folder:
-            (folder / "lock.txt").write_text("\n".join(requirements))
+            listing = self._uv.requirements_file(folder, requirements)
             (folder / "build.txt").write_text("\n".join(lock.build_constraints))
             files = ["--build-constraints=build.txt"] if lock.build_constraints else []
-            files += ["--requirements=lock.txt" if command[0] == "install" else "lock.txt"]
+            files += [f"--requirements={listing}" if command[0] == "install" else listing]
             arguments = ["pip", *command, *files]
             if "--no-cache" not in command and not any(part.startswith("--reinstall") for part in command):
                 try:
@@ -79,5 +89,5 @@ class Installer:
     def _failure_file(self, lock: Lock) -> Path:
         return (
             self._failures
-            / f"build-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, compilers())}.json"
+            / f"unbuildable-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, compilers())}.json"
         )

@@ -1,8 +1,7 @@
 """Finding Python interpreters, and fetching one that is missing."""
 
+import json
 import os
-import re
-import subprocess
 import sys
 import threading
 import time
@@ -13,15 +12,16 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.envs.uv import Uv
+from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
-from triage.model.lock import Interpreter, Unavailable
+from triage.model.lock import Interpreter
 from triage.model.progress import Progress
 
 OLDEST = Version("3.7")
 """The oldest that the harness runs on."""
 
-_QUERY = "import platform as p; print(p.python_implementation() + ' ' + p.python_version())"
+_OWN = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 _RETRY_DOWNLOAD_AFTER = 3600
 
 
@@ -42,12 +42,8 @@ class Interpreters:
         """Every usable CPython, one for each version, oldest first."""
         with self._searching:
             if self._found is None:
-                executables = dict.fromkeys(os.path.realpath(path) for path in self._candidates())
-                by_version: dict[Version, Interpreter] = {}
-                for executable in executables:
-                    if (version := self._version(executable)) and version >= OLDEST:
-                        by_version.setdefault(version, Interpreter(version, executable))
-                self._found = [by_version[version] for version in sorted(by_version)]
+                found = {Version(version): path for version, path in reversed(self._list())}
+                self._found = [Interpreter(each, found[each]) for each in sorted(found) if each >= OLDEST]
             return self._found
 
     def matching(self, wanted: SpecifierSet) -> list[Interpreter]:
@@ -73,14 +69,30 @@ class Interpreters:
             write_cached(failed, time.time())
         self._found = None
 
-    def _candidates(self) -> Iterator[Path]:
-        yield Path(getattr(sys, "_base_executable", sys.executable))
-        for folder in os.get_exec_path():
-            # Version managers' shims fail for inactive versions. Their real interpreters follow.
-            if os.path.isdir(folder) and Path(folder).name != "shims":
-                yield from sorted(
-                    p for p in Path(folder).glob("python3*") if re.fullmatch(r"python3(\.\d+)?", p.name)
-                )
+    def _list(self) -> list[tuple[str, str]]:
+        """Each one's version and path, the preferred first. uv is asked again when one of the folders changes."""
+        folders = [folder for folder in self._folders() if folder.is_dir()]
+        entry = self._folder / f"listed-{digest([(each, each.stat().st_mtime_ns) for each in folders])}.json"
+        if (known := read_cached(entry)) is None:
+            search_path = {"UV_PYTHON_SEARCH_PATH": os.pathsep.join(map(str, folders))}
+            asked = ["python", "list", "--only-installed", "--no-managed-python", "--output-format=json"]
+            listing = self._uv.run(asked, variables=search_path).strip().splitlines()[-1]
+            usable = [
+                each
+                for each in json.loads(listing)
+                if (each["implementation"], each["variant"]) == ("cpython", "default")
+                and not Version(each["version"]).is_prerelease
+            ]
+            usable.sort(key=lambda each: os.path.realpath(each["path"]) != _OWN)
+            write_cached(
+                entry, known := [(each["version"], os.path.realpath(each["path"])) for each in usable]
+            )
+        return list(known)
+
+    def _folders(self) -> Iterator[Path]:
+        """uv looks on PATH alone, where a version manager offers only the active version."""
+        yield Path(_OWN).parent
+        yield from (Path(folder) for folder in os.get_exec_path() if Path(folder).name != "shims")
         home = Path.home()
         data = Path(os.environ.get("XDG_DATA_HOME") or home / ".local/share")
         collections = [
@@ -96,25 +108,6 @@ class Interpreters:
             Path("/Library/Frameworks/Python.framework/Versions"),
         ]
         for collection in collections:
-            yield from sorted(collection.glob("*/bin/python3"))
+            yield from sorted(collection.glob("*/bin"))
         if tool_cache := os.environ.get("RUNNER_TOOL_CACHE"):
-            yield from sorted(Path(tool_cache).glob("Python/*/*/bin/python3"))
-
-    def _version(self, executable: str) -> Version | None:
-        if not os.access(executable, os.X_OK):
-            return None
-        entry = self._folder / f"seen-{digest(executable, os.stat(executable).st_ctime_ns)}.json"
-        if (answer := read_cached(entry)) is None:
-            try:
-                answer = subprocess.check_output(
-                    [executable, "-I", "-S", "-c", _QUERY],
-                    text=True,
-                    timeout=30,
-                    stdin=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                )
-            except (OSError, subprocess.SubprocessError):
-                return None
-            write_cached(entry, answer)
-        final = re.fullmatch(r"CPython (\d+\.\d+\.\d+)\s*", answer)
-        return Version(final[1]) if final else None
+            yield from sorted(Path(tool_cache).glob("Python/*/*/bin"))

@@ -6,15 +6,16 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
 from triage.envs.uv import Uv
+from triage.model.cause import Unavailable
 from triage.model.files import digest, read_cached, write_cached
-from triage.model.lock import Interpreter, Lock, Unavailable
+from triage.model.lock import Interpreter, Lock
 from triage.model.pins import name_of, pinned_version
 from triage.process.supervisor import scratch_folder
 
@@ -53,7 +54,7 @@ class Resolver:
                 self._answers[key] = self._answer(request, self._folder / f"{key}.json")
         answer = self._answers[key]
         if isinstance(answer, Unavailable):
-            raise Unavailable(answer.cause, answer.detail)
+            raise Unavailable(*answer.args)
         return answer
 
     def _answer(self, request: Request, entry: Path) -> Lock | Unavailable:
@@ -64,7 +65,7 @@ class Resolver:
                 known = {"packages": self._compile(request, undated)}
             except Unavailable as failure:
                 known = {
-                    "failure": [failure.cause, failure.detail],
+                    "failure": failure.args,
                     "expires": time.time() + FAILURE_LIFETIME,
                 }
             self.undated |= undated
@@ -81,19 +82,19 @@ class Resolver:
         pinned = {name_of(requirement) for requirement in exact if pinned_version(requirement)}
         preferences = Lock(request.python, request.prefer).requirements()
         inputs = {
-            "": request.requirements,
             "--constraints=": request.constraints,
             "--overrides=": request.overrides,
             "--build-constraints=": request.build_constraints,
         }
         with scratch_folder() as folder:
             command = ["pip", "compile", "--no-header", "--no-annotate"]
+            command.append(self._uv.requirements_file(folder, request.requirements))
             if request.python.executable:
                 command.append(f"--python={request.python.executable}")
             else:  # Only a cluster's workers have it.
                 command += [f"--python={sys.executable}", f"--python-version={request.python.version}"]
             for number, (option, lines) in enumerate(inputs.items()):
-                if lines or not option:
+                if lines:
                     (folder / f"{number}.in").write_text("\n".join(lines))
                     command.append(f"{option}{number}.in")
             lock = folder / "lock.txt"
@@ -106,9 +107,14 @@ class Resolver:
                 # uv takes an existing output file as preferences.
                 prepare=lambda: lock.write_text("\n".join(preferences)),
             )
-            return _parse_lock(lock.read_text())
+            packages = parse_lock(lock.read_text())
+        # An index binds only a package that is asked for by name, so one that came along is named too.
+        tied = packages.keys() & dict(self._uv.sources.package_indexes).keys()
+        if unnamed := sorted(tied - {name_of(Requirement(each)) for each in request.requirements}):
+            return self._compile(replace(request, requirements=(*request.requirements, *unnamed)), undated)
+        return packages
 
 
-def _parse_lock(text: str) -> dict[str, str]:
+def parse_lock(text: str) -> dict[str, str]:
     requirements = [Requirement(line) for line in text.splitlines() if line[:1].isalnum()]
     return {name_of(each): each.url or next(iter(each.specifier)).version for each in requirements}

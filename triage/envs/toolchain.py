@@ -10,6 +10,7 @@ from triage.envs.bytecode import Bytecode
 from triage.envs.downloads import Downloads
 from triage.envs.installer import Installer
 from triage.envs.interpreters import Interpreters
+from triage.envs.projects import Projects
 from triage.envs.resolver import Resolver
 from triage.envs.slot import Slots
 from triage.envs.uv import Uv
@@ -26,6 +27,7 @@ class Toolchain:
     installer: Installer
     virtualenvs: Virtualenvs
     builder: Builder
+    projects: Projects
 
 
 class Toolchains:
@@ -34,10 +36,10 @@ class Toolchains:
         self.cache = cache.resolve()
         self._supervisor = supervisor
         self.downloads = Downloads(self.cache)
-        self._slots = Slots(self.cache)
+        self.slots = Slots(self.cache)
         self._made: dict[Sources, Toolchain] = {}
         self._making = threading.Lock()
-        self.budget = Budget(self.cache, disk_budget, self.downloads, self._slots)
+        self.budget = Budget(self.cache, disk_budget, self.downloads, self.slots)
         self.bytecode = Bytecode(self.cache, supervisor)
         self.interpreters = Interpreters(self.cache, self[Sources()].uv, progress)
 
@@ -46,7 +48,9 @@ class Toolchains:
             if sources not in self._made:
                 uv = Uv(sources, self.downloads, self._supervisor)
                 installer = Installer(uv, self.cache)
-                virtualenvs = Virtualenvs(self._slots, installer, self.downloads, self.bytecode, self.budget)
+                virtualenvs = Virtualenvs(self.slots, installer, self.downloads, self.bytecode, self.budget)
                 builder = Builder(uv, self.cache)
-                self._made[sources] = Toolchain(uv, Resolver(uv, self.cache), installer, virtualenvs, builder)
+                self._made[sources] = Toolchain(
+                    uv, Resolver(uv, self.cache), installer, virtualenvs, builder, Projects(uv, self.cache)
+                )
             return self._made[sources]

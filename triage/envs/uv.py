@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from triage.envs.downloads import Downloads
+from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault, without_credentials
-from triage.model.lock import Unavailable
 from triage.model.sources import Sources
 from triage.process.supervisor import Supervisor, scratch_folder
 
@@ -65,7 +65,14 @@ class Uv:
         self._downloads = downloads
         self._supervisor = supervisor
 
-    def run(self, arguments: Sequence[str | Path], *, cwd: Path | None = None, retry: bool = True) -> str:
+    def run(
+        self,
+        arguments: Sequence[str | Path],
+        *,
+        cwd: Path | None = None,
+        retry: bool = True,
+        variables: Mapping[str, str] = {},
+    ) -> str:
         """uv's output. Raises Unavailable for a fact about the packages, else MachineFault."""
         uv = [find_uv_bin(), "--no-config", "--color=never", "--no-progress"]
         pauses = list(_PAUSES if retry else ())
@@ -74,7 +81,11 @@ class Uv:
                 (settings := scratch / "indexes.toml").write_text(self._indexes(), encoding="utf-8")
                 command = [*uv, f"--config-file={settings}", *arguments]
                 finished = self._supervisor.run(
-                    command, scratch=scratch, cwd=cwd, env=self._environment(), seconds=_TIME_LIMIT
+                    command,
+                    scratch=scratch,
+                    cwd=cwd,
+                    env={**self._environment(), **variables},
+                    seconds=_TIME_LIMIT,
                 )
             output = without_credentials(finished.output)
             if finished.exit_status == 0:
@@ -110,6 +121,20 @@ class Uv:
                 raise failure
             else:
                 return
+
+    def requirements_file(self, folder: Path, requirements: Sequence[str]) -> str:
+        """Writes them, and returns the file's name. Only a pyproject.toml can tie a package to one index."""
+        names = {canonicalize_name(re.split(r"[^\w.-]", line)[0]) for line in requirements}
+        tied = [(name, url) for name, url in self.sources.package_indexes if name in names]
+        if not tied:
+            (folder / "requirements.in").write_text("\n".join(requirements))
+            return "requirements.in"
+        text = f"[project]\nname = 'triage-cell'\nversion = '0'\ndependencies = {json.dumps(requirements)}\n"
+        text += "[tool.uv.sources]\n" + "".join(f"'{name}'.index = 'for-{name}'\n" for name, _ in tied)
+        for name, url in tied:
+            text += f"[[tool.uv.index]]\nname = 'for-{name}'\nurl = {json.dumps(url)}\nexplicit = true\n"
+        (folder / "pyproject.toml").write_text(text)
+        return "pyproject.toml"
 
     def variables_to_export(self) -> dict[str, str]:
         """For someone else's uv. Addresses can hold passwords, which `ps` would show in its options."""
@@ -162,11 +187,13 @@ class Uv:
         if _REFUSED.search(own_words) or _NETWORK.search(own_words):
             return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
         if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
-            return Unavailable(f"{build[1]} does not build", output)
+            return Unavailable(Cause.BUILD, f"{build[1]} does not build", output)
         if "No solution found" in own_words:
-            return Unavailable(_conflict(own_words), output)
+            return Unavailable(Cause.CONFLICT, _conflict(own_words), output)
         if _BROKEN_FILE.search(own_words):
-            return Unavailable(f"cannot be installed: {own_words.strip().splitlines()[-1].strip()}", output)
+            return Unavailable(
+                Cause.BUILD, f"cannot be installed: {own_words.strip().splitlines()[-1].strip()}", output
+            )
         return MachineFault(f"uv failed:\n{_gist(output)}")
 
 

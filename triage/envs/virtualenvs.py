@@ -16,8 +16,9 @@ from triage.envs.downloads import Downloads
 from triage.envs.installer import Installer
 from triage.envs.slot import Slot, Slots, SlotState
 from triage.envs.uv import DiskFull
+from triage.model.cause import Unavailable
 from triage.model.files import digest
-from triage.model.lock import Lock, Unavailable
+from triage.model.lock import Lock
 
 # Removing this many files takes about as long as starting uv, so such a switch is always worth it.
 _FEW_FILES = 2000
@@ -26,12 +27,28 @@ _FEW_FILES = 2000
 @dataclass(frozen=True)
 class Virtualenv:
     root: Path
+    site: str
+    """Its site-packages, relative to the root."""
+    contents: Contents
     verify: Callable[[], None]
     """To be called after the probe. Raises Contaminated if it edited a shared file."""
 
     @property
     def python(self) -> Path:
         return self.root / "bin" / "python"
+
+    def packages_of(self, files: Collection[str]) -> dict[str, tuple[str, ...]]:
+        """The packages that own these files, each with its top folders. Paths are relative to site-packages."""
+        paths = {os.path.normpath(f"{self.site}/{file}"): file for file in files}
+        owned = {
+            _package(release): paths.keys() & record.keys()
+            for release, record in self.contents.records.items()
+        }
+        return {
+            package: tuple(sorted({paths[path].partition("/")[0] for path in used}))
+            for package, used in sorted(owned.items())
+            if used
+        }
 
 
 class Contaminated(Exception):
@@ -88,7 +105,7 @@ class Virtualenvs:
                 else:
                     self._quarantine(contents.edited(now), code)
 
-            yield Virtualenv(slot.virtualenv, verify)
+            yield Virtualenv(slot.virtualenv, site, contents, verify)
         finally:
             try:
                 if state:

@@ -10,10 +10,10 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from triage.intake.names import distribution
 from triage.intake.report import imported_modules
 from triage.model.environment import as_version
 from triage.model.errors import BadInput
+from triage.model.names import distribution
 from triage.model.observation import Raised
 from triage.model.pins import name_of, pinned_version
 from triage.model.release import Release

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
-from triage.intake.names import distribution, is_machine_part, may_be_package, plugin_distribution
+from triage.model.names import distribution, is_machine_part, may_be_package, plugin_distribution
 from triage.model.pins import PYTHON
 
 NAME = r"[A-Za-z][\w.-]{0,60}"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from triage.intake.listings import GIT_URL, NAME, VERSION, Authority, Stated, git_requirement
-from triage.intake.names import distribution, is_machine_part, is_well_known, may_be_package
+from triage.model.names import distribution, is_machine_part, is_well_known, may_be_package
 from triage.model.pins import PYTHON
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")

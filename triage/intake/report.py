@@ -9,15 +9,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from triage.intake.lines import Line, read_lines
 from triage.intake.listings import NAME, VERSION, Authority, ListingReader, Stated, python_in_paths, says_good
-from triage.intake.names import distribution
 from triage.intake.prose import ProseReader
-from triage.intake.tracebacks import find_errors
 from triage.model.environment import Environment
 from triage.model.errors import BadInput
+from triage.model.names import distribution
 from triage.model.pins import PYTHON
 from triage.model.report import Report
+from triage.symptoms.lines import Line, read_lines
+from triage.symptoms.tracebacks import find_errors
 
 LARGEST_REPORT = 10**6
 _LARGEST_SCRIPT = 50_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from triage.model.finding import SourceChange
+from triage.model.finding import Commit, SourceChange
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,11 @@ class Culprit:
     untestable: tuple[str, ...] = ()
     change: SourceChange | None = None
     narrowed: bool = True
+    commit: Commit | None = None
 
     def __str__(self) -> str:
+        if self.commit:
+            return f"{self.package} commit {self.commit.hash[:10]} ({self.commit.subject})"
         if self.untestable or not self.narrowed:
             return f"{self.package} between {self.last_good} and {self.first_bad}"
         return f"{self.package} {self.first_bad} ({self.last_good} works)"
@@ -29,4 +32,5 @@ class Blame:
     probes: int
     headline: str
     notes: tuple[str, ...] = ()
+    repeats: int = 0
     schema: Literal[1] = 1

@@ -13,11 +13,13 @@ def scenario_paths(folder: Path) -> list[Path]:
     return sorted(path for path in (folder if folder.is_dir() else bundled("scenarios")).glob("[!_.]*.py"))
 
 
+def known_scenarios(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in (*scenario_paths(bundled("scenarios")), *scenario_paths(folder))}
+
+
 def find_scenario(name: str, folder: Path) -> Scenario:
-    if Path(name).is_file():
-        return load_scenario(Path(name))
-    known = {path.stem: path for path in (*scenario_paths(bundled("scenarios")), *scenario_paths(folder))}
-    if path := known.get(name.removesuffix(".py")):
+    known = known_scenarios(folder)
+    if path := Path(name) if Path(name).is_file() else known.get(name.removesuffix(".py")):
         return load_scenario(path)
     raise BadInput(f"{name} is neither a file nor a scenario in {folder}.{suggestion(name, known)}")
 

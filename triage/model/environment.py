@@ -1,6 +1,7 @@
 """What someone has installed, as far as a file or a report says."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
@@ -11,6 +12,12 @@ class Environment:
     """Normalised name to the version as it was stated, which may be `latest`, `main` or an address."""
     python: str | None = None
     notes: tuple[str, ...] = ()
+    addresses: dict[str, str] = field(default_factory=dict)
+    """The packages that come from a repository or a file, each with its URL."""
+    folders: tuple[tuple[str, Path], ...] = ()
+    """The packages that come from a folder, each with its name where that is known."""
+    requirements: tuple[str, ...] = ()
+    """A requirements file's lines, pinned or not."""
 
     @property
     def versions(self) -> dict[str, Version]:

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
+from triage.model.cause import Cause
 from triage.model.observation import Outcome, Result
 from triage.model.symptom import Symptom
 
@@ -44,6 +45,9 @@ class Cell:
     runs: int = 0
     failures: int = 0
     yanked: bool = False
+    cause: Cause | None = None
+    moved: dict[str, str] = field(default_factory=dict)
+    """Held versions that this release rules out, each with the one that was run in its place."""
 
     @classmethod
     def of(cls, result: Result) -> "Cell":
@@ -58,6 +62,8 @@ class Cell:
             resolved_afresh=result.resolved_afresh,
             runs=result.runs,
             failures=result.failures,
+            cause=result.cause,
+            moved=dict(result.moved),
         )
 
 
@@ -94,7 +100,7 @@ class Boundary:
     untestable: tuple[str, ...] = ()
     also_moved: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
     cause: tuple[str, ...] = ()
-    """The packages that made the difference. Empty where others moved too and no crossed probe could tell."""
+    """The packages that made the difference. Empty where others moved too and no run could tell."""
     change: SourceChange | None = None
     confidence: float | None = None
     commit: Commit | None = None
@@ -148,6 +154,8 @@ class Axis:
     failure_rate: float | None = None
     """The share of runs that show the bug on a bad release, where the script is flaky."""
     head: Head | None = None
+    symptom: str | None = None
+    """Set where the axis is about a further failure, which remains once the finding's own is cured."""
 
     @property
     def main_range(self) -> Range | None:
@@ -195,10 +203,15 @@ class Trial:
     versions: dict[str, str]
     cell: Cell
 
+    @property
+    def place(self) -> str:
+        """Its description, for the middle of a sentence."""
+        return self.description[:1].lower() + self.description[1:]
+
 
 @dataclass(frozen=True)
 class Finding:
-    """Everything that is known about one scenario."""
+    """Everything that is known about one subject."""
 
     scenario: str
     verdict: Verdict
@@ -226,6 +239,15 @@ class Finding:
     advised: bool = False
     """Whether cures were searched for. Otherwise `options` holds only what the bisection ran."""
     notes: tuple[str, ...] = ()
+    id: str = ""
+    """What it is stored under. It is the scenario's name, unless another file has taken that."""
+    location: str = ""
+    saved: bool = True
+    """Whether a scenario keeps it. Only then is it a known bug."""
+    repeats: int = 0
+    """Runs that only confirmed a result."""
+    cleared: tuple[str, ...] = ()
+    """Where no package was found to matter: those whose other releases were run, and failed alike."""
     schema: Literal[1] = 1
 
     def all_cells(self) -> Iterator[Cell]:

@@ -16,6 +16,7 @@ from triage.model.errors import BadInput, suggestion
 from triage.model.toml_table import Table, TomlText
 from triage.model.uv_table import UvSources
 
+_OPENING = re.compile(r"\s*#\s*/+\s*script\b", re.IGNORECASE)
 _EXAMPLE = '# /// script\n# dependencies = ["click==8.2.2"]\n# ///'
 
 
@@ -84,6 +85,10 @@ class TriageTable(Table):
     gpus: Annotated[int, Field(ge=1, strict=True)] = 1
     timeout: Annotated[float, Field(gt=0, le=1e6, strict=True)] = 120
     workarounds: dict[Annotated[str, Field(min_length=1)], str] = Field(default_factory=dict)
+    folder: str | None = None
+    command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    script: str | None = None
+    projects: dict[_Package, str] = Field(default_factory=dict)
 
 
 class UvTable(UvSources):
@@ -114,6 +119,11 @@ class Header:
     """The lines of the file that it takes up, counted from 1."""
 
 
+def has_header(source: str) -> bool:
+    """Whether it has one, or an attempt at one."""
+    return any(map(_OPENING.match, source.split("\n")))
+
+
 def read_header(path: Path, source: str) -> Header:
     # A script that was copied from a web page may have no-break spaces.
     lines = [line.rstrip() for line in source.replace("\xa0", " ").split("\n")]
@@ -134,9 +144,7 @@ def read_header(path: Path, source: str) -> Header:
 def _find_block(path: Path, lines: list[str]) -> tuple[int, int]:
     openings = [number for number, line in enumerate(lines) if line == "# /// script"]
     if not openings:
-        near = next(
-            (n for n, line in enumerate(lines) if re.match(r"\s*#\s*/+\s*script\b", line, re.I)), None
-        )
+        near = next((n for n, line in enumerate(lines) if _OPENING.match(line)), None)
         if near is not None:
             raise BadInput(f"{path}:{near + 1}: the header must open with exactly '# /// script'.")
         raise BadInput(f"{path}:1: the script has no header. Begin it with its dependencies:\n{_EXAMPLE}")

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
@@ -65,10 +67,23 @@ class Lock:
         return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
-class Unavailable(Exception):
-    """A cell cannot be resolved or built, or this machine lacks what it needs."""
+class Way(IntEnum):
+    """What becomes of the other packages when one moves."""
 
-    def __init__(self, cause: str, detail: str = "") -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.detail = detail
+    HELD = 0
+    """The pins stay, and the rest move only if they must."""
+    LOOSENED = 1
+    """Pins that rule the release out give way too, as few as can."""
+    AFRESH = 2
+    """The pins stay, and the rest are resolved anew, as of the pins' date."""
+
+
+class Summary(NamedTuple):
+    """What a finding keeps of the environment that its cells depart from."""
+
+    identity: str | list[str]
+    pinned: list[str]
+    direct: list[str]
+    """The packages that are asked for by name, and come from an index."""
+    versions: dict[str, Version]
+    """Of all that are asked for by name, and of Python."""

@@ -1,10 +1,12 @@
 """What a probe showed, and the outcome that this amounts to."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 
+from triage.model.cause import Cause, Unavailable
 from triage.model.files import digest
 from triage.model.lock import Lock
 
@@ -32,15 +34,19 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Frame:
     file: str
-    """Relative to site-packages where it lies there."""
+    """Relative to site-packages where it lies there. The user's own files begin with `./` or `../`."""
     line: int
     function: str
     source: str = ""
 
+    @property
+    def is_own(self) -> bool:
+        return self.file == SCRIPT or self.file.startswith(("./", "../"))
+
 
 @dataclass(frozen=True)
 class Raised:
-    """One exception of a chain. A fatal signal is one too, named like `SIGSEGV`."""
+    """One exception of a chain. A fatal signal is one too, named like `SIGSEGV`. A complaint has no name."""
 
     exception: str
     message: str = ""
@@ -50,9 +56,11 @@ class Raised:
     """The qualified names of its class and then its bases."""
     frames: tuple[Frame, ...] = ()
     errno: int | None = None
+    test: str | None = None
+    """The test that it ended, or the file that could not be collected. Empty for the whole run."""
 
     def __str__(self) -> str:
-        return f"{self.exception}: {self.message}" if self.message else self.exception
+        return ": ".join(filter(None, (self.exception, self.message)))
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,14 @@ class Observation:
     """The GPUs' model, driver and compute capability."""
     executed: tuple[tuple[str, int], ...] = ()
     """The file and first line of each function that ran, where the probe was traced."""
+    imported: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The packages whose files it used, each with its top folders in site-packages."""
+    passed: tuple[str, ...] = ()
+    """The tests that ran and passed."""
+
+    @property
+    def failed(self) -> bool:
+        return self.exit_status != 0 or bool(self.errors)
 
     @property
     def id(self) -> str:
@@ -103,14 +119,21 @@ class Result:
     observation: Observation | None = None
     error: Raised | None = None
     """For `bug` the exception that shows the symptom, and for `clear` the later error."""
-    cause: str | None = None
-    """Why it is `unavailable`, or `other` without an exception."""
+    cause: Cause | None = None
+    reason: str | None = None
+    """The cause in words, where no exception says it."""
     resolved_afresh: bool = False
+    moved: Mapping[str, str] = field(default_factory=dict)
+    """The pins that had to give way, each with its new version."""
     runs: int = 0
     failures: int = 0
     """How many of the runs showed the bug."""
     cpu_outcome: Outcome | None = None
     """What a CPU showed, where a GPU's result outranks it."""
+
+    @classmethod
+    def unavailable(cls, failure: Unavailable, lock: Lock | None = None) -> "Result":
+        return cls(Outcome.UNAVAILABLE, lock, cause=failure.cause, reason=failure.reason)
 
     @property
     def is_advisable(self) -> bool:
@@ -122,4 +145,4 @@ class Result:
 
     @property
     def explanation(self) -> str | None:
-        return self.cause or (str(self.error) if self.error else None)
+        return self.reason or (str(self.error) if self.error else None)

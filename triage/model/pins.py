@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from packaging.markers import InvalidMarker, Marker, UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -27,6 +28,19 @@ def pinned_version(requirement: Requirement) -> Version | None:
             except InvalidVersion:  # A wildcard is a range, not a pin.
                 continue
     return None
+
+
+def holds_here(marker: object, python: Version | None = None) -> bool:
+    """On this machine, with that Python or this one. A marker that cannot be judged is taken to hold."""
+    values = (
+        {"python_version": f"{python.major}.{python.minor}", "python_full_version": str(python)}
+        if python
+        else {}
+    )
+    try:
+        return not marker or Marker(str(marker)).evaluate(values)
+    except (InvalidMarker, UndefinedComparison, UndefinedEnvironmentName):
+        return True
 
 
 def parse_pins(texts: Iterable[str], option: str) -> dict[str, Version]:
@@ -68,3 +82,8 @@ def with_pins(
 
 def describe_pins(pins: Mapping[str, object]) -> str:
     return ", ".join(f"{name} {version}" for name, version in pins.items())
+
+
+def describe_move(pins: Mapping[str, object]) -> str:
+    named = dict(list(pins.items())[: 3 if len(pins) <= 3 else 2])
+    return describe_pins(named) + (f" and {len(pins) - len(named)} more" if len(named) < len(pins) else "")

@@ -17,4 +17,12 @@ class Progress:
         yield
 
     def probed(self, label: str, result: Result) -> None:
-        """A script has just been run, or a cell has turned out to be unavailable."""
+        """A subject has just been run, or a cell has turned out to be unavailable."""
+
+
+class Notes(list[str]):
+    """Remarks that go with the answer, each once. Any thread may add one."""
+
+    def add(self, text: str) -> None:
+        if text not in self:
+            self.append(text)

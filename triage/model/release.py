@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.tags import Tag, compatible_tags, cpython_tags
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
 
@@ -27,13 +30,18 @@ class ReleaseFile:
         return all(clause.contains(python) for clause in clauses if clause.operator in (">", ">="))
 
     def is_wheel_for(self, python: Version) -> bool:
-        if not self.is_wheel or self.name.count("-") < 4:
+        try:
+            tags = parse_wheel_filename(self.name)[3]
+        except InvalidWheelFilename:
             return False
-        interpreters, abi, _ = self.name.split("-")[-3:]
-        wanted = {"py3", f"py3{python.minor}", f"cp3{python.minor}"}
-        if abi == "abi3":
-            wanted |= {f"cp3{minor}" for minor in range(python.minor)}
-        return self.accepts(python) and not wanted.isdisjoint(interpreters.split("."))
+        return self.accepts(python) and not tags.isdisjoint(_tags_here(python.minor))
+
+
+@cache
+def _tags_here(minor: int) -> frozenset[Tag]:
+    version = (3, minor)
+    abi = f"cp3{minor}{'m' * (minor < 8)}"
+    return frozenset((*cpython_tags(version, [abi]), *compatible_tags(version, f"cp3{minor}")))
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,13 @@ class Release:
     @property
     def is_stable(self) -> bool:
         return not (self.yanked or self.version.is_prerelease)
+
+    def has_wheel_for(self, python: Version) -> bool:
+        return any(file.is_wheel_for(python) for file in self.files)
+
+    def size_for(self, python: Version) -> int:
+        """Of its wheel, or 0 where that is not known."""
+        return max((file.size or 0 for file in self.files if file.is_wheel_for(python)), default=0)
 
     def python_needed(self, python: Version) -> str | None:
         """Its `requires-python`, if that rules this interpreter out."""

@@ -7,11 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from triage.model.companions import find_companions
-from triage.model.errors import BadInput, suggestion
+from triage.model.errors import BadInput
 from triage.model.files import digest
 from triage.model.header import Header, TriageTable, UvTable, read_header
 from triage.model.pins import name_of
@@ -38,14 +37,6 @@ class Scenario:
     def uv(self) -> UvTable:
         return self.header.table.tool.uv
 
-    @property
-    def title(self) -> str:
-        return self.options.title or self.name
-
-    @property
-    def requires_python(self) -> SpecifierSet:
-        return SpecifierSet(self.header.table.requires_python)
-
     @cached_property
     def requirements(self) -> tuple[Requirement, ...]:
         return tuple(Requirement(text) for text in self.header.table.dependencies)
@@ -70,18 +61,12 @@ class Scenario:
         companions = {name: hashlib.sha256(data).hexdigest() for name, data in self.companions.items()}
         return digest(self.code.rstrip(), companions)
 
+    def source_of(self, file: str) -> str:
+        return self.code
+
     def code_line(self, file_line: int) -> int:
         """A line's number in `code`, which stays the same when the header grows."""
         return file_line - len(self.header.lines) if file_line >= self.header.lines.stop else file_line
-
-    def where(self, requirement: Requirement) -> str:
-        return self.header.toml.where("dependencies", requirement.name)
-
-    def check_workaround(self, name: str) -> None:
-        known = self.options.workarounds
-        if name not in known:
-            hint = suggestion(name, known) or f" It declares: {', '.join(known) or 'none'}."
-            raise BadInput(f"{self.path} has no workaround {name!r}.{hint}")
 
 
 def scenario_from_text(path: Path, source: str) -> Scenario:
@@ -91,6 +76,8 @@ def scenario_from_text(path: Path, source: str) -> Scenario:
 
 def load_scenario(path: Path) -> Scenario:
     scenario = scenario_from_text(path, read_text(path))
+    if scenario.options.folder or scenario.options.command:
+        return scenario
     scenario = replace(scenario, companions=find_companions(path, scenario.code))
     for name in scenario.companions:
         module = name.split("/")[0].removesuffix(".py")

@@ -51,6 +51,7 @@ class _SettingsTable(Table):
     disk_budget: ByteSize = ByteSize(30 * 10**9)
     index_url: str | None = None
     find_links: tuple[str, ...] = ()
+    leave_out: tuple[str, ...] = ()
     site: str = "site"
     site_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
     sandbox: SandboxTable = Field(default_factory=SandboxTable)
@@ -69,6 +70,7 @@ class Settings:
     site_url: str | None
     sandbox: SandboxTable
     bot: BotTable
+    leave_out: tuple[str, ...] = ()
     file: Path | None = None
 
 
@@ -99,6 +101,7 @@ def load_settings(folder: Path) -> Settings:
         site_url=table.site_url,
         sandbox=table.sandbox,
         bot=table.bot,
+        leave_out=table.leave_out,
         file=file,
     )
 

@@ -16,6 +16,8 @@ class Sources:
     """One of PyTorch's own indexes, by uv's name for it, such as `cpu` or `cu121`."""
     buildable: tuple[str, ...] | None = None
     """The only packages whose sdists may be built, which runs their code. None allows all."""
+    package_indexes: tuple[tuple[str, str], ...] = ()
+    """Packages that come from one index alone, each with its address."""
 
     def over(self, lower: "Sources") -> "Sources":
         """These settings, with `lower` for whatever they leave open."""
@@ -27,6 +29,7 @@ class Sources:
             self.index_strategy or lower.index_strategy,
             self.torch_backend or lower.torch_backend,
             lower.buildable if self.buildable is None else self.buildable,
+            tuple(sorted(dict(lower.package_indexes + self.package_indexes).items())),
         )
 
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from triage.model.observation import Raised
+
 _QUOTED_NAME = r"""(?<!\w)['"`][A-Za-z_][\w.\[\]-]*['"`]"""
 _VARYING = re.compile(
     rf"(?P<name>{_QUOTED_NAME})"
@@ -27,6 +29,11 @@ def gist(exception: str, message: str) -> str:
         text = re.sub(r"^(?:[\w<>]+\.)*([\w<>]+\(\) )", keeps, text)
     text = _VARYING.sub(lambda found: found["name"] or f"<{found.lastgroup}>", text)
     return re.sub(r"<number>(,? <number>)+", "<number>", text)
+
+
+def missing_module(error: Raised) -> str | None:
+    found = re.fullmatch(r"No module named '(\w+)'", error.message)
+    return found[1] if found else None
 
 
 @dataclass(frozen=True)
@@ -63,9 +70,38 @@ class LearnedStatement:
     lines: tuple[int, ...]
     source: str
     kind: Literal["statement"] = "statement"
+    file: str | None = None
+    """Which of the user's files holds it, unless that is a scenario."""
 
     def __str__(self) -> str:
-        return f"{self.exception} from the script's `{self.source}`"
+        owner = self.file.removeprefix("./") if self.file else "the script"
+        return f"{self.exception} from {owner}'s `{self.source}`"
 
 
-Symptom = DeclaredSymptom | LearnedError | LearnedStatement
+@dataclass(frozen=True)
+class FailingTests:
+    """Tests that fail in one and the same way."""
+
+    tests: tuple[str, ...]
+    how: LearnedError | LearnedStatement
+    kind: Literal["tests"] = "tests"
+
+    def __str__(self) -> str:
+        more = f" and {len(self.tests) - 1} more" if self.tests[1:] else ""
+        return f"{self.how}, in {self.tests[0] or 'starting the tests'}{more}"
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """What a command prints when it fails with no exception, without what varies from run to run."""
+
+    lines: tuple[str, ...]
+    others: tuple[str, ...] = ()
+    """What it says about the user's files besides, which may stay when this has gone."""
+    kind: Literal["complaint"] = "complaint"
+
+    def __str__(self) -> str:
+        return f"prints `{self.lines[0]}`"
+
+
+Symptom = DeclaredSymptom | LearnedError | LearnedStatement | FailingTests | Complaint

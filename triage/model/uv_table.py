@@ -3,10 +3,13 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
-from pydantic import ConfigDict
+from packaging.utils import canonicalize_name
+from pydantic import ConfigDict, Field
 
+from triage.model.pins import holds_here
 from triage.model.sources import Sources, locate
 from triage.model.toml_table import Table
 
@@ -37,6 +40,18 @@ class UvSources(Table):
     find_links: tuple[str, ...] = ()
     no_index: bool = False
     index_strategy: str | None = None
+    package_sources: dict[str, dict[str, Any] | list[dict[str, Any]]] = Field(
+        default_factory=dict, alias="sources"
+    )
+
+    def sources_of_packages(self) -> dict[str, dict[str, Any]]:
+        """Each package's entry in `[tool.uv.sources]`. Of several, the first whose marker holds here."""
+        chosen: dict[str, dict[str, Any]] = {}
+        for name, entries in self.package_sources.items():
+            for entry in entries if isinstance(entries, list) else [entries]:
+                if holds_here(entry.get("marker")):
+                    chosen.setdefault(canonicalize_name(name), entry)
+        return chosen
 
     def sources(self, base: Path) -> Sources:
         default, extras, flat = self.index_url, [], list(self.find_links)
@@ -50,10 +65,19 @@ class UvSources(Table):
                 default = url
             else:
                 extras.append(url)
+        named = {
+            each.name: locate(with_credentials(each.name, each.url), base) for each in self.index if each.name
+        }
+        entries = self.sources_of_packages()
         return Sources(
             locate(default, base) if default else None,
             tuple(locate(url, base) for url in (*extras, *self.extra_index_url)),
             tuple(locate(url, base) for url in flat),
             self.no_index,
             self.index_strategy,
+            package_indexes=tuple(
+                (name, named[entry["index"]])
+                for name, entry in entries.items()
+                if entry.get("index") in named
+            ),
         )

@@ -1,1 +1,1 @@
-"""Running a scenario once, and telling outcomes apart."""
+"""Running a subject once."""

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
-from triage.model.lock import Unavailable
 from triage.model.observation import Observation
 
 _FIELDS = "index,uuid,name,driver_version,compute_cap,pci.bus_id,memory.used,memory.total"
@@ -89,7 +89,9 @@ def _is_occupied(used: str, total: str) -> bool:
 def reserve(gpus: Sequence[Gpu], count: int, pause: Callable[[float], None]) -> Iterator[list[Gpu]]:
     """Waits for that many cards. The locks are the machine's, so processes with other caches obey them too."""
     if count > len(gpus):
-        raise Unavailable(f"needs {count} GPU{'s' * (count > 1)}, and this machine offers {len(gpus)}")
+        raise Unavailable(
+            Cause.NO_GPU, f"needs {count} GPU{'s' * (count > 1)}, and this machine offers {len(gpus)}"
+        )
     while True:
         # All or none, or two probes that each hold half of what they need would wait for ever.
         with ExitStack() as held:
@@ -110,7 +112,7 @@ def blame_device(observation: Observation, cards: Sequence[Gpu]) -> None:
     """Raises where the failure is the card's, whatever the scenario's symptom would make of it."""
     messages = "\n".join(map(str, observation.errors))
     if observation.exit_status != 0 and (found := _CANNOT_RUN.search(f"{messages}\n{observation.log}")):
-        raise Unavailable(f"this build cannot run on {cards[0]}: {found[0]}")
+        raise Unavailable(Cause.NO_GPU, f"this build cannot run on {cards[0]}: {found[0]}")
     if _OUT_OF_MEMORY.search(messages):
         # The probe has ended, so whatever is in use now is someone else's.
         ours = {card.uuid for card in cards}

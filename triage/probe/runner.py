@@ -1,46 +1,32 @@
-"""One run of a scenario in one lock."""
+"""One run of a subject in one lock."""
 
 import errno
 import os
 import re
 import shutil
 import signal
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from triage.envs.copies import WorkingCopy
+from triage.envs.virtualenvs import Virtualenv
+from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
-from triage.model.lock import Unavailable
-from triage.model.observation import Observation, ProbeKey, Raised
-from triage.model.scenario import Scenario
-from triage.model.settings import SandboxTable
-from triage.model.sources import Sources
+from triage.model.observation import Observation, Raised
+from triage.model.subject import Command
 from triage.probe.devices import Gpu, blame_device
-from triage.probe.report import Report, ReportReader, read_report
+from triage.probe.job import Job
+from triage.probe.launch import HARNESS, Launch, launch_command, launch_scenario
+from triage.probe.report import Report
 from triage.probe.sandbox import sandboxed
-from triage.probe.symptoms import find_symptom
+from triage.probe.variables import model_folders, probe_variables, without_secrets
 from triage.process.supervisor import Finished, OverLimit, Supervisor, scratch_folder
+from triage.symptoms.error import find
 
-_HARNESS = Path(__file__).with_name("harness.py")
-_PASSED_ON = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
-_PASSED_ON_WITH_GPU = ("CUDA_HOME", "CUDA_PATH", "TORCH_CUDA_ARCH_LIST")
 _NEARLY_FULL = 10**6
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that a machine needs for one probe."""
-
-    scenario: Scenario
-    key: ProbeKey
-    sources: Sources
-    trace: bool = False
-    sandbox: SandboxTable | None = None
-
-    @property
-    def gpus(self) -> int:
-        return self.scenario.options.gpus if self.key.device == "cuda" else 0
 
 
 class _KernelLine:
@@ -57,79 +43,114 @@ class _KernelLine:
         self._carried = text[-16:]
 
 
-def scenario_variables(device: str, workaround: str) -> dict[str, str]:
-    variables = {"TRIAGE_DEVICE": device, "TRIAGE_WORKAROUND": workaround}
-    return variables | ({"CUDA_VISIBLE_DEVICES": ""} if device == "cpu" else {})
-
-
 def run_probe(
-    job: Job, python: Path, cards: Sequence[Gpu], supervisor: Supervisor
+    job: Job, virtualenv: Virtualenv, files: WorkingCopy | None, cards: Sequence[Gpu], supervisor: Supervisor
 ) -> tuple[Observation, list[str]]:
-    """What the script showed, and the files in site-packages that it imported."""
-    scenario, kernel, kills_before = job.scenario, _KernelLine(), _out_of_memory_kills()
-    with scratch_folder() as scratch:
-        script = _lay_out(scenario, scratch)
-        finished, report = _run(job, python, cards, script, supervisor, kernel)
+    """What the subject showed, and the sources in site-packages that it imported."""
+    kernel, kills_before, python = _KernelLine(), _out_of_memory_kills(), virtualenv.python
+    with scratch_folder() as scratch, _launch(job, virtualenv, files, scratch) as launch:
+        variables = {**probe_variables(job, python, scratch, cards), **launch.variables, **job.variables}
+        command = launch.arguments
+        if job.sandbox:
+            command = sandboxed(
+                command,
+                job.sandbox,
+                scratch=scratch,
+                report=scratch / "report",
+                readable=(python.resolve().parent.parent, virtualenv.root, HARNESS, *model_folders()),
+                cards=cards,
+                start=launch.folder,
+                files=files.root if files else None,
+            )
+        finished, report = _run(job, command, launch, variables, scratch, supervisor, kernel)
+        errors = launch.errors(report, finished.exit_status, finished.output)
         if finished.exit_status != 0 and shutil.disk_usage(scratch).free < _NEARLY_FULL:
             raise MachineFault(
                 f"The disk that holds {scratch.parent} filled up during a probe. Free some space."
             )
     if finished.exit_status == -signal.SIGKILL and _out_of_memory_kills() > kills_before:
         raise MachineFault("The machine ran out of memory during a probe. Try fewer --jobs.")
+
+    def storable(text: str) -> str:
+        return without_secrets(launch.tidy(text), variables)
+
+    site = f"{virtualenv.root}/{virtualenv.site}/"
+    used = [file.removeprefix(site) for file in report.imported if file.startswith(site)]
+    # A tool that is a compiled program, as ruff is, imports nothing.
+    program = os.path.relpath(launch.arguments[0], site)
     observation = Observation(
         key=job.key,
-        scenario=scenario.name,
+        scenario=job.name,
         observed_at=datetime.now(UTC),
         seconds=round(finished.seconds, 3),
-        time_limit=scenario.options.timeout,
+        time_limit=job.seconds,
         exit_status=finished.exit_status,
         started=report.started,
         reached_kernel=kernel.seen,
-        errors=ReportReader(scenario, script).errors(report.errors, finished.exit_status, finished.output),
-        log=finished.output,
+        errors=tuple(replace(error, message=storable(error.message)) for error in errors),
+        log=storable(finished.output),
         hardware="; ".join(dict.fromkeys(map(str, cards))),
-        executed=tuple((path, line) for file, line in report.executed if (path := _in_site_packages(file))),
+        executed=tuple(
+            (file.removeprefix(site), line)
+            for file, line in report.executed
+            if file.startswith(site) and file.endswith(".py")
+        ),
+        imported=virtualenv.packages_of([program, *(file for file in used if not _is_read_by_all(file))]),
+        passed=report.passed,
     )
     if cards:
         blame_device(observation, cards)
-    if not (scenario.symptom and find_symptom(scenario.symptom, observation.errors)):
+    if not (job.declared and find(job.declared, observation.errors)):
         _blame_machine(observation.errors, in_sandbox=bool(job.sandbox))
-    return observation, [path for file in report.imported if (path := _in_site_packages(file))]
+    return observation, [file for file in used if file.endswith(".py")]
+
+
+def _is_read_by_all(file: str) -> bool:
+    """Python reads these of every package, whether or not it is used."""
+    return ".dist-info/" in file or file.endswith(".pth") or file.startswith("_distutils_hack/")
+
+
+def _launch(
+    job: Job, virtualenv: Virtualenv, files: WorkingCopy | None, scratch: Path
+) -> AbstractContextManager[Launch]:
+    for name in ("home", "tmp"):
+        (scratch / name).mkdir()
+    (report := scratch / "report").touch()
+    if isinstance(job.program, Command):
+        assert files
+        return launch_command(job.program, virtualenv, files, report)
+    return launch_scenario(job.program, virtualenv.python, scratch, report, trace=job.trace)
 
 
 def _run(
-    job: Job, python: Path, cards: Sequence[Gpu], script: Path, supervisor: Supervisor, kernel: _KernelLine
+    job: Job,
+    command: Sequence[str | Path],
+    launch: Launch,
+    variables: Mapping[str, str],
+    scratch: Path,
+    supervisor: Supervisor,
+    kernel: _KernelLine,
 ) -> tuple[Finished, Report]:
-    scratch, limits = script.parent.parent, job.sandbox
-    report_file = scratch / "report.json"
-    report_file.touch()
-    command: Sequence[str | Path] = [
-        python,
-        _HARNESS,
-        script,
-        report_file,
-        *(["--trace"] if job.trace else []),
-    ]
-    if limits:
-        readable = (python.resolve().parent.parent, python.parent.parent, _HARNESS)
-        command = sandboxed(
-            command, limits, scratch=scratch, report=report_file, readable=readable, cards=cards
-        )
+    limits = job.sandbox
     try:
         finished = supervisor.run(
             command,
             scratch=scratch,
-            cwd=script.parent,
-            env=_variables(job.key, python, scratch, cards),
-            seconds=job.scenario.options.timeout,
+            cwd=launch.folder,
+            env=variables,
+            seconds=job.seconds,
             memory=limits.memory if limits else 0,
             processes=limits.processes if limits else 0,
             watch=kernel,
         )
     except OverLimit as excess:
-        raise Unavailable(f"went over the sandbox's limit on {excess}") from excess
-    report = read_report(report_file)
-    if limits and not report.started and finished.output.startswith(("bwrap:", "prlimit:")):
+        raise Unavailable(Cause.OVER_LIMIT, f"went over the sandbox's limit on {excess}") from excess
+    report = launch.report()
+    if (
+        limits
+        and not (report.imported or report.errors)
+        and finished.output.startswith(("bwrap:", "prlimit:", "cp:"))
+    ):
         raise MachineFault(f"The sandbox failed: {finished.output.strip()[:300]}")
     # bubblewrap reports a signal as a shell does.
     if limits and (finished.exit_status or 0) - 128 in range(1, signal.NSIG) and not report.errors:
@@ -137,49 +158,19 @@ def _run(
     return finished, report
 
 
-def _in_site_packages(file: str) -> str | None:
-    return (
-        file.rpartition("/site-packages/")[2] if "/site-packages/" in file and file.endswith(".py") else None
-    )
-
-
-def _lay_out(scenario: Scenario, scratch: Path) -> Path:
-    """Copies, so that neither the probe nor an edit in mid-run changes what the next probe runs."""
-    script = scratch / "work" / scenario.path.name
-    for folder in (script.parent, scratch / "home", scratch / "tmp"):
-        folder.mkdir()
-    for name, data in scenario.companions.items():
-        (script.parent / name).parent.mkdir(parents=True, exist_ok=True)
-        (script.parent / name).write_bytes(data)
-    script.write_text(scenario.source, encoding="utf-8")
-    return script
-
-
-def _variables(key: ProbeKey, python: Path, scratch: Path, cards: Sequence[Gpu]) -> dict[str, str]:
-    passed_on = (*_PASSED_ON, *(_PASSED_ON_WITH_GPU if cards else ()))
-    return {
-        **{name: os.environ[name] for name in passed_on if name in os.environ},
-        **scenario_variables(key.device, key.workaround),
-        "CUDA_VISIBLE_DEVICES": ",".join(card.uuid for card in cards),
-        "PATH": f"{python.parent}:/usr/local/bin:/usr/bin:/bin",
-        "VIRTUAL_ENV": str(python.parent.parent),
-        "HOME": str(scratch / "home"),
-        "TMPDIR": str(scratch / "tmp"),
-        "LANG": "C.UTF-8",
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "PYTHONFAULTHANDLER": "1",
-        "PYTHONUNBUFFERED": "1",
-    }
-
-
-def _blame_machine(errors: tuple[Raised, ...], *, in_sandbox: bool) -> None:
+def _blame_machine(errors: Sequence[Raised], *, in_sandbox: bool) -> None:
     for error in errors:
         if in_sandbox and error.errno in (errno.ENOSPC, errno.EFBIG):
-            raise Unavailable("went over the sandbox's limit on disk")
+            raise Unavailable(Cause.OVER_LIMIT, "went over the sandbox's limit on disk")
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise MachineFault(f"A probe ran out of disk space ({error}). Free some space.")
-        if "socket.gaierror" in error.ancestry or error.errno in (errno.ENETDOWN, errno.ENETUNREACH):
-            raise Unavailable(f"the script needs a network, and has none here ({errors[0]})")
+        # A suite may have a few tests that need a network, beside the ones that matter.
+        if error.test is None and (
+            "socket.gaierror" in error.ancestry or error.errno in (errno.ENETDOWN, errno.ENETUNREACH)
+        ):
+            raise Unavailable(
+                Cause.NO_NETWORK, f"the script needs a network, and has none here ({errors[0]})"
+            )
 
 
 def _out_of_memory_kills() -> int:

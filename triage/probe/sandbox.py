@@ -7,8 +7,12 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from triage.model.errors import MachineFault
+from packaging.requirements import Requirement
+
+from triage.model.errors import BadInput, MachineFault
+from triage.model.pins import name_of
 from triage.model.settings import SandboxTable
+from triage.model.subject import Command, Subject
 from triage.probe.devices import Gpu
 
 _ISOLATION = (
@@ -20,6 +24,8 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_FILES = ("ld.so.cache", "alternatives", "localtime", "passwd", "group", "mime.types", "ssl/certs")
 # RLIMIT_NPROC counts threads, of which a numerical library starts one for each core.
 _THREADS_PER_PROCESS = 16
+_ORIGINALS = "/originals"
+_COPY_THEN_RUN = f'cp -RP --preserve=mode,timestamps {_ORIGINALS}/. "$1" && cd "$2" && shift 2 && exec "$@"'
 
 
 def _base() -> list[str]:
@@ -44,6 +50,23 @@ def check_sandbox() -> None:
         )
 
 
+def check_confinable(subject: Subject) -> None:
+    """Installing happens outside the sandbox, so nothing may be installed whose build would run the subject's code."""
+    needs, uv = subject.needs, subject.needs.uv
+    limits = (*uv.constraint_dependencies, *uv.override_dependencies, *uv.build_constraint_dependencies)
+    installed = needs.installed.requirements() if needs.installed else ()
+    for requirement in (*needs.requirements, *map(Requirement, (*limits, *installed))):
+        if requirement.url:
+            raise BadInput(
+                f"{needs.where(name_of(requirement))}: a sandboxed script cannot install from an address."
+            )
+    if isinstance(subject.program, Command) and subject.program.projects:
+        name = subject.program.projects[0].name
+        raise BadInput(
+            f"Building {name} would run its code outside the sandbox. If you trust it: {subject.command_line('bisect')}"
+        )
+
+
 def sandboxed(
     command: Sequence[str | Path],
     limits: SandboxTable,
@@ -52,18 +75,23 @@ def sandboxed(
     report: Path,
     readable: Iterable[Path],
     cards: Sequence[Gpu],
+    start: Path | None = None,
+    files: Path | None = None,
 ) -> list[str]:
-    """The command, seeing only the system, `readable`, and a copy of `scratch` that is kept in memory."""
+    """The command, seeing only the system, `readable`, and copies of `scratch` and `files` that are kept in memory."""
     check_sandbox()
     wrapped = _base()
     for folder in ("/tmp", "/dev/shm"):
         wrapped += ["--size", str(limits.disk // 4), "--tmpfs", folder]
     for path in readable:
-        wrapped += ["--ro-bind", str(path), str(path)]
+        wrapped += ["--ro-bind-try", str(path), str(path)]
     wrapped += ["--size", str(limits.disk // 2), "--tmpfs", str(scratch)]
     for path in sorted(scratch.rglob("*")):
         mount = "--bind" if path == report else "--ro-bind"
         wrapped += ["--dir", str(path)] if path.is_dir() else [mount, str(path), str(path)]
+    if files:
+        wrapped += ["--ro-bind", str(files), _ORIGINALS, "--size", str(limits.disk), "--tmpfs", str(files)]
+        command = ["sh", "-c", _COPY_THEN_RUN, "sandbox", files, start or files, *command]
     if cards:
         for node in (
             "/dev/nvidiactl",
@@ -73,7 +101,7 @@ def sandboxed(
         ):
             wrapped += ["--dev-bind-try", node, node]
         wrapped += ["--ro-bind", "/sys", "/sys"]
-    wrapped += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(scratch / "work")]
+    wrapped += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(files or start or scratch)]
     wrapped += [
         "prlimit",
         "--core=0",

@@ -5,7 +5,10 @@ import re
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -14,6 +17,8 @@ from packaging.version import Version
 
 from triage.model.errors import BadInput, MachineFault, without_credentials
 from triage.model.files import digest, read_cached, write_cached
+from triage.model.lock import Lock
+from triage.model.pins import Pins
 from triage.model.progress import Progress
 from triage.model.release import Release
 from triage.model.sources import Sources
@@ -23,6 +28,8 @@ from triage.releases.pages import Listed, group_releases, list_folder, parse_pag
 _ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 # PyPI's own, for mirrors that state none.
 _DEFAULT_LIFETIME = 600
+_FETCHERS = 12
+DAY = timedelta(days=1)
 
 
 def _default_index(cache: Path) -> str:
@@ -38,7 +45,7 @@ class Index:
     def __init__(
         self, sources: Sources, client: IndexClient, cache: Path, progress: Progress, *, refresh: bool = False
     ) -> None:
-        self._refresh = refresh
+        self.refresh = refresh
         self.sources = replace(sources, index_url=sources.index_url or _default_index(cache))
         self._client = client
         self._cache = cache
@@ -59,7 +66,8 @@ class Index:
         """In version order. Empty for a package that no source has."""
         if package not in self._releases:
             files = [file for file in self._linked() if file.package == package]
-            for index in self.urls:
+            tied = dict(self.sources.package_indexes).get(package)
+            for index in [tied] if tied else self.urls:
                 page = self._page(f"{index.rstrip('/')}/{package}/", package)
                 files += page or []
                 if page is not None and self.sources.index_strategy in (None, "first-index"):
@@ -70,7 +78,31 @@ class Index:
     def release(self, package: str, version: Version) -> Release | None:
         return next((release for release in self.releases(package) if release.version == version), None)
 
-    def local_build(self, package: str, version: Version | None) -> str | None:
+    def required(self, package: str, where: str) -> tuple[Release, ...]:
+        """The releases of a package that the user has named, `where` being the place."""
+        if releases := self.releases(package):
+            return releases
+        raise BadInput(
+            f"{where}: no package named {package!r} is in {self}. Check its spelling and the index."
+        )
+
+    def fetch_all(self, packages: Iterable[str]) -> None:
+        with ThreadPoolExecutor(_FETCHERS) as pool:
+            list(pool.map(self.releases, packages))
+
+    def uploads(self, pins: Pins) -> dict[str, datetime]:
+        releases = {name: self.release(name, version) for name, version in pins.items()}
+        return {name: release.uploaded for name, release in releases.items() if release and release.uploaded}
+
+    def day_after(self, pins: Pins) -> datetime | None:
+        newest = max(self.uploads(pins).values(), default=None)
+        return newest and (newest + DAY).astimezone(UTC)
+
+    def with_local_builds(self, lock: Lock) -> Lock:
+        builds = {name: self._local_build(name, lock.version_of(name)) for name in lock.packages}
+        return replace(lock, local_builds={name: build for name, build in builds.items() if build})
+
+    def _local_build(self, package: str, version: Version | None) -> str | None:
         """A hash of the release's files in `--find-links` folders, if it has any there."""
         hashes = [
             self._content_hash(path)
@@ -113,13 +145,13 @@ class Index:
         entry = self._cache / f"{digest(url)}.json"
         known = read_cached(entry) or {}
         files = [Listed(*file) for file in known.get("files", ())]
-        if time.time() < known.get("fresh_until", 0) and not self._refresh:
+        if time.time() < known.get("fresh_until", 0) and not self.refresh:
             return files
         headers = {"Accept": _ACCEPT} | ({"If-None-Match": known["etag"]} if known.get("etag") else {})
         try:
             response = self._client.get(url, headers)
         except IndexUnreachable:
-            if not known or self._refresh:
+            if not known or self.refresh:
                 raise
             self._progress.note(
                 f"{without_credentials(url)} does not answer. Using the copy from an earlier run."

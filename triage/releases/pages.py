@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
@@ -29,38 +28,32 @@ class Listed(NamedTuple):
 
 def parse_page(body: bytes, url: str, package: str | None) -> list[Listed]:
     """Raises ValueError for what is no index page."""
+    from pypi_simple import ProjectPage, RepositoryPage  # Slow to import, and most pages come from the cache.
+
     if body.lstrip()[:1] == b"{":
-        try:
-            return [
-                Listed(
-                    *identity,
-                    file["filename"],
-                    urljoin(url, file["url"]),
-                    file.get("size"),
-                    file.get("requires-python"),
-                    file.get("upload-time"),
-                    file.get("yanked", False) not in (False, None),
-                )
-                for file in json.loads(body)["files"]
-                if (identity := _identify(file["filename"], package))
-            ]
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"its JSON lacks {error}") from error
-
-    from pypi_simple import RepositoryPage  # Slow to import, and most pages come from the cache.
-
+        return [
+            Listed(
+                *identity,
+                file.filename,
+                file.url,
+                file.size,
+                file.requires_python,
+                file.upload_time.isoformat() if file.upload_time else None,
+                file.is_yanked,
+            )
+            for file in ProjectPage.from_json_data(json.loads(body), url).packages
+            if (identity := _identify(file.filename, package))
+        ]
+    # By its links, since the library's own reading of HTML drops the upload times.
     listed = []
     for link in RepositoryPage.from_html(body, base_url=url).links:
-        address = link.url.partition("#")[0]
-        name = link.text.strip().rpartition("/")[2]
+        name, attribute = link.text.strip().rpartition("/")[2], link.get_str_attrib
         if identity := _identify(name, package):
-            attribute = link.get_str_attrib
-            facts = (
-                attribute("data-requires-python"),
-                attribute("data-upload-time"),
-                "data-yanked" in link.attrs,
+            python, uploaded = attribute("data-requires-python"), attribute("data-upload-time")
+            address = link.url.partition("#")[0]
+            listed.append(
+                Listed(*identity, name, address, None, python, uploaded, "data-yanked" in link.attrs)
             )
-            listed.append(Listed(*identity, name, address, None, facts[0], facts[1], facts[2]))
     return listed
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from functools import cache as cache_results
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -18,7 +19,8 @@ from triage.process.supervisor import Supervisor, scratch_folder
 _TAG = re.compile(r"(?P<prefix>.*?)(?<![\d.])(?P<version>\d+(?:[._-]\d+)*(?:[._-]?(?:a|b|rc|post|dev)\d*)*)")
 _PLAIN_PREFIXES = ("", "rel", "release", "releases", "version", "ver", "r")
 _FORGE = re.compile(
-    r"https?://(?:www\.)?((?:github\.com|codeberg\.org|bitbucket\.org)/[\w.-]+/[\w.-]+|gitlab\.com/[\w./-]+?(?=/-/|/?$))"
+    r"https?://(?:www\.)?((?:github\.com|codeberg\.org|"
+    r"bitbucket\.org)/[\w.-]+/[\w.-]+|gitlab\.com/[\w./-]+?(?=/-/|/?$))"
 )
 _SOURCE_LABELS = ("source", "sourcecode", "repository", "code", "github", "gitlab")
 
@@ -44,6 +46,14 @@ def repository_in(metadata: str) -> str | None:
     return None
 
 
+def split_reference(url: str) -> tuple[str, str]:
+    """`git+URL@REF#subdirectory=DIR` as an address and a reference. Raises ValueError."""
+    location, hash_sign, fragment = url.partition("#")
+    if not (parts := re.fullmatch(r"(git\+[a-z]+://[^/]*/[^@]*)(?:@(.+))?", location)):
+        raise ValueError(url)
+    return parts[1] + hash_sign + fragment, parts[2] or "HEAD"
+
+
 class Repository:
     def __init__(self, address: str, cache: Path, supervisor: Supervisor) -> None:
         location, _, fragment = address.removeprefix("git+").partition("#")
@@ -54,6 +64,9 @@ class Repository:
         self._clone = cache / "repositories" / digest(self.url)
         self._supervisor = supervisor
         self._is_fresh = False
+        # A strategy is asked again after each probe, and commits never change.
+        for name in ("fork", "path", "parents", "twin"):
+            setattr(self, name, cache_results(getattr(self, name)))
         if not shutil.which("git"):
             raise NoHistory("git is not installed")
         if ".." in self.subdirectory.split("/"):
@@ -72,7 +85,7 @@ class Repository:
             fetch = ["-C", str(self._clone), "fetch", "--quiet", "--prune", "origin", *branches]
             clone = ["clone", "--quiet", "--bare", "--", self.url, str(draft)]
             command = [str(shutil.which("git")), *(fetch if self._clone.exists() else clone)]
-            finished = self._supervisor.run(command, scratch=scratch, env=_variables(), seconds=3600)
+            finished = self._supervisor.run(command, scratch=scratch, env=git_variables(), seconds=3600)
             if finished.exit_status != 0:
                 reason = next(iter(finished.output.strip().splitlines()), "timed out").removeprefix("fatal: ")
                 raise NoHistory(without_credentials(f"{self.url} cannot be reached ({reason})"))
@@ -83,7 +96,7 @@ class Repository:
     def _git(self, *arguments: str, given: str = "", folder: Path | None = None) -> bytes:
         self._supervisor.pause()
         command = ["git", "-C", str(folder or self._clone), "-c", f"core.hooksPath={os.devnull}", *arguments]
-        done = subprocess.run(command, input=given.encode(), capture_output=True, env=_variables())
+        done = subprocess.run(command, input=given.encode(), capture_output=True, env=git_variables())
         # Status 1 is git's "none found".
         if done.returncode not in (0, 1):
             raise NoHistory(
@@ -137,6 +150,16 @@ class Repository:
     def fork(self, one: str, other: str) -> str | None:
         return next(iter(self._lines("merge-base", one, other)), None)
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        return self.fork(commit, of) == commit
+
+    def is_older(self, one: str, other: str) -> bool:
+        """By descent, or else by date."""
+        if self.fork(one, other) in (one, other):
+            return self.is_ancestor(one, other)
+        first, second = (int(self._lines("log", "-1", "--format=%ct", each)[0]) for each in (one, other))
+        return first < second
+
     def path(self, ancestor: str, descendant: str) -> list[str]:
         """Both, and a chain of commits between them that keeps to first parents where it can."""
         rows = [
@@ -183,7 +206,7 @@ class Repository:
         return folder / self.subdirectory
 
 
-def _variables() -> dict[str, str]:
+def git_variables() -> dict[str, str]:
     # Inside a git hook, these would point every command at the user's own repository.
     local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
     inherited = {name: value for name, value in os.environ.items() if name not in local}

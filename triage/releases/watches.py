@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from triage.model.observation import SCRIPT, Raised
+from triage.model.observation import Raised
 from triage.releases.outline import Outline, squeeze
 
 _MOST_FRAMES = 5
@@ -157,6 +157,6 @@ def words_in(code: str) -> set[str]:
 
 def hints_for(error: Raised, script: str) -> list[str]:
     """The names in the message or, without any, the keywords and attributes that the script uses."""
-    in_library = any(frame.file != SCRIPT for frame in error.frames)
+    in_library = any(not frame.is_own for frame in error.frames)
     used = re.findall(r"(?<=\.)[a-z]\w{2,}|\b[a-z]\w{2,}(?==[^=])", script)
     return sorted(set((_QUOTED.findall(error.message) if in_library else []) or used))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
+from triage.findings.changes import Change
 from triage.model.finding import Finding, Verdict
 from triage.render.privacy import scrub
-from triage.search.changes import Change
 
 
 def junit(findings: Sequence[Finding], changes: Sequence[Change], errors: Mapping[str, str]) -> bytes:

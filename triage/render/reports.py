@@ -6,13 +6,13 @@ from pathlib import Path
 
 from rich.console import RenderableType
 
+from triage.findings.affected import Standing
 from triage.model.finding import Finding, plain
 from triage.model.observation import Outcome, Raised, Result
 from triage.model.pins import describe_pins
 from triage.model.report import Report
 from triage.render.terminal import outcome_text, show_options, text
 from triage.render.wording import count, sentence, shorten
-from triage.search.affected import Standing
 
 Known = Sequence[tuple[Finding, Standing]]
 

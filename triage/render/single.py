@@ -17,8 +17,8 @@ def run_document(result: Result, notes: Sequence[str]) -> dict[str, object]:
     return {
         "schema": 1,
         "outcome": result.outcome,
-        "exception": result.error.exception if result.error else None,
-        "message": result.error.message if result.error else result.cause,
+        "exception": (result.error.exception or None) if result.error else None,
+        "message": result.error.message if result.error else result.reason,
         "later_error": result.later_error,
         "packages": dict(lock.packages) if lock else {},
         "python": str(lock.python.version) if lock else None,
@@ -42,7 +42,7 @@ def show_run(result: Result, notes: Sequence[str]) -> Iterator[RenderableType]:
 
 def advice_document(finding: Finding) -> dict[str, object]:
     document = plain(finding)
-    kept = ("schema", "scenario", "verdict", "headline", "options", "probes", "notes")
+    kept = ("schema", "scenario", "verdict", "headline", "options", "probes", "repeats", "notes")
     return {name: document[name] for name in kept} | {"outcome": finding.reporter.cell.outcome}
 
 

@@ -12,6 +12,7 @@ from rich.text import Text
 from triage.model.blame import Blame
 from triage.model.finding import Axis, Boundary, Commit, Finding, Grid, Option, SourceChange
 from triage.model.observation import Outcome
+from triage.model.stored import Stored
 from triage.render import wording
 
 _COLOURS = {
@@ -52,12 +53,16 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Text]], *, unbroken: 
 
 
 def show_finding(finding: Finding) -> Iterator[RenderableType]:
-    yield text(finding.scenario, "bold") + text(
-        f": {finding.title}" if finding.title != finding.scenario else ""
-    )
+    if finding.saved:
+        yield text(finding.scenario, "bold") + text(
+            f": {finding.title}" if finding.title != finding.scenario else ""
+        )
+    else:
+        yield text(finding.title, "bold") + text(f" ({finding.reporter.place})")
     if finding.symptom:
         yield text(
-            f"{'Symptom' if finding.symptom.kind == 'declared' else 'Learned symptom'}: {finding.symptom}",
+            f"{'Symptom' if finding.symptom.kind == 'declared' else 'Learned symptom'}: "
+            f"{wording.shorten(str(finding.symptom), 300)}",
             "dim",
         )
     for axis in finding.axes:
@@ -75,6 +80,8 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
 
 
 def _axis(axis: Axis) -> Iterator[RenderableType]:
+    if axis.symptom:
+        yield text(f"Another failure: {wording.shorten(axis.symptom, 200)}", "dim")
     yield text(axis.package, "bold") + text(f" {wording.held(axis)}".rstrip(), "dim")
     rows = [
         (
@@ -150,3 +157,21 @@ def show_blame(blame: Blame) -> Iterator[RenderableType]:
             yield indented(_change(culprit.change))
     yield from (text(f"Note: {note}", "yellow") for note in blame.notes)
     yield text(blame.headline, "bold")
+
+
+def show_stored(stored: Sequence[Stored]) -> Iterator[RenderableType]:
+    rows = [
+        (
+            text(each.id, "bold"),
+            text("known bug" if each.saved else "question"),
+            text(each.observations),
+            text(each.title if each.title != each.id and each.title else ""),
+            text(each.headline or "not bisected"),
+        )
+        for each in stored
+    ]
+    yield (
+        table(("id", "kind", "runs", "subject", "answer"), rows, unbroken=3)
+        if rows
+        else text("Nothing is stored.")
+    )

@@ -1,13 +1,15 @@
 """The words and groupings that the terminal, Markdown and the site share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
+from triage.model.cause import Cause
 from triage.model.finding import Axis, Boundary, Cell, Finding, Option, Trial
 from triage.model.observation import Outcome
-from triage.model.pins import describe_pins
+from triage.model.pins import PYTHON, describe_pins
 
+_MOST_HELD_NAMED = 4
 SYMBOLS = {
     Outcome.PASS: "✓",
     Outcome.CLEAR: "○",
@@ -21,6 +23,13 @@ MEANINGS = {
     Outcome.BUG: "showed the bug",
     Outcome.OTHER: "failed in another way",
     Outcome.UNAVAILABLE: "could not be installed or run",
+}
+_RESULTS: dict[Outcome | None, str] = {
+    Outcome.PASS: "works",
+    Outcome.CLEAR: "gets past it, without a GPU",
+    Outcome.BUG: "has the bug",
+    Outcome.OTHER: "fails in another way",
+    Outcome.UNAVAILABLE: "cannot be installed",
 }
 
 
@@ -40,6 +49,12 @@ class Stretch:
         return self.releases[0] if len(self.releases) == 1 else f"{self.releases[0]} to {self.releases[-1]}"
 
     @property
+    def in_words(self) -> str:
+        if self.cells and self.cells[0].cause is Cause.DOES_NOT_APPLY:
+            return "lacks the feature"
+        return _RESULTS.get(self.outcome, "not known")
+
+    @property
     def basis(self) -> str:
         inferred = sum(cell.inferred for cell in self.cells)
         if not self.cells:
@@ -55,9 +70,12 @@ class Stretch:
         )
         parts = [f"{', '.join(yanked)} yanked"] if yanked else []
         if remarks:
-            parts.append(
-                f"{len(remarks)} different errors; the first: {remarks[0]}" if remarks[1:] else remarks[0]
+            several = (
+                f"{len(remarks)} different errors; the first: "
+                if remarks[1:] and not self.cells[0].outcome.is_decisive
+                else ""
             )
+            parts.append(several + remarks[0])
         return "; ".join(parts)
 
 
@@ -66,6 +84,7 @@ def remark(cell: Cell) -> str:
         f"then fails: {cell.later_error}" if cell.later_error else "",
         "unproven without a GPU" if cell.outcome is Outcome.CLEAR and not cell.later_error else "",
         cell.error or "" if cell.outcome is not Outcome.BUG else "",
+        f"with {describe_pins(cell.moved)}" if cell.moved and cell.outcome.is_decisive else "",
         "with dependencies resolved afresh" if cell.resolved_afresh else "",
         f"on a GPU{f'; a CPU gave {cell.cpu_outcome}' if cell.cpu_outcome else ''}"
         if cell.device == "cuda"
@@ -81,6 +100,21 @@ def stretches(axis: Axis) -> list[Stretch]:
 
     groups = [tuple(group) for _, group in groupby(axis.releases, key=kind)]
     return [Stretch(group, tuple(axis.cells[v] for v in group if v in axis.cells)) for group in groups]
+
+
+def telling_stretches(axis: Axis) -> list[Stretch]:
+    """From the last release that worked before the bug to the ones that work after it."""
+    first, last, position = axis.ranges[0], axis.ranges[-1], axis.releases.index
+    # With no good release before it, how far back the bug goes matters to nobody.
+    low = (
+        position(first.last_good)
+        if first.last_good
+        else max(position(first.first_bad), min(position(axis.start), position(first.last_bad)))
+    )
+    shown = stretches(replace(axis, releases=axis.releases[low:]))
+    return shown[
+        : 1 + next(n for n, each in enumerate(shown) if (last.first_fixed or last.last_bad) in each.releases)
+    ]
 
 
 def boundaries(axis: Axis) -> Iterator[Boundary]:
@@ -105,9 +139,9 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
         ]
         moves += [f"{len(left_out)} packages that only one side has"] if left_out else []
         if not boundary.cause:
-            settled = " No crossed probe could tell these apart."
+            settled = " No run could tell which of them matters."
         elif any(map(all, boundary.also_moved.values())):
-            settled = f" A crossed probe puts it down to {' or '.join(boundary.cause)}."
+            settled = f" A run that mixed the two sides shows that {' or '.join(boundary.cause)} matters."
         else:
             settled = ""
         yield f"Also moved: {', '.join(moves)}.{settled}"
@@ -118,7 +152,17 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
 
 
 def held(axis: Axis) -> str:
+    if len(axis.held) > _MOST_HELD_NAMED:
+        return f"with {len(axis.held)} other packages unchanged"
     return f"with {describe_pins(axis.held)}" if axis.held else ""
+
+
+def reported(finding: Finding) -> str:
+    """The versions that someone else needs in order to see the bug."""
+    versions, telling = finding.reporter.versions, {PYTHON, *(axis.package for axis in finding.axes)}
+    return describe_pins(
+        {n: v for n, v in versions.items() if n in telling or len(versions) <= _MOST_HELD_NAMED + 1}
+    )
 
 
 def option_text(option: Option) -> str:

@@ -1,1 +1,1 @@
-"""Pure: outcomes in, the next cells or the ranges out."""
+"""Pure strategies: the results so far in, the next cells or an answer out."""

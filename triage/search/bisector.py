@@ -9,10 +9,11 @@ simulated. With `.` for a release that was not run, and the reporter's in capita
     o.oxX-oo-    done, unless another series may hold a back-port or a relapse
 """
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Collection, Iterator
 from itertools import accumulate, pairwise
 
-from triage.search.clues import Reading
+from triage.search.clues import WeighedClues
 from triage.search.history import History, Mark, Seen, decisive, stretches, transitions
 
 # Beyond this many skips between a good release and a bad one, the rest are sampled.
@@ -24,26 +25,31 @@ _USABLE_SAMPLE = 6
 _UNDATED_SERIES = 4
 
 
-def next_cells(history: History, seen: Seen, *, full: bool = False) -> list[int]:
-    """Positions that can be probed together. Empty when the search is over."""
-    last = len(history) - 1
+def next_cells(
+    history: History, seen: Seen, running: Collection[int] = (), *, full: bool = False
+) -> list[int]:
+    """Positions that can be probed beside the running ones. With none of either, the search is over."""
+    last, taken = len(history) - 1, {*seen, *running}
     if full:
-        return sorted(set(range(last + 1)) - seen.keys(), key=lambda position: abs(position - history.start))
-    if ends := sorted({0, history.start, last} - seen.keys()):
+        return sorted(set(range(last + 1)) - taken, key=lambda position: abs(position - history.start))
+    if ends := sorted({0, history.start, last} - taken):
         return ends
-    reading = Reading(history, seen)
-    narrowing = [*_close_transitions(reading, seen), *_find_open_edges(history, reading, seen)]
+    weighed, settled = WeighedClues(history, seen), decisive(seen)
+    narrowing = [*_close_transitions(weighed, seen), *_find_open_edges(history, weighed, seen)]
+    # A running probe may make another one in its gap needless.
+    busy = {bisect(settled, position) for position in running}
     # Checks are placed by the boundaries, so they wait until those stand.
-    return sorted(set(narrowing or _checks(history, reading, seen)) - seen.keys())
+    wanted = narrowing if narrowing or running else _checks(history, weighed, seen)
+    return sorted({position for position in wanted if bisect(settled, position) not in busy} - taken)
 
 
 def close_gap(history: History, seen: Seen) -> list[int]:
     """Only the probes that bring good and bad together, for a history with one change in it."""
-    return sorted(set(_close_transitions(Reading(history, seen), seen)))
+    return sorted(set(_close_transitions(WeighedClues(history, seen), seen)))
 
 
-def _split(reading: Reading, low: int, high: int) -> list[int]:
-    odds = reading.odds(low, high)
+def _split(weighed: WeighedClues, low: int, high: int) -> list[int]:
+    odds = weighed.odds(low, high)
     likeliest = max(odds, key=odds.__getitem__)
     if odds[likeliest] >= 0.6:
         return [position for position in (likeliest - 1, likeliest) if low < position < high]
@@ -51,29 +57,29 @@ def _split(reading: Reading, low: int, high: int) -> list[int]:
     return [min(range(low + 1, high), key=lambda position: abs(below[position] - 0.5))]
 
 
-def _close_transitions(reading: Reading, seen: Seen) -> Iterator[int]:
+def _close_transitions(weighed: WeighedClues, seen: Seen) -> Iterator[int]:
     for low, high in transitions(seen):
         open_stretches = list(stretches(seen, low, high))
         if sum(low < position < high for position in seen) == 1:
             # One skip is usually a lone broken release, so only its likelier side is tried next.
-            odds = reading.odds(low, high)
+            odds = weighed.odds(low, high)
             open_stretches.sort(key=lambda pair: -sum(odds[n] for n in range(pair[0] + 1, pair[1] + 1)))
             del open_stretches[1:]
         for left, right in open_stretches:
             between_skips = seen[left] is seen[right]
             if not between_skips or (right - left) * _LONGEST_FULL_GAP > high - low:
-                yield from _split(reading, left, right)
+                yield from _split(weighed, left, right)
 
 
-def _find_open_edges(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
+def _find_open_edges(history: History, weighed: WeighedClues, seen: Seen) -> Iterator[int]:
     """Where the bug runs into releases that cannot be tested, the last one that shows it is found."""
     known = decisive(seen)
     for left, right in stretches(seen, 0, len(history) - 1) if known else ():
         if (right == known[0] and seen[right] is Mark.BAD) or (left == known[-1] and seen[left] is Mark.BAD):
-            yield from _split(reading, left, right)
+            yield from _split(weighed, left, right)
 
 
-def _checks(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
+def _checks(history: History, weighed: WeighedClues, seen: Seen) -> Iterator[int]:
     known = decisive(seen)
     if Mark.BAD not in seen.values():
         yield from _sample_outward(seen, history.start, 0, len(history) - 1)
@@ -82,16 +88,16 @@ def _checks(history: History, reading: Reading, seen: Seen) -> Iterator[int]:
         if seen[edge] is Mark.BAD:
             yield from _sample_outward(seen, edge, low, high)
         else:
-            yield from _sample_usable_end(history, reading, seen, low, high)
+            yield from _sample_usable_end(history, weighed, seen, low, high)
     for low, high in pairwise(known):
         for left, right in stretches(seen, low, high) if seen[low] is seen[high] else ():
-            yield from _sample_inside(history, reading, seen[low], left, right)
+            yield from _sample_inside(history, weighed, seen[low], left, right)
     for position, assumed in _other_series(history, seen):
         # The sharpest clue is enough where the dates do not suggest two branches.
         own, previous = history.time(position), history.time(max(position - 1, 0))
         in_order = bool(own and previous and own > previous) and history.opens_series(position)
         # A maintained branch is always run: its fix may lie in code that no clue watches.
-        if history.was_maintained(position) or not reading.vouches_for(
+        if history.was_maintained(position) or not weighed.vouches_for(
             position, assumed, strictly=not in_order
         ):
             yield position
@@ -108,21 +114,23 @@ def _sample_outward(seen: Seen, origin: int, low: int, high: int) -> Iterator[in
             yield origin + (distance if left >= origin else -distance)
 
 
-def _sample_usable_end(history: History, reading: Reading, seen: Seen, low: int, high: int) -> Iterator[int]:
+def _sample_usable_end(
+    history: History, weighed: WeighedClues, seen: Seen, low: int, high: int
+) -> Iterator[int]:
     """Looks for more of the bug between the outermost good release and the skips beyond it."""
     for left, right in stretches(seen, low, high):
         if seen[left] is seen[right]:
             continue
         good, inside = left if seen[left] is Mark.GOOD else right, range(left + 1, right)
         reach = min(abs(good - position) for position, mark in seen.items() if mark is Mark.BAD)
-        vouched = sum(reading.vouches_for(n, Mark.GOOD, strictly=False) for n in inside) > len(inside) / 2
+        vouched = sum(weighed.vouches_for(n, Mark.GOOD, strictly=False) for n in inside) > len(inside) / 2
         misses = sum(low < position < high for position in seen)
         # Forward, where a relapse would lie, is worth more samples than backward.
         if good == left and not vouched:
             wanted = misses < 2 and reach < _LONGEST_INFERRED
         else:
             wanted = not misses and reach < _USABLE_SAMPLE < len(inside)
-        if (suspect := next(reading.suspects(left, right, Mark.GOOD), None)) is not None:
+        if (suspect := next(weighed.suspects(left, right, Mark.GOOD), None)) is not None:
             yield suspect
         elif wanted or history.exact_edges:
             # Held pins work with their contemporaries, so the edge is likelier to be near.
@@ -130,12 +138,14 @@ def _sample_usable_end(history: History, reading: Reading, seen: Seen, low: int,
             yield good + (step if good == left else -step)
 
 
-def _sample_inside(history: History, reading: Reading, assumed: Mark, left: int, right: int) -> Iterator[int]:
+def _sample_inside(
+    history: History, weighed: WeighedClues, assumed: Mark, left: int, right: int
+) -> Iterator[int]:
     middle = (left + right) // 2
-    if (suspect := next(reading.suspects(left, right, assumed), None)) is not None:
+    if (suspect := next(weighed.suspects(left, right, assumed), None)) is not None:
         yield suspect
     elif right - left > max(_LONGEST_INFERRED, len(history) / 4):
-        if not reading.vouches_for(middle, assumed, strictly=False):
+        if not weighed.vouches_for(middle, assumed, strictly=False):
             yield middle
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from triage.search.history import Clue, History, Mark, Seen, transitions
+from triage.model.clue import Clue
+from triage.search.history import History, Mark, Seen, transitions
 
 # The share of the odds that clues may take. When they mislead, the rest still halves the gap every
 # few probes: losing 85% of the odds costs log2(1 / 0.15), under three probes.
@@ -25,7 +26,7 @@ def _changes(clue: Clue, low: int, high: int) -> list[tuple[int, int]]:
     return [(left, right) for left, right in pairwise(known) if clue.values[left] != clue.values[right]]
 
 
-class Reading:
+class WeighedClues:
     """The clues in the light of the probes so far."""
 
     def __init__(self, history: History, seen: Seen) -> None:

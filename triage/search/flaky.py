@@ -15,7 +15,7 @@ from itertools import pairwise
 from math import log2
 from typing import NamedTuple
 
-from triage.search.clues import Reading
+from triage.search.clues import WeighedClues
 from triage.search.history import History, Mark, Seen, stretches, transitions
 
 _RATES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99)
@@ -115,11 +115,11 @@ def contradictions(history: History, seen: Seen, builds: Sequence[str | None] = 
     it, and a good release whose files are those of its bad neighbour. `builds` fingerprints each
     release's files.
     """
-    reading, found = Reading(history, seen), []
+    weighed, found = WeighedClues(history, seen), []
     pairs = transitions(seen)
     for (before, first), (last, after) in pairwise(pairs):
         if seen[first] is Mark.GOOD and history.series[before] == history.series[after]:
-            if not (reading.explains(before, first) and reading.explains(last, after)):
+            if not (weighed.explains(before, first) and weighed.explains(last, after)):
                 found += [before, first]
     # Where all releases look alike, the cause lies outside their files, and likeness means nothing.
     if len(set(builds) - {None}) > 1:

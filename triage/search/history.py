@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from triage.model.observation import Outcome
+from triage.model.clue import Clue
+from triage.model.observation import Outcome, Result
+from triage.model.release import Release
 
 
 class Mark(StrEnum):
@@ -19,17 +21,13 @@ class Mark(StrEnum):
     def of(cls, outcome: Outcome) -> "Mark":
         return cls.GOOD if outcome.is_good else cls.BAD if outcome is Outcome.BUG else cls.SKIP
 
+    @property
+    def opposite(self) -> "Mark":
+        return Mark.GOOD if self is Mark.BAD else Mark.BAD
+
 
 Seen = Mapping[int, Mark]
 ANYWHERE = -(10**9)
-
-
-@dataclass(frozen=True)
-class Clue:
-    """A guess that one piece of code decides the outcome: its fingerprint in each release, where known."""
-
-    values: Sequence[str | None]
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,13 @@ class History:
     clues: Sequence[Clue] = ()
     exact_edges: bool = False
     """Also find the very release at which good ones give way to skips. A table wants it; an answer does not."""
+
+    @classmethod
+    def of(
+        cls, releases: Sequence[Release], start: int, clues: Sequence[Clue], *, exact_edges: bool
+    ) -> "History":
+        times = [release.uploaded.timestamp() if release.uploaded else None for release in releases]
+        return cls([release.series for release in releases], start, times, clues, exact_edges)
 
     def __len__(self) -> int:
         return len(self.series)
@@ -64,6 +69,10 @@ class History:
 
     def time(self, position: int) -> float | None:
         return self.uploaded[position] if self.uploaded else None
+
+
+def marks(results: Mapping[int, Result]) -> Seen:
+    return {position: Mark.of(result.outcome) for position, result in results.items()}
 
 
 def decisive(seen: Seen) -> list[int]:

@@ -1,12 +1,18 @@
-"""The first acceptable entry of a list in which the nearer ones are better."""
+"""The first release of a list that can be advised, where the nearer ones are better."""
 
-from collections.abc import Mapping
+from triage.model.observation import Result
+from triage.search.strategy import Results
 
 
-def next_candidate(size: int, accepted: Mapping[int, bool]) -> int | None:
-    """Tries 0, 1, 3, 7 and so on, then halves back from the first success. None when done."""
-    found = min((position for position, good in accepted.items() if good), default=None)
-    failed = max((position for position in accepted if found is None or position < found), default=-1)
-    if found is None:
-        return min(max(2 * failed + 1, failed + 1), size - 1) if failed < size - 1 else None
-    return (failed + found + 1) // 2 if found - failed > 1 else None
+def nearest(size: int, results: Results[int]) -> tuple[int, Result] | None:
+    """Tries 0, 1, 3, 7 and so on, then halves back from the first success."""
+    failed, found = -1, None
+    while (size if found is None else found) - failed > 1:
+        position = (
+            min(max(2 * failed + 1, failed + 1), size - 1) if found is None else (failed + found + 1) // 2
+        )
+        if results.of(position).is_advisable:
+            found = position
+        else:
+            failed = position
+    return None if found is None else (found, results.of(found))

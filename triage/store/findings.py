@@ -1,4 +1,4 @@
-"""Each scenario's findings over time. The newest is the one that is shown."""
+"""Each subject's findings over time. The newest is the one that is shown."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.sqlite import insert
 
+from triage.model.files import digest
 from triage.model.finding import Finding, adapter
+from triage.model.subject import Subject
 from triage.store.database import Database
 from triage.store.tables import findings
 
@@ -27,9 +29,28 @@ class Findings:
     def record(self, finding: Finding) -> None:
         """Keeps it, unless it only repeats the last one."""
         last = self.latest(finding.scenario)
-        if not last or replace(finding, probes=last.probes, derived_at=last.derived_at) != last:
+        if (
+            not last
+            or replace(finding, probes=last.probes, repeats=last.repeats, derived_at=last.derived_at) != last
+        ):
             with self._database.writing() as connection:
                 insert_finding(connection, finding)
+
+    def id_for(self, subject: Subject) -> str:
+        """What its results are stored under. Many scripts are called repro.py."""
+        if not (scenario := subject.scenario):
+            return subject.id
+        packages = scenario.dependency_names
+        ids = [subject.name, "-".join([subject.name, *sorted(packages)[:2]])]
+        ids.append(f"{subject.name}-{digest(subject.location, sorted(packages))[:6]}")
+        taken = {id: self.latest(id) for id in ids}
+        for id, last in taken.items():
+            is_edited = (
+                last and last.location in ("", subject.location) and packages & last.reporter.versions.keys()
+            )
+            if last and (last.code == subject.code_digest or is_edited):
+                return id
+        return next((id for id, last in taken.items() if not last), ids[-1])
 
     def latest(self, scenario: str) -> Finding | None:
         query = select(findings.c.document).where(findings.c.scenario == scenario)
@@ -38,9 +59,10 @@ class Findings:
         return _load(document) if document else None
 
     def current(self) -> Iterator[Finding]:
-        """The newest of each scenario, by name."""
+        """The known bugs: the newest finding of each scenario, by name."""
         newest = (
             select(findings.c.scenario, func.max(findings.c.derived_at).label("at"))
+            .where(findings.c.saved)
             .group_by("scenario")
             .subquery()
         )
@@ -55,14 +77,16 @@ class Findings:
                 _load, connection.scalars(select(findings.c.document).order_by("scenario", "derived_at"))
             )
 
-    def stamp(self) -> int:
-        """Changes whenever a finding is added."""
+    def stamp(self) -> tuple[object, ...]:
+        """Changes whenever a finding is added or forgotten."""
         with self._database.reading() as connection:
-            return connection.scalar(select(func.count()).select_from(findings)) or 0
+            return tuple(connection.execute(select(func.count(), func.max(findings.c.derived_at))).one())
 
     def announcements(self) -> list[Announcement]:
         """Each time that a scenario's answer changed, newest first."""
-        query = select(findings.c.scenario, findings.c.derived_at, findings.c.headline)
+        query = select(findings.c.scenario, findings.c.derived_at, findings.c.headline).where(
+            findings.c.saved
+        )
         with self._database.reading() as connection:
             rows = connection.execute(query.order_by("scenario", "derived_at")).all()
         firsts = [next(group) for _, group in groupby(rows, key=lambda row: (row.scenario, row.headline))]
@@ -77,6 +101,7 @@ def insert_finding(connection: Connection, finding: Finding) -> int:
         "scenario": finding.scenario,
         "derived_at": finding.derived_at.astimezone(UTC).isoformat(timespec="microseconds"),
         "headline": finding.headline,
+        "saved": finding.saved,
         "document": adapter(Finding).dump_json(finding, exclude_defaults=True).decode(),
     }
     return connection.execute(insert(findings).on_conflict_do_nothing(), row).rowcount

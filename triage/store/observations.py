@@ -1,4 +1,4 @@
-"""Adding and finding observations. None is ever changed or deleted."""
+"""Adding and finding observations. None is ever changed."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
@@ -90,6 +90,8 @@ def _observation(key: ProbeKey, row: Row[Any]) -> Observation:
         log=row.log,
         hardware=row.hardware,
         executed=tuple(map(tuple, row.executed)),
+        imported={package: tuple(folders) for package, folders in row.imported.items()},
+        passed=tuple(row.passed),
     )
 
 

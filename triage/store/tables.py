@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Knowing it saves importing Alembic when there is nothing to do."""
 
 metadata = MetaData()
@@ -49,6 +49,8 @@ observations = Table(
     Column("log", Text, nullable=False),
     Column("hardware", Text, nullable=False),
     Column("executed", JSON, nullable=False),
+    Column("imported", JSON, nullable=False, server_default="{}"),
+    Column("passed", JSON, nullable=False, server_default="[]"),
     Index("observations_by_key", "code", "lock"),
 )
 
@@ -60,6 +62,7 @@ findings = Table(
     Column("derived_at", Text, primary_key=True),
     Column("headline", Text, nullable=False),
     Column("document", Text, nullable=False),
+    Column("saved", Boolean, nullable=False, server_default="1"),
 )
 
 # The bot's queue. An id is a delivery's or a command's, so that neither is acted on twice.

@@ -1,6 +1,7 @@
 """Results as JSON lines: a heading, one record to a line, and a closing line that vouches for the rest."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,12 +17,12 @@ from triage.model.errors import BadInput
 from triage.model.finding import Finding, adapter, plain
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Observation, ProbeKey, Raised
-from triage.model.text import open_text
+from triage.model.text import open_bytes
 from triage.store.database import Database
 from triage.store.findings import Findings, insert_finding
 from triage.store.observations import Observations, insert_observations
 
-_FORMAT = 1
+_FORMAT = 2
 _BATCH = 500
 
 
@@ -112,7 +113,9 @@ def _read(path: Path) -> Iterator[Observation | Finding]:
     def damaged(cause: str) -> BadInput:
         return BadInput(f"{path}:{max(number, 1)}: {cause}. Nothing was imported.")
 
-    with open_text(path) as lines:
+    file = open_bytes(path)
+    # Streamed, since an export may be too large to hold. A Windows shell saves it as UTF-16.
+    with io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors="replace") as lines:
         for number, line in enumerate(lines, start=1):  # noqa: B007
             if not line.strip():
                 continue
@@ -121,7 +124,7 @@ def _read(path: Path) -> Iterator[Observation | Finding]:
                 if stage == "heading":
                     if kind != "version-triage-export":
                         raise damaged("not a file that `triage export` wrote")
-                    if value != _FORMAT:
+                    if value not in range(1, _FORMAT + 1):
                         raise damaged(
                             f"its format {value} is newer than this release's {_FORMAT}; upgrade version-triage"
                         )

@@ -1,5 +1,5 @@
-// Matches pasted text to known bugs. It mirrors triage.model.symptom.gist, triage.search.affected and
-// triage.intake.matching.shows_symptom, and tests/site/vectors.json holds both sides to the same answers.
+// Matches pasted text to known bugs. It mirrors triage.model.symptom.gist, triage.findings.affected and
+// triage.findings.matching.shows_symptom, and tests/site/vectors.json holds both sides to the same answers.
 const triageMatch = (() => {
   const VERSION = new RegExp(
     "^v?(?:(\\d+)!)?(\\d+(?:\\.\\d+)*)(?:[-_.]?(alpha|beta|preview|pre|rc|a|b|c)[-_.]?(\\d*))?" +

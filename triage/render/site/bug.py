@@ -96,7 +96,7 @@ class BugPage:
             cell, single = axis.cells.get(releases[0]), len(releases) == 1
             label = releases[0] if single else f"{releases[0]} to {releases[-1]}"
             marked = tuple(f"{each} (yanked)" if each in axis.yanked else each for each in releases)
-            pins = {**axis.held, axis.package: releases[0]}
+            pins = {**axis.held, **(cell.moved if cell else {}), axis.package: releases[0]}
             panel = self._panel(f"{axis.package} {label}", cell, pins, () if single else marked)
             yield Chip(
                 label,

@@ -7,9 +7,9 @@ from itertools import combinations, groupby
 
 from packaging.version import Version
 
+from triage.findings.affected import crossing
 from triage.model.finding import Axis, Cell, Finding, Range, Verdict
 from triage.model.observation import Outcome
-from triage.search.affected import crossing
 
 _WIDEST_GRID = 16
 _INFERRED_BUG = Cell(Outcome.BUG, inferred=True)

@@ -1,0 +1,129 @@
+"""The smallest changes to an environment that were run and got rid of the bug."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, product
+
+from packaging.version import Version
+
+from triage.engine.drive import drive, together
+from triage.engine.prober import Prober
+from triage.envs.baseline import Baseline
+from triage.envs.locks import Locks
+from triage.findings.options import hopeful_releases, version_option
+from triage.model.cause import Cause, Unavailable
+from triage.model.finding import Axis, Cell, Option, Trial
+from triage.model.lock import Lock, Way
+from triage.model.observation import Outcome, Result
+from triage.model.pins import PYTHON, Pins, describe_pins
+from triage.model.release import Release
+from triage.search.nearest import nearest
+
+_NOT_RUN = Result(Outcome.UNAVAILABLE, cause=Cause.CONFLICT)
+
+
+def try_workarounds(prober: Prober, lock: Lock, *, may_probe: bool) -> list[Trial]:
+    def attempt(name: str) -> Result | None:
+        return (
+            prober.confirmed(prober.result(lock, f"workaround {name}", name), name)
+            if may_probe
+            else prober.known(lock, name)
+        )
+
+    declared = prober.subject.options.workarounds
+    results = zip(declared, together(attempt, declared), strict=True)
+    return [Trial(name, declared[name], {}, Cell.of(result)) for name, result in results if result]
+
+
+@dataclass(frozen=True)
+class Advisor:
+    prober: Prober
+    locks: Locks
+    base: Baseline
+    holds: Pins
+    may_probe: bool
+    """Without it, only what the bisection has already run is offered."""
+
+    def options(self, axes: Sequence[Axis]) -> list[Option]:
+        """By fewest packages moved, then upgrades before downgrades, then the nearest."""
+        found = together(
+            lambda search: self._nearest(*search), product([a for a in axes if a.ranges], (True, False))
+        )
+        ranked = [option for _, option in sorted(filter(None, found), key=lambda entry: entry[0])]
+        if not ranked and self.may_probe:
+            ranked = list(filter(None, [next(filter(None, map(self.option, _pairs(axes))), None)]))
+        return list({option.observation: option for option in ranked}.values())
+
+    def option(self, pins: Pins) -> Option | None:
+        result = self.attempt(pins)
+        return self.describe(result, list(pins)) if result.is_advisable else None
+
+    def describe(self, result: Result, chosen: Sequence[str]) -> Option:
+        base = self.base
+        before = (
+            base.resolved
+            if isinstance(base.resolved, Lock)
+            else Lock(base.python, {n: str(v) for n, v in base.pins.items()})
+        )
+        return version_option(before, result, chosen, base.requirements, self.locks.needs.declared)
+
+    def _nearest(self, axis: Axis, upward: bool) -> tuple[tuple[int, bool, int], Option] | None:
+        package, current = axis.package, self.base.version_of(axis.package)
+        versions = hopeful_releases(axis, current, upward, only_run=not self.may_probe) if current else []
+        found = (
+            Release(each) if package == PYTHON else self.locks.index.release(package, each)
+            for each in versions
+        )
+        releases = [release for release in found if release and release.is_stable][
+            : None if self.may_probe else 1
+        ]
+
+        def probe(position: int) -> Result:
+            release = releases[position]
+            python = self.locks.pythons.lowest_for([release], self.base.python)
+            return self.attempt(
+                {package: release.version} | ({PYTHON: python.version} if python != self.base.python else {})
+            )
+
+        if not (best := drive(partial(nearest, len(releases)), probe, self.prober.jobs)):
+            return None
+        option = self.describe(best[1], [package])
+        distance = abs(axis.releases.index(str(releases[best[0]].version)) - axis.releases.index(axis.start))
+        return (len(option.changes), not upward, distance), option
+
+    def attempt(self, pins: Pins) -> Result:
+        result = _NOT_RUN
+        for way in (Way.LOOSENED, Way.AFRESH) if self.holds.keys().isdisjoint(pins) else ():
+            try:
+                lock = self.locks.vary(self.base, {**self.holds, **pins}, way)
+            except Unavailable:
+                continue
+            moved = {
+                name: self.locks.index.release(name, Version(v))
+                for name, v in self.base.displaced(lock, ()).items()
+            }
+            if any(release and release.yanked for release in moved.values()):
+                continue
+            # A fresh resolution counts only where the bisection has already found that it is needed.
+            if self.may_probe and way is not Way.AFRESH:
+                result = self.prober.confirmed(self.prober.result(lock, describe_pins(pins)))
+            else:
+                result = self.prober.known(lock) or result
+            if result.outcome.is_decisive:
+                break
+        return result
+
+
+def _pairs(axes: Sequence[Axis]) -> Iterator[Pins]:
+    """Where no one package helps, several may: all before the bug, or two just past it, or at their newest."""
+    spans = [(axis, span) for axis in axes if (span := axis.main_range)]
+    if len(before := {axis.package: Version(span.last_good) for axis, span in spans if span.last_good}) > 1:
+        yield before
+    beyond = {}
+    for axis, span in spans:
+        if later := [
+            v for v in axis.releases[axis.releases.index(span.last_bad) + 1 :] if v not in axis.yanked
+        ]:
+            beyond[axis.package] = Version(later[0]), Version(later[-1])
+    yield from ({a: beyond[a][end], b: beyond[b][end]} for a, b in combinations(beyond, 2) for end in (0, 1))

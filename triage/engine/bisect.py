@@ -1,0 +1,196 @@
+"""From a subject to its finding."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from itertools import combinations, product
+
+from packaging.version import Version
+
+from triage.engine.advise import Advisor, try_workarounds
+from triage.engine.axis import AxisPlan, search_axis
+from triage.engine.commits import trace_to_commits
+from triage.engine.drive import together
+from triage.engine.prober import Prober
+from triage.engine.question import Question, plan_axes
+from triage.engine.reproduce import cured_in, reproduce, suspects_of, used_in
+from triage.engine.sides import baseline_at, between_branches, with_packages
+from triage.engine.unnamed import add_other_failures, search_unnamed
+from triage.engine.workbench import Workbench
+from triage.envs.baseline import Baseline
+from triage.envs.baselines import Baselines
+from triage.envs.locks import Locks
+from triage.findings.headline import headline
+from triage.findings.merge import merge_findings
+from triage.findings.options import source_options, workaround_options
+from triage.findings.outline import companion_notes, is_same_setting, outline, trial_of
+from triage.model.finding import Axis, Cell, Finding, Grid, Verdict
+from triage.model.observation import Outcome, Result
+from triage.model.pins import Pins, describe_pins
+from triage.model.side import AtBranch, AtRelease, Side
+from triage.model.subject import Subject
+from triage.releases.evidence import Evidence
+
+
+def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
+    prober, locks, baselines = bench.prepare(subject)
+    upstreams, base = bench.upstreams(subject, question.repositories), baselines.reporter
+    named = question.packages or list(question.repositories) or list(subject.options.axes or ())
+    good, bad = with_packages(prober, locks, base, (question.good, question.bad), named)
+    if isinstance(good, AtBranch) or isinstance(bad, AtBranch):
+        reported, axis = between_branches(prober, locks, bench.evidence, upstreams, base, good, bad)
+        return _concluded(
+            prober,
+            outline(subject, prober.id, base.summary, reported, prober.symptom, [axis] if axis else []),
+        )
+    question = replace(question, holds=baselines.checked(question.holds, "--hold"), good=good)
+    base = baseline_at(baselines, base, bad, "--bad") if bad else base
+    base = baselines.moved(base, question.holds) if subject.needs.installed else base
+    earlier = bench.findings.latest(prober.id)
+    plans = plan_axes(subject, locks, baselines, base, question, earlier)
+    reported = _reproduce(prober, locks, baselines.reporter, base, question.holds)
+    base = baselines.focused(base, {*used_in(prober), *question.holds, *(plan.package for plan in plans)})
+    finding = outline(subject, prober.id, base.summary, reported, prober.symptom)
+    known = earlier.axes if earlier and is_same_setting(earlier, finding) else ()
+    if prober.symptom and not (subject.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE):
+        working = _try_good(prober, baselines, base, good) if good and prober.sighting else None
+        cleared: list[str] = []
+        if plans and (not working or question.packages or isinstance(good, AtRelease)):
+            axes = _search_named(prober, locks, bench.evidence, base, plans, known)
+        else:
+            axes, cleared = search_unnamed(prober, locks, bench.evidence, base, question, working, known)
+        if question.commits or question.head:
+            trace = partial(trace_to_commits, prober, locks, bench.evidence, upstreams, base)
+            axes = [trace(axis, commits=question.commits, head=question.head) for axis in axes]
+        # Several tests may have failed, and the search has settled on one of their symptoms.
+        reported = (reported.lock and subject.is_command and prober.known(reported.lock)) or reported
+        finding = outline(subject, prober.id, base.summary, reported, prober.symptom, axes, cleared)
+        finding = _with_cures(prober, locks, base, question, finding)
+        if finding.options and not subject.scenario and not plans:
+            finding = add_other_failures(
+                prober, locks, baselines, bench.evidence, base, question, finding, known
+            )
+    finding = _concluded(prober, finding)
+    earlier = (
+        earlier if earlier and (earlier.code, earlier.setting) == (finding.code, finding.setting) else None
+    )
+    as_reported = all(base.version_of(name) == version for name, version in question.holds.items())
+    if not bad and (as_reported or not earlier):
+        merged = merge_findings(earlier, finding) if earlier and subject.scenario else finding
+        bench.findings.record(replace(merged, scenario=prober.id))
+    return finding
+
+
+def _reproduce(prober: Prober, locks: Locks, reporter: Baseline, base: Baseline, holds: Pins) -> Result:
+    """A scenario's symptom is learned where it was reported, even for a question about another environment."""
+    if locks.needs.installed:
+        return reproduce(
+            prober, lambda: base.lock, "as installed" if base is reporter else "the bad environment"
+        )
+    if base is reporter or not prober.symptom:
+        reported = reproduce(prober, lambda: reporter.lock)
+        if holds and not prober.sighting:
+            reproduce(prober, partial(locks.vary, reporter, holds), "with the held pins")
+    return reported if base is reporter else reproduce(prober, lambda: base.lock, "your environment")
+
+
+def _try_good(prober: Prober, baselines: Baselines, base: Baseline, good: Side) -> Result | None:
+    side = baseline_at(baselines, base, good, "--good")
+    label = f"{good.package} {good.version}" if isinstance(good, AtRelease) else "the good environment"
+    result = prober.confirmed(prober.result(lambda: side.lock, label))
+    if result.outcome.is_good or cured_in(prober, result, prober.candidates):
+        return result
+    prober.notes.add(f"What --good names does not work here ({result.explanation}), so it was not relied on.")
+    return None
+
+
+def _search_named(
+    prober: Prober,
+    locks: Locks,
+    evidence: Evidence,
+    base: Baseline,
+    plans: Sequence[AxisPlan],
+    known: Sequence[Axis],
+) -> list[Axis]:
+    # Where two pins can only move together, the boundary is put on the axis of the likelier one.
+    order = [
+        name
+        for name in dict.fromkeys([*suspects_of(prober).ranked, *(p.package for p in plans)])
+        if any(name == p.package for p in plans)
+    ]
+    plans = [replace(plan, immovable=order[: order.index(plan.package)]) for plan in plans]
+    return together(lambda plan: search_axis(prober, locks, evidence, base, plan, known), plans)
+
+
+def _with_cures(
+    prober: Prober, locks: Locks, base: Baseline, question: Question, finding: Finding
+) -> Finding:
+    subject, axes = prober.subject, finding.axes
+    crossing = [axis for axis in axes if any(span.boundaries for span in axis.ranges) and subject.scenario]
+    finding = replace(
+        finding,
+        grids=tuple(_grid(prober, locks, base, question.holds, *pair) for pair in combinations(crossing, 2)),
+    )
+    if any(axis.ranges for axis in axes) and question.latest:
+        newest = prober.result(partial(locks.newest, base), "the newest releases")
+        finding = replace(
+            finding, latest=trial_of("latest", "The newest releases", base.summary, newest, axes)
+        )
+    if finding.reporter.cell.outcome is Outcome.BUG:
+        workarounds = try_workarounds(
+            prober, base.lock, may_probe=question.advise or finding.verdict is not Verdict.FIXED
+        )
+        versions = Advisor(prober, locks, base, question.holds, question.advise).options(axes)
+        options = sorted(
+            [*versions, *workaround_options(subject, workarounds), *source_options(axes)],
+            key=lambda each: not each.proven,
+        )
+        finding = replace(
+            finding, workarounds=tuple(workarounds), options=tuple(options), advised=question.advise
+        )
+    if (
+        finding.verdict in (Verdict.VERSION_INDEPENDENT, Verdict.INCONCLUSIVE)
+        and prober.sighting
+        and not (finding.options or question.good)
+    ):
+        asked = subject.command_line("blame", "--good", "DATE")
+        lead = "No pinned package explains the bug. If the script" if axes else "If it"
+        prober.notes.add(f"{lead} once worked, `{asked}` finds the dependency that changed.")
+    return finding
+
+
+def _concluded(prober: Prober, finding: Finding) -> Finding:
+    notes = tuple(sorted({*prober.notes, *companion_notes(finding.axes)}))
+    finding = replace(
+        finding, probes=prober.probes, repeats=prober.repeats, notes=notes, derived_at=datetime.now(UTC)
+    )
+    return replace(finding, headline=headline(finding))
+
+
+def _grid(prober: Prober, locks: Locks, base: Baseline, holds: Pins, rows: Axis, columns: Axis) -> Grid:
+    def edges(axis: Axis) -> list[str]:
+        sides = {
+            side for span in axis.ranges for each in span.boundaries for side in (each.before, each.after)
+        }
+        return [version for version in axis.releases if version in sides or version == axis.start]
+
+    def cell(versions: tuple[str, str]) -> Cell:
+        row, column = versions
+        for along, version, across, other in ((rows, row, columns, column), (columns, column, rows, row)):
+            found = along.cells.get(version)
+            if (
+                base.version_of(across.package) == Version(other)
+                and found
+                and across.package not in found.moved
+            ):
+                return found
+        pins = {**holds, rows.package: Version(row), columns.package: Version(column)}
+        result = prober.result(partial(locks.vary, base, pins), describe_pins(pins))
+        return replace(Cell.of(result), yanked=row in rows.yanked or column in columns.yanked)
+
+    places = list(product(edges(rows), edges(columns)))
+    cells = dict(zip(places, together(cell, places), strict=True))
+    return Grid(
+        rows.package, columns.package, {r: {c: cells[r, c] for c in edges(columns)} for r in edges(rows)}
+    )

@@ -1,0 +1,54 @@
+"""The one loop: ask a strategy, probe what it wants, and ask again as soon as any probe ends."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from triage.model.observation import Result
+from triage.search.strategy import Cell, Results, Strategy, Wanted
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
+# More threads than jobs, since resolving and downloading mostly wait. The executor limits what runs.
+_SPARE_THREADS = 3
+
+
+def drive(strategy: Strategy[Cell, _Answer], probe: Callable[[Cell], Result], jobs: int) -> _Answer:
+    known: dict[Cell, Result] = {}
+    running: dict[Any, Future[Result]] = {}
+    with _threads(jobs + _SPARE_THREADS) as pool:
+        while True:
+            try:
+                answer = strategy(Results(known, running.keys()))
+                if not running:
+                    return answer
+            except Wanted as wanted:
+                running |= {cell: pool.submit(probe, cell) for cell in wanted.cells if cell not in running}
+            assert running, "the strategy waits for nothing"
+            wait(running.values(), return_when=FIRST_COMPLETED)
+            known |= {
+                cell: running.pop(cell).result() for cell, future in list(running.items()) if future.done()
+            }
+
+
+def together(work: Callable[[_Item], _Answer], items: Iterable[_Item], at_once: int = 8) -> list[_Answer]:
+    """For pieces of work that do not depend on each other, such as the searches of two axes."""
+    with _threads(at_once) as pool:
+        futures = [pool.submit(work, item) for item in items]
+        for future in as_completed(futures):
+            future.result()
+    return [future.result() for future in futures]
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """After a failure, what has begun is finished and stored. After Ctrl-C, closing the workbench ends it."""
+    pool, is_interrupted = ThreadPoolExecutor(count), False
+    try:
+        yield pool
+    except KeyboardInterrupt:
+        is_interrupted = True
+        raise
+    finally:
+        pool.shutdown(wait=not is_interrupted, cancel_futures=True)

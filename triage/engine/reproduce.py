@@ -1,0 +1,117 @@
+"""Running the environment that should show the bug, and learning the symptom from it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from triage.engine.prober import Prober, Purpose
+from triage.model.lock import Lock
+from triage.model.names import distribution
+from triage.model.observation import Observation, Outcome, Result
+from triage.model.subject import Command
+from triage.model.symptom import FailingTests, Symptom, missing_module
+from triage.search.flaky import RUNS_TO_REPRODUCE
+from triage.search.suspects import Suspects, rank_suspects
+from triage.symptoms.outcomes import learn
+from triage.symptoms.protocol import CannotLearn
+
+# A command that fails early may need far longer where it works, but an old release may also hang.
+_LEAST_TIME_LIMIT = 600
+_TIME_FACTOR = 5
+
+
+def reproduce(
+    prober: Prober, cell: Callable[[], Lock], label: str = "as reported", *, narrow: bool = True
+) -> Result:
+    """With `narrow`, a test runner goes on with only the tests that failed."""
+
+    def attempt(purpose: Purpose = "search") -> Result:
+        probes, result = prober.probes, prober.result(cell, label, purpose=purpose, trace=True)
+        if result.lock and not prober.symptom:
+            result = learn_from(prober, result.lock) or result
+            if prober.probes > probes and not result.outcome.is_good:
+                prober.progress.probed(f"{prober.subject.name}: {label}", result)
+        return result
+
+    result = attempt()
+    for _ in range(RUNS_TO_REPRODUCE - result.runs if prober.is_flaky else 0):
+        if result.outcome.is_good:
+            result = attempt("again")
+    if result.outcome is Outcome.BUG and not prober.sighting:
+        prober.sighting = result = _narrowed(prober, result) if narrow else result
+    return result
+
+
+def learn_from(prober: Prober, lock: Lock) -> Result | None:
+    """Takes the symptom from what is stored of this lock, and returns its result in that light."""
+    stored = [each for device in prober.devices for each in prober.stored(lock, device=device)]
+    failed = [each for each in stored if each.failed and not each.reached_kernel]
+    if not failed:
+        return None
+    observation = min(failed, key=lambda each: each.exit_status is None)
+    try:
+        prober.candidates = learn(observation, prober.subject.program.source_of, prober.subject.symptom)
+    except CannotLearn as why:
+        prober.notes.add(f"No symptom could be learned, because {why}.")
+        return None
+    prober.symptom = prober.candidates[0]
+    prober.progress.note(f"Learned the symptom of {prober.subject.name}: {prober.symptom}")
+    return prober.known(lock)
+
+
+def choose_symptom(prober: Prober, symptom: Symptom) -> Result | None:
+    """Makes it the one that is searched for. Returns the reporter's result for it."""
+    prober.symptom = symptom
+    prober.sighting = prober.known(prober.sighting.lock) if prober.sighting and prober.sighting.lock else None
+    return prober.sighting
+
+
+def cured_in(prober: Prober, result: Result, symptoms: Sequence[Symptom]) -> list[Symptom]:
+    seen = result.observation
+    return [symptom for symptom in symptoms if seen and prober.classify(seen, symptom).outcome.is_good]
+
+
+def used_in(prober: Prober) -> Mapping[str, Sequence[str]]:
+    """The packages that the failing run used, each with its top folders."""
+    if not (prober.sighting and (seen := prober.sighting.observation)):
+        return {}
+    missing = {distribution(module) for error in seen.errors if (module := missing_module(error))}
+    # Older releases did not record what a scenario imported.
+    guessed = (
+        seen.key.lock.packages.keys() & missing
+        if seen.imported or prober.subject.is_command
+        else seen.key.lock.packages
+    )
+    return {**{name: (name.replace("-", "_"),) for name in guessed}, **seen.imported}
+
+
+def suspects_of(prober: Prober) -> Suspects:
+    seen, program = prober.sighting, prober.subject.program
+    if not (seen and seen.observation and seen.error):
+        return Suspects([], [])
+    chain = [each for each in seen.observation.errors if each.test == seen.error.test and each != seen.error]
+    return rank_suspects([seen.error, *chain], used_in(prober), program.source_of, prober.subject.name)
+
+
+def _narrowed(prober: Prober, whole: Result) -> Result:
+    subject, seen = prober.subject, whole.observation
+    if not (isinstance(subject.program, Command) and seen and whole.lock):
+        return whole
+    if "timeout" not in subject.options.model_fields_set:
+        prober.time_limit = max(_LEAST_TIME_LIMIT, round(_TIME_FACTOR * seen.seconds))
+    tests = sorted(
+        test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests
+    )
+    if not tests or "" in tests:
+        return whole
+    prober.subject = replace(subject, program=replace(subject.program, tests=tuple(tests)))
+    alone = prober.result(whole.lock, "the failing tests alone")
+    if alone.observation and (shown := _shown_in(prober, alone.observation))[:1] == [prober.symptom]:
+        prober.candidates = shown
+        return alone
+    prober.subject = subject
+    prober.notes.add("The failing tests do not fail by themselves, so every probe ran all the tests.")
+    return whole
+
+
+def _shown_in(prober: Prober, observation: Observation) -> list[Symptom]:
+    return [each for each in prober.candidates if prober.classify(observation, each).outcome is Outcome.BUG]

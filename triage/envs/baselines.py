@@ -1,0 +1,223 @@
+"""Making baselines: the reporter's environment, the user's, and either of them on another day."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from triage.envs.baseline import Baseline
+from triage.envs.locks import Locks
+from triage.model.cause import Cause, Unavailable
+from triage.model.environment import Environment, as_version
+from triage.model.errors import BadInput, MachineFault
+from triage.model.lock import Interpreter, Lock, Way
+from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
+from triage.model.progress import Notes
+
+
+class Baselines:
+    def __init__(self, locks: Locks, axes: Collection[str], notes: Notes) -> None:
+        """`axes` are packages that matter although the requirements may not name them."""
+        self._locks, self._needs, self._index = locks, locks.needs, locks.index
+        self._axes, self._notes = axes, notes
+
+    @cached_property
+    def reporter(self) -> Baseline:
+        needs = self._needs
+        if needs.installed:
+            return self._exactly(needs.installed, needs.installed.packages)
+        self._index.fetch_all(name_of(each) for each in needs.requirements if not each.url)
+        requirements = list(map(self._checked, needs.requirements))
+        return self._first_that_resolves(requirements, needs.requires_python, needs.uv.exclude_newer, {})
+
+    def focused(self, base: Baseline, used: Collection[str]) -> Baseline:
+        """The user's own environment, in which only these packages are pinned and can matter."""
+        if not (self._needs.installed and isinstance(base.resolved, Lock)):
+            return base
+        base = self._exactly(base.resolved, used)
+        attempt = self._attempt(base.requirements, base.python, base.as_of, base.packages)
+        if isinstance(attempt, Unavailable) and attempt.cause is Cause.CONFLICT:
+            self._notes.add(
+                f"The installed packages rule each other out ({attempt.reason.partition(': ')[2]})."
+            )
+        if isinstance(attempt, Unavailable):
+            return replace(base, is_consistent=False)
+        if lacking := frozenset(attempt.packages.keys() - base.packages.keys()):
+            self._notes.add(
+                f"The installed packages require {', '.join(sorted(lacking))}, which {self._needs.origin} lacks."
+            )
+        would_move = any(map(all, base.lock.differences(attempt).values()))
+        return replace(base, is_consistent=not would_move, lacking=lacking)
+
+    def moved(self, base: Baseline, pins: Pins) -> Baseline:
+        """With these versions, and the fewest others moved."""
+        if all(base.version_of(name) == version for name, version in pins.items()):
+            return base
+        try:
+            lock = self._locks.vary(base, pins, Way.LOOSENED)
+        except Unavailable as failure:
+            return replace(base, resolved=failure)
+        pinned = {name: lock.version_of(name) for name in {*base.pins, *pins} - {PYTHON}}
+        return replace(
+            base,
+            requirements=tuple(with_pins(base.requirements, pinned)),
+            python=lock.python,
+            as_of=lock.as_of,
+            resolved=lock,
+        )
+
+    def as_of(self, moment: datetime, base: Baseline) -> Baseline:
+        """What the requirements gave on that day. A pin that did not exist yet is freed."""
+        too_new = {name: None for name, at in self._index.uploads(base.pins).items() if at > moment}
+        requirements = with_pins(base.requirements, too_new)
+        if self._needs.installed:
+            # A package that came later altogether was not installed then.
+            later = {
+                n for n in too_new if all((r.uploaded or moment) > moment for r in self._index.releases(n))
+            }
+            requirements = [each for each in requirements if name_of(each) not in later]
+        resolved = self._attempt(requirements, base.python, moment, {}, base.bystanders)
+        return Baseline(tuple(requirements), base.python, moment, resolved, base.bystanders)
+
+    def stated(self, environment: Environment, base: Baseline) -> Baseline:
+        """The subject in another environment. What that lacks comes from `base`."""
+        for note in environment.notes:
+            self._notes.add(note)
+        stated = environment.versions
+        needed = {*map(name_of, base.requirements), *self._axes} & stated.keys()
+        theirs = self.checked({name: stated[name] for name in sorted(needed)}, "The environment")
+        python = as_version(environment.python)
+        wanted = SpecifierSet(f"=={python.major}.{python.minor}.*" if python else f"=={base.python.version}")
+        prefer = {**base.packages, **{name: version.public for name, version in stated.items()}}
+        if self._needs.installed:
+            same_python = not python or wanted.contains(base.python.version)
+            interpreter = base.python if same_python else self._locks.pythons.in_order(wanted, ())[0]
+            return self._restated(base, theirs, interpreter, prefer)
+        for unstated in ({}, dict.fromkeys(base.pins.keys() - stated.keys())):
+            found = self._first_that_resolves(
+                with_pins(base.requirements, theirs | unstated), wanted, None, prefer
+            )
+            if isinstance(found.resolved, Lock):
+                break
+        # A preference gives way to the date, but what they have installed must not.
+        late = {name: Version(prefer[name]) for name in found.packages.keys() & stated.keys() - {*needed}}
+        if late := {name: version for name, version in late.items() if found.version_of(name) != version}:
+            try:
+                found = replace(found, resolved=(lock := self._locks.vary(found, late)), as_of=lock.as_of)
+            except Unavailable as failure:
+                self._notes.add(f"The environment's {', '.join(late)} had to be replaced: it {failure}.")
+        return found
+
+    def checked(self, pins: Pins, where: str) -> dict[str, Version]:
+        """For each, the release that stands for it."""
+        return {name: self._known_version(name, version, where) for name, version in pins.items()}
+
+    def _restated(
+        self, base: Baseline, theirs: Pins, python: Interpreter, prefer: Mapping[str, str]
+    ) -> Baseline:
+        """Packages that the subject does not use stay as they are, so that they cost no download."""
+        requirements = with_pins(base.requirements, {**dict.fromkeys(base.pins), **theirs})
+        lock = self._attempt(
+            requirements, python, None, prefer, base.bystanders if python == base.python else {}
+        )
+        if isinstance(lock, Unavailable):  # Its packages rule each other out, yet it may have been installed.
+            exact = {**base.packages, **{name: str(version) for name, version in theirs.items()}}
+            lock = self._index.with_local_builds(Lock(python, exact))
+        return self._exactly(lock, base.pins)
+
+    def _exactly(self, lock: Lock, used: Collection[str]) -> Baseline:
+        self._index.fetch_all(name for name in lock.packages if lock.version_of(name))
+        as_of = self._index.day_after({name: v for name in lock.packages if (v := lock.version_of(name))})
+        pinned = Lock(
+            lock.python,
+            {name: value for name, value in lock.packages.items() if name in used or "://" in value},
+        )
+        bystanders = {name: value for name, value in lock.packages.items() if name not in pinned.packages}
+        return Baseline(tuple(map(Requirement, pinned.requirements())), lock.python, as_of, lock, bystanders)
+
+    def _known_version(self, package: str, version: Version, where: str) -> Version:
+        """Itself, or the nearest release to a development or local version."""
+        if package == PYTHON:
+            return version
+        versions = [release.version for release in self._index.required(package, where)]
+        for candidate in (version, Version(version.public)):
+            if candidate in versions:
+                break
+        else:
+            finals = [each for each in versions if not each.is_prerelease] or versions
+            candidate = next((each for each in finals if each > version), finals[-1])
+            if not version.is_prerelease:
+                near = [*[str(each) for each in finals if each < version][-1:], str(candidate)]
+                raise BadInput(
+                    f"{where}: {package} has no release {version}. Nearest: {', '.join(dict.fromkeys(near))}."
+                )
+        if candidate != version:
+            self._notes.add(
+                f"{package} {version} is not on the index, so {candidate}, the nearest release, stands for it."
+            )
+        return versions[versions.index(candidate)]
+
+    def _checked(self, requirement: Requirement) -> Requirement:
+        if requirement.url or requirement.marker:
+            return requirement
+        where = self._needs.where(name := name_of(requirement))
+        if version := pinned_version(requirement):
+            return with_pins([requirement], self.checked({name: version}, where))[0]
+        if not any(
+            requirement.specifier.contains(each.version, True) for each in self._index.required(name, where)
+        ):
+            raise BadInput(f"{where}: no release of {name} matches {requirement.specifier}.")
+        return requirement
+
+    def _first_that_resolves(
+        self,
+        requirements: Sequence[Requirement],
+        wanted: SpecifierSet,
+        as_of: datetime | None,
+        prefer: Mapping[str, str],
+    ) -> Baseline:
+        pins = {name_of(each): version for each in requirements if (version := pinned_version(each))}
+        pinned = [
+            release for name, version in pins.items() if (release := self._index.release(name, version))
+        ]
+        if any(not release.uploaded for release in pinned):
+            self._notes.add(
+                "The index gives no upload times, so dependencies are today's and not those of the period."
+            )
+        after_pins = self._index.day_after(pins)
+        # A pin that is newer than the date may need dependencies that are newer too.
+        dates = [as_of, after_pins] if as_of and after_pins and after_pins > as_of else [as_of or after_pins]
+        failed = None
+        for python in self._locks.pythons.in_order(wanted, pinned):
+            for date in dates:
+                base = Baseline(
+                    tuple(requirements), python, date, self._attempt(requirements, python, date, prefer)
+                )
+                if isinstance(base.resolved, Lock):
+                    if not wanted.contains(python.version):
+                        self._notes.add(
+                            f"No Python{wanted} is at hand, "
+                            f"so Python {python.version} was used, the nearest that resolves."
+                        )
+                    return base
+                failed = failed or base
+        if failed is None:
+            raise MachineFault("No Python 3.7 or later was found to run the script on.")
+        return failed
+
+    def _attempt(
+        self,
+        requirements: Iterable[Requirement],
+        python: Interpreter,
+        as_of: datetime | None,
+        prefer: Mapping[str, str],
+        staying: Mapping[str, str] = {},
+    ) -> Lock | Unavailable:
+        try:
+            return self._locks.resolve(requirements, python, as_of, prefer, staying=staying)
+        except Unavailable as failure:
+            return failure

@@ -1,0 +1,1 @@
+"""Deriving, comparing and matching findings. Pure."""

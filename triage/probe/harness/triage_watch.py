@@ -1,0 +1,97 @@
+"""Watches every Python process of a command, and appends what it sees to one file, an event to a line.
+
+A `.pth` file in the virtualenv starts it, so it does not matter how the command starts Python.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from posix import close, write
+from posix import open as open_descriptor
+
+from triage_errors import describe, imported_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# A suite in which everything fails has few causes, and each failure's frames take up room.
+_MOST_FAILURES = 500
+_SEARCH_PATH = list(sys.path)
+_noted: set[str] = set()
+_report = ""
+_failures = 0
+selected: list[str] = []
+"""If any, only these tests are to run."""
+
+
+def start(report: str, tests: list[str]) -> None:
+    global _report
+    if _report:
+        return
+    _report, selected[:] = report, tests
+    atexit.register(_at_exit)
+    # Noted as they happen, since a crash or `os._exit` skips the handler above.
+    if hasattr(sys, "addaudithook"):
+        sys.addaudithook(_on_event)
+
+
+def passed(test: str) -> None:
+    _record("passed", test)
+
+
+def failed(test: str, error: BaseException) -> None:
+    global _failures
+    _failures += 1
+    if _failures <= _MOST_FAILURES:
+        _record("failed", [dict(link, test=test) for link in describe(error)])
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open":
+        _note(arguments[0])
+    elif event == "import":
+        _note(arguments[1])
+        if arguments[0] == "unittest.main":
+            import triage_unittest
+
+            triage_unittest.attach()
+
+
+def _note(file: object) -> None:
+    path = file if isinstance(file, str) else str(file) if isinstance(file, os.PathLike) else ""
+    if "/site-packages/" in path and path not in _noted:
+        _noted.add(path)
+        _append(b"used " + os.fsencode(path).replace(b"\n", b"?"))
+
+
+def _at_exit() -> None:
+    for file in imported_files():
+        _note(file)
+    error = getattr(sys, "last_value", None)
+    if isinstance(error, BaseException):
+        _record("raised", describe(error))
+
+
+def _record(kind: str, value: object) -> None:
+    # A file of the user's called json.py must not be taken for the standard one.
+    own_path, sys.path = sys.path, _SEARCH_PATH
+    try:
+        import json
+    finally:
+        sys.path = own_path
+    _append(f"{kind} {json.JSONEncoder().encode(value)}".encode())
+
+
+def _append(line: bytes) -> None:
+    # Opened each time, and not through `os`, because tests close descriptors and patch that module.
+    try:
+        descriptor = open_descriptor(_report, os.O_WRONLY | os.O_APPEND)
+    except OSError:
+        return
+    try:
+        write(descriptor, line + b"\n")
+    finally:
+        close(descriptor)

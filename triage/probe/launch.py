@@ -1,0 +1,179 @@
+"""How each kind of program is started in a virtualenv, and how its harness's report is read."""
+
+import json
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from triage.envs.copies import WorkingCopy
+from triage.envs.guests import hosting
+from triage.envs.virtualenvs import Virtualenv
+from triage.model.errors import BadInput
+from triage.model.observation import SCRIPT, Frame, Raised
+from triage.model.scenario import Scenario
+from triage.model.subject import Command
+from triage.probe.report import Report, as_report, errors_of, read_report
+
+HARNESS = Path(__file__).with_name("harness")
+_LARGEST_EVENTS = 200 * 10**6
+_MOST_FAILED_LINKS = 2000
+
+
+class Launch(Protocol):
+    @property
+    def arguments(self) -> Sequence[str | Path]: ...
+
+    @property
+    def folder(self) -> Path: ...
+
+    @property
+    def variables(self) -> Mapping[str, str]: ...
+
+    def report(self) -> Report: ...
+
+    def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]: ...
+
+    def tidy(self, text: str) -> str:
+        """Without the folders that differ from probe to probe."""
+
+
+@dataclass(frozen=True)
+class _ScenarioLaunch:
+    scenario: Scenario
+    script: Path
+    report_file: Path
+    arguments: Sequence[str | Path]
+    folder: Path
+    variables: Mapping[str, str]
+
+    def report(self) -> Report:
+        return read_report(self.report_file)
+
+    def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
+        in_main_process = f"{self.folder}/./{self.script.name}"
+
+        def place(frame: Frame) -> Frame:
+            if frame.file in (in_main_process, str(self.script)):
+                return replace(frame, file=SCRIPT, line=self.scenario.code_line(frame.line))
+            return replace(frame, file=frame.file.removeprefix(f"{self.folder}/"))
+
+        return errors_of(report, exit_status, log, place, in_main_process)
+
+    def tidy(self, text: str) -> str:
+        return text
+
+
+@contextmanager
+def launch_scenario(
+    scenario: Scenario, python: Path, scratch: Path, report: Path, *, trace: bool
+) -> Iterator[Launch]:
+    """Among copies, so that neither the probe nor an edit in mid-run changes what the next probe runs."""
+    script = scratch / "work" / scenario.path.name
+    for name, data in {**scenario.companions, script.name: scenario.source.encode()}.items():
+        (script.parent / name).parent.mkdir(parents=True, exist_ok=True)
+        (script.parent / name).write_bytes(data)
+    arguments: list[str | Path] = [python, HARNESS / "triage_script.py", script, report, *["--trace"] * trace]
+    yield _ScenarioLaunch(scenario, script, report, arguments, script.parent, {})
+
+
+@dataclass(frozen=True)
+class _CommandLaunch:
+    root: Path
+    report_file: Path
+    is_pytest: bool
+    arguments: Sequence[str | Path]
+    folder: Path
+    variables: Mapping[str, str]
+
+    def report(self) -> Report:
+        events: dict[str, list[Any]] = defaultdict(list)
+        with self.report_file.open(encoding="utf-8", errors="replace") as file:
+            for line in file.readlines(_LARGEST_EVENTS):
+                kind, _, value = line.rstrip("\n").partition(" ")
+                with suppress(ValueError, RecursionError):
+                    events[kind].append(value if kind == "used" else json.loads(value))
+        # The command's own process is the last to end, and an earlier one's error may be what it relays.
+        *children, main = events["raised"] or [[]]
+        try:
+            relays = main and "child_status" in main[0]
+            errors = [*main, *(chain[0] | {"relation": "child"} for chain in children[-1:] if relays)]
+            failed = [link for chain in events["failed"] for link in chain][:_MOST_FAILED_LINKS]
+            if self.is_pytest and not (failed or events["passed"]):
+                failed = [link | {"test": ""} for link in main]
+            used = [re.sub(r"__pycache__/([^/.]+)\.[^/]+$", r"\1.py", path) for path in events["used"]]
+            return as_report(
+                {"errors": errors, "failed_tests": failed, "passed": events["passed"], "imported": used}
+            )
+        except (ValueError, TypeError, LookupError):  # The command can write to the file too.
+            return Report()
+
+    def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
+        def place(frame: Frame) -> Frame:
+            path = self.folder / frame.file
+            if frame.file.startswith("<") or not (path.is_relative_to(self.root) and path.is_file()):
+                return frame
+            relative = os.path.relpath(path, self.folder)
+            return replace(frame, file=relative if relative.startswith("../") else f"./{relative}")
+
+        return errors_of(report, exit_status, log, place, None)
+
+    def tidy(self, text: str) -> str:
+        for folder in (self.folder, self.root):
+            relative = os.path.relpath(folder, self.folder)
+            text = text.replace(f"{folder}/", "" if relative == "." else f"{relative}/").replace(
+                str(folder), relative
+            )
+        return text
+
+
+@contextmanager
+def launch_command(
+    command: Command, virtualenv: Virtualenv, files: WorkingCopy, report: Path
+) -> Iterator[Launch]:
+    folder, python = files.root / command.folder, virtualenv.python
+    start = f"triage_watch.start({str(report)!a}, {list(command.tests)!a})"
+    watch = f"import sys; sys.path.append({str(HARNESS)!a}); import triage_watch; {start}\n"
+    guests = {
+        **files.guests(virtualenv.root, virtualenv.site),
+        f"{virtualenv.site}/triage_watch.pth": watch.encode(),
+    }
+    with hosting(virtualenv.root, guests):
+        # Not the folder of the user's own virtualenv, whose tools would run on its packages.
+        tools = [each for each in os.get_exec_path() if not (Path(each).parent / "pyvenv.cfg").exists()]
+        variables = {
+            "PATH": os.pathsep.join([str(python.parent), *tools]),
+            "PYTEST_PLUGINS": "triage_pytest",
+            "UV_NO_SYNC": "1",
+            "UV_PROJECT_ENVIRONMENT": str(virtualenv.root),
+        }
+        program = _find_program(command.arguments[0], python.parent, folder, tools)
+        if not program:
+            name = command.arguments[0]
+            raise BadInput(
+                f"{name} is not installed in {command.environment}. Install it there, "
+                f"or name the environment that has it: triage bisect --env PATH -- {command}"
+            )
+        is_pytest = not {"pytest", "py.test"}.isdisjoint(command.arguments[:3])
+        yield _CommandLaunch(
+            files.root, report, is_pytest, [program, *command.arguments[1:]], folder, variables
+        )
+
+
+def _find_program(name: str, scripts: Path, folder: Path, tools: Sequence[str]) -> Path | None:
+    if "/" in name and os.access(folder / name, os.X_OK):
+        return folder / name
+    if "/" not in name and (scripts / name).is_file():
+        return scripts / name
+    # A tool such as make or bash may come from the machine. One in Python would bring its own packages.
+    if "/" not in name and (found := shutil.which(name, path=os.pathsep.join(tools))):
+        with open(found, "rb") as file:
+            opening = file.read(300)
+        if not (opening.startswith(b"#!") and b"python" in opening) and Path(found).parent.name != "shims":
+            return Path(found)
+    return None

@@ -1,0 +1,120 @@
+"""The code that a failure points at, followed through a package's releases or commits, as clues for the search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import pairwise
+from math import sqrt
+
+from triage.model.clue import Clue
+from triage.model.finding import SourceChange
+from triage.model.observation import Result
+from triage.model.release import Release
+from triage.releases.evidence import Evidence, Fingerprint
+from triage.releases.index import Index
+from triage.releases.outline import Outline
+from triage.releases.repository import Repository
+from triage.releases.watches import Watch, hints_for
+
+# Every release this near to the reporter's is read, and as many again beyond, at the edges of series.
+_NEAR = 40
+_LEAST_SHARPNESS = 0.3
+# A commit changes far less than a release does, so the same clue says more about it.
+_COMMIT_FACTOR = 8
+
+
+@dataclass(frozen=True)
+class Trail:
+    """What a run that showed the bug says about one package."""
+
+    sighting: Result | None = None
+    release: Release | None = None
+    hints: Sequence[str] = ()
+    folders: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, sighting: Result | None, code: str, package: str, index: Index) -> "Trail":
+        if not (sighting and sighting.lock and sighting.error and sighting.observation):
+            return cls()
+        version = sighting.lock.version_of(package) if package in sighting.lock.packages else None
+        folders = sighting.observation.imported.get(package, (package.replace("-", "_"),))
+        return cls(
+            sighting,
+            index.release(package, version) if version else None,
+            hints_for(sighting.error, code),
+            folders,
+        )
+
+    def watches(self, evidence: Evidence) -> list[Watch]:
+        seen = self.sighting
+        if not (self.release and seen and seen.error and seen.observation):
+            return []
+        return evidence.watches(self.release, seen.error, seen.observation.executed, self.hints)
+
+
+class AxisSource:
+    def __init__(self, evidence: Evidence, trail: Trail, releases: Sequence[Release], start: int) -> None:
+        self._evidence, self._releases, self._hints = evidence, releases, trail.hints
+        self._watches = trail.watches(evidence)
+        wanted = _worth_reading(releases, start) if self._watches else []
+        read = self._evidence.fingerprints(self._watches, [releases[position] for position in wanted])
+        by_position = dict(zip(wanted, read, strict=True))
+        self._prints: list[Fingerprint | None] = [by_position.get(n) for n in range(len(releases))]
+        self.builds = [each.build if each else None for each in self._prints]
+        clues = (
+            Clue([each.watched[number] if each else None for each in self._prints], watch.weight)
+            for number, watch in enumerate(self._watches)
+        )
+        self.clues = [clue for clue in clues if len(set(clue.values) - {None}) > 1]
+
+    def change(self, before: int, after: int, *, guessing: bool) -> SourceChange | None:
+        """The change in the weightiest watch that differs between them and seldom elsewhere.
+
+        With `guessing`, a whole file will do where the failure points at nothing in the package.
+        """
+        sides = self._releases[before], self._releases[after]
+        old, new = self._evidence.fingerprints(self._watches, sides) if self._watches else (None, None)
+        if not (old and new):
+            return None
+        read = [each.watched for each in self._prints if each]
+
+        def sharpness(number: int) -> float:
+            changes = sum(left[number] != right[number] for left, right in pairwise(read))
+            return self._watches[number].weight / sqrt(max(changes, 1))
+
+        differing = [n for n, watch in enumerate(self._watches) if old.watched[n] != new.watched[n]]
+        # A whole file's longest hunk is seldom the reason, unless the file is all that there is to watch.
+        specific = [n for n in differing if self._watches[n].kind != "file"]
+        # Nor is one of many functions that change in most releases.
+        specific = [n for n in specific if sharpness(n) >= _LEAST_SHARPNESS or len(specific) == 1]
+        only_files = guessing and all(watch.kind == "file" for watch in self._watches)
+        for number in sorted(differing if only_files else specific, key=sharpness, reverse=True)[:3]:
+            if change := self._evidence.change(self._watches[number], sides[0], sides[1], self._hints):
+                return change
+        return None
+
+
+def _worth_reading(releases: Sequence[Release], start: int) -> list[int]:
+    def edges_series(position: int) -> bool:
+        return len({release.series for release in releases[max(position - 1, 0) : position + 2]}) > 1
+
+    far = [n for n in range(len(releases)) if abs(n - start) > _NEAR and edges_series(n)]
+    near = range(max(start - _NEAR, 0), min(start + _NEAR + 1, len(releases)))
+    return sorted([*near, *sorted(far, key=lambda position: abs(position - start))[:_NEAR]])
+
+
+def commit_clues(repository: Repository, watches: Sequence[Watch], chain: Sequence[str]) -> list[Clue]:
+    outline = cache(lambda blob: Outline(repository.text(blob)) if blob else None)
+    inside = [path for path in repository.files(chain[-1]) if path.startswith(repository.subdirectory)]
+    clues, folders = [], set()
+    for file in dict.fromkeys(watch.file for watch in watches):
+        if path := min((path for path in inside if f"/{path}".endswith(f"/{file}")), key=len, default=None):
+            folders.add(path.removesuffix(file) + file.partition("/")[0])
+            blobs = repository.objects(chain, path)
+            for watch in (watch for watch in watches if watch.file == file):
+                fingerprint = cache(partial(lambda each, blob: each.fingerprint(outline(blob), ""), watch))
+                clues.append(Clue([fingerprint(blob) for blob in blobs], watch.weight * _COMMIT_FACTOR))
+    return clues + [
+        Clue([each or "absent" for each in repository.objects(chain, folder)], 2)
+        for folder in sorted(folders)
+    ]

@@ -1,0 +1,127 @@
+"""The strategy for one axis: the bisector's probes, and second tries for the releases that could not be tested."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
+
+from triage.model.cause import Cause
+from triage.model.lock import Way
+from triage.model.observation import Outcome, Result
+from triage.search.bisector import next_cells
+from triage.search.history import History, Mark, Seen, decisive, marks, stretches
+from triage.search.strategy import Results, Wanted
+
+
+class Step(NamedTuple):
+    position: int
+    way: Way = Way.HELD
+
+
+@dataclass(frozen=True)
+class Bisection:
+    size: int
+    start: int
+    history: Callable[[], History]
+    """Reading the clues takes a while, so it is asked for only once the first probes are under way."""
+    first: Sequence[Step] = ()
+    full: bool = False
+    lacks_feature: Callable[[Result], bool] = lambda result: False
+    """Whether the bug, as it shows in this result, is what a release without the feature would give."""
+    recall_only: bool = False
+
+    def __call__(self, results: Results[Step]) -> dict[int, Result]:
+        results.of_all(self.first)
+        if self.recall_only:
+            return self.best(results.known)
+        if not results.known:
+            results.of_all(map(Step, sorted({0, self.start, self.size - 1})))
+        best, history = self.best(results.known), self.history()
+        seen, running = marks(best), {step.position for step in results.running}
+        positions = next_cells(history, seen, running, full=self.full)
+        if not (positions or running) and history.exact_edges:
+            positions = _working_edges(best)
+        loosened = self._loosened_sides(results.known)
+        steps = [Step(n, Way.LOOSENED if (n > self.start) in loosened else Way.HELD) for n in positions]
+        if not (steps or running):
+            steps = self._loosen(best, results.known) or _afresh(seen, best, results.known)
+        if steps or running:
+            raise Wanted(steps)
+        return best
+
+    def best(self, known: Mapping[Step, Result]) -> dict[int, Result]:
+        """For each release, the result that counts."""
+        best: dict[int, Result] = {}
+        loosened = self._loosened_sides(known)
+        for step, result in sorted(known.items(), key=lambda entry: entry[0]):
+            before = best.get(step.position)
+            if (
+                step.way is Way.HELD
+                and result.cause is Cause.CONFLICT
+                and (step.position > self.start) in loosened
+            ):
+                continue  # It is open again, now that the pins may move.
+            is_better = result.outcome.is_decisive or step.way is Way.LOOSENED
+            if (not before and step.way is not Way.AFRESH) or (
+                before and is_better and not before.outcome.is_decisive
+            ):
+                best[step.position] = result
+        first_good = min((n for n, result in best.items() if result.outcome.is_good), default=self.size)
+        for position, result in best.items():
+            if (
+                position < first_good < self.start
+                and result.outcome is Outcome.BUG
+                and self.lacks_feature(result)
+            ):
+                reason = f"does not apply: it is older than the feature ({result.error})"
+                best[position] = replace(
+                    result,
+                    outcome=Outcome.OTHER,
+                    cause=Cause.DOES_NOT_APPLY,
+                    reason=reason,
+                    runs=0,
+                    failures=0,
+                )
+        return best
+
+    def _loosened_sides(self, known: Mapping[Step, Result]) -> set[bool]:
+        """True stands for the releases after the reporter's."""
+        return {
+            step.position > self.start
+            for step, result in known.items()
+            if step.way is Way.LOOSENED and result.cause is not Cause.CONFLICT
+        }
+
+    def _loosen(self, best: Mapping[int, Result], known: Mapping[Step, Result]) -> list[Step]:
+        """Where the bug runs into releases that the other pins rule out, the nearest is tried with those free."""
+        steps = []
+        for outward in (range(self.start, -1, -1), range(self.start, self.size)):
+            tried = [n for n in outward if n in best]
+            beyond = list(dropwhile(lambda n: best[n].outcome is Outcome.BUG, tried))
+            blocked = takewhile(lambda n: best[n].cause is Cause.CONFLICT, beyond if beyond != tried else ())
+            steps += [step for n in blocked if (step := Step(n, Way.LOOSENED)) not in known][:1]
+        return steps
+
+
+def _working_edges(best: Mapping[int, Result]) -> list[int]:
+    """Among the clear releases, where those that run to the end give way to those that fail later."""
+    return [
+        (low + high) // 2
+        for low, high in stretches(marks(best), 0, max(best))
+        if best[low].outcome is best[high].outcome is Outcome.CLEAR
+        and best[low].is_advisable != best[high].is_advisable
+    ]
+
+
+def _afresh(seen: Seen, best: Mapping[int, Result], known: Mapping[Step, Result]) -> list[Step]:
+    """A skip beside a boundary may only be the reporter's old dependencies' doing. If one was, all are tried."""
+    settled = decisive(seen)
+
+    def borders_bug(position: int) -> bool:
+        sides = [n for n in settled if n < position][-1:] + [n for n in settled if n > position][:1]
+        is_edge = [seen[side] for side in sides].count(Mark.BAD) == 1
+        return is_edge and any(abs(side - position) == 1 for side in sides)
+
+    has_helped = any(result.resolved_afresh for result in best.values())
+    skips = [n for n, mark in sorted(seen.items()) if mark is Mark.SKIP and (has_helped or borders_bug(n))]
+    return [step for n in skips if (step := Step(n, Way.AFRESH)) not in known]

@@ -1,0 +1,59 @@
+"""Strategies that run releases again: to confirm a boundary, and to place one for a flaky subject."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from triage.model.observation import Result
+from triage.search import flaky
+from triage.search.history import marks
+from triage.search.strategy import Results, Wanted
+
+
+class Rerun(NamedTuple):
+    """Its result counts all the runs of that release so far."""
+
+    position: int
+    number: int
+
+
+def disagree(results: Mapping[int, Result]) -> bool:
+    return any(0 < result.failures < result.runs for result in results.values())
+
+
+def confirm(
+    before: Mapping[int, Result], runs: Mapping[int, int], results: Results[Rerun]
+) -> dict[int, Result]:
+    """Until each release in `runs` has had that many, or one has contradicted itself."""
+    latest = _latest(before, results)
+    planned = (Rerun(n, number) for n, total in runs.items() for number in range(before[n].runs, total))
+    # One at a time for each release, so that the last result has counted them all.
+    due = {rerun.position: rerun for rerun in reversed(list(planned)) if rerun not in results.known}
+    if due and not disagree(latest):
+        raise Wanted(due.values())
+    return latest
+
+
+def repeat(
+    size: int, before: Mapping[int, Result], results: Results[Rerun]
+) -> tuple[dict[int, Result], flaky.Belief | None]:
+    """Until every boundary is sure."""
+    latest = _latest(before, results)
+    tallies = {
+        n: flaky.Tally(each.runs, each.failures) for n, each in latest.items() if each.outcome.is_decisive
+    }
+    if not any(tally.failures for tally in tallies.values()):
+        return latest, None
+    belief = flaky.believe(flaky.candidates(size, marks(latest)), tallies)
+    position = flaky.next_run(belief, tallies)
+    if position is None or len(results.known) >= flaky.MOST_RUNS:
+        return latest, belief
+    raise Wanted([Rerun(position, len(results.known))])
+
+
+def _latest(before: Mapping[int, Result], results: Results[Rerun]) -> dict[int, Result]:
+    latest = dict(before)
+    for (position, _), result in sorted(results.known.items(), key=lambda entry: entry[0]):
+        first = before.get(position, result)
+        latest[position] = replace(result, resolved_afresh=first.resolved_afresh, moved=first.moved)
+    return latest

@@ -1,0 +1,190 @@
+"""A command as a subject. A script with no header is the command that runs it."""
+
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from importlib.util import decode_source
+from pathlib import Path
+
+from triage.model.companions import find_companions
+from triage.model.errors import BadInput
+from triage.model.files import digest
+from triage.model.header import TriageTable
+from triage.model.sources import Sources
+from triage.model.subject import Command, Subject
+from triage.model.text import read_text
+from triage.subjects.environment import FoundEnvironment, find_environment, implied_by
+from triage.subjects.project import Project, find_project, repository_of
+from triage.subjects.protocol import Machine, Typed
+from triage.subjects.settling import Additions, Settler
+from triage.subjects.snapshot import MODEST, Snapshots
+
+# The first run of a whole suite may be long. Later probes get a limit from its time.
+_FIRST_TIME_LIMIT = 3600
+_WRAPPERS = ("uv", "poetry", "pdm", "pipenv", "hatch")
+_WITH_ENVIRONMENTS_OF_THEIR_OWN = ("tox", "nox", "uvx", "pipx", "pre-commit", *_WRAPPERS)
+
+
+def as_script(typed: Typed, machine: Machine) -> Subject | None:
+    path = Path(typed.words[0])
+    if path.suffix != ".py" or not path.is_file():
+        return None
+    source = read_text(path)
+    # Python itself reads neither UTF-16 nor a Windows code page that the file does not declare.
+    replaced = {} if _python_reads(path) else {path.resolve(): source}
+    subject = among_user_files(
+        typed, machine, ["python", *typed.words], path.stem, script=path.resolve(), replaced=replaced
+    )
+    return replace(subject, options=subject.options.model_copy(update={"title": shlex.join(typed.words)}))
+
+
+def as_command(typed: Typed, machine: Machine) -> Subject | None:
+    words = list(typed.words)
+    if not (typed.after_dashes or words[1:]):
+        return None
+    if len(words) == 1 and " " in words[0] and not Path(words[0]).exists():
+        raise BadInput(f"The command is one quoted word. Leave out the quotes: triage bisect -- {words[0]}")
+    if words[0] in _WRAPPERS and words[1:2] == ["run"] and words[2:] and not words[2].startswith("-"):
+        words = ["python", *words[2:]] if words[2].endswith(".py") else words[2:]
+    if words[0] in _WITH_ENVIRONMENTS_OF_THEIR_OWN:
+        raise BadInput(
+            f"{words[0]} would make an environment of its own. Give the command that it runs, and that environment, "
+            "as in: triage bisect --env .tox/py311 -- pytest"
+        )
+    if implied := implied_by(words):
+        typed, words[0] = replace(typed, env=typed.env or implied), Path(words[0]).name
+    if re.fullmatch(r"python[\d.]*", Path(words[0]).name):
+        words[0] = "python"
+    script = (
+        Path(words[1]).resolve()
+        if words[0] == "python" and words[1:] and words[1].endswith(".py") and Path(words[1]).is_file()
+        else None
+    )
+    name = Command.name_of(words) if not script else script.stem
+    return among_user_files(typed, machine, words, name, script=script)
+
+
+def among_user_files(
+    typed: Typed,
+    machine: Machine,
+    arguments: Sequence[str],
+    name: str,
+    *,
+    script: Path | None = None,
+    replaced: Mapping[Path, str] = {},
+    start: Path | None = None,
+    additions: Additions = Additions(),  # noqa: B008
+) -> Subject:
+    """The subject that runs these arguments in a copy of the user's files, in the user's environment."""
+    here = Path.cwd().resolve()
+    start, snapshots = start or here, machine.snapshots
+    project = (find_project(script.parent) if script else None) or find_project(start)
+    found = find_environment(typed.env, project, here, typed.python) or _no_environment(typed, additions)
+    machine.progress.note(
+        f"Taking the packages from {found.origin}{'' if typed.env else ' (--env chooses another environment)'}."
+    )
+    projects = [*([project] if project else []), *(Project(folder) for _, folder in found.stated.folders)]
+    named = [path for word in arguments if (path := _path_in(word, start))]
+    roots = roots_around(start, projects, snapshots, named, script)
+    snapshot = snapshots.take(roots, start, replaced)
+
+    def in_copy(word: str) -> str:
+        """A full path into the user's files would lead out of the copy."""
+        option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+        path = Path(os.path.realpath(value.partition("::")[0])) if value.startswith("/") else None
+        is_copied = path and any(map(path.is_relative_to, [*roots, *replaced]))
+        return (
+            f"{option}{equals}./{os.path.relpath(path, start)}{''.join(value.partition('::')[1:])}"
+            if path and is_copied
+            else word
+        )
+
+    command = Command(
+        tuple(map(in_copy, arguments)),
+        snapshot.copy,
+        snapshot.digest,
+        snapshot.relative(start),
+        found.origin,
+        os.path.relpath(script, start) if script else None,
+    )
+    own = (
+        project.uv.sources(project.folder).over(project.workspace.uv.sources(project.workspace.folder))
+        if project
+        else Sources()
+    )
+    index = machine.index_for(own, sandboxed=typed.sandbox)
+    settler = Settler(
+        found, project, snapshot, command, index, machine.toolchains, machine.pythons, not typed.sandbox
+    )
+    with machine.progress.working(f"{name}: reading {found.origin}"):
+        command, needs = settler.settle(typed.python, additions)
+    search_path = os.pathsep.join(
+        map(in_copy, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    )
+    words = (
+        *(("--env", str(typed.env)) if typed.env else ()),
+        *(("--python", typed.python) if typed.python else ()),
+    )
+    return Subject(
+        re.sub(r"[^\w.-]", "_", name),
+        command,
+        replace(needs, sources=own),
+        (*words, *(["--"] if typed.after_dashes or typed.words[1:] else []), *typed.words),
+        digest(start, command.arguments),
+        TriageTable.model_construct(set(), title=shlex.join(typed.words), timeout=_FIRST_TIME_LIMIT),
+        variables={"PYTHONPATH": search_path} if search_path else {},
+        notes=tuple(settler.notes),
+        start=start,
+    )
+
+
+def roots_around(
+    start: Path,
+    projects: Iterable[Project],
+    snapshots: Snapshots,
+    named: Sequence[Path] = (),
+    script: Path | None = None,
+) -> list[Path]:
+    """The files and folders to copy. Of a crowded home or temporary folder, only what is named."""
+    shared = {Path.home().resolve(), Path(tempfile.gettempdir()).resolve(), Path("/"), Path("/tmp").resolve()}
+    own = {each.folder for project in projects for each in project.with_neighbours()}
+    own |= {start, *([script.parent] if script else [])}
+    roots = {folder for folder in own if folder not in shared or snapshots.fits(folder, MODEST)}
+    if roots != own:
+        roots |= {path for path in named if any(map(path.is_relative_to, own - roots)) and path not in shared}
+    if script and script.is_file() and script.parent not in roots:
+        roots |= {script, *(script.parent / name for name in find_companions(script, read_text(script)))}
+    # Tests in one corner of a repository may read data from another.
+    if (
+        (repository := repository_of(start))
+        and repository not in roots
+        and snapshots.fits(repository, MODEST)
+    ):
+        roots.add(repository)
+    return sorted(roots)
+
+
+def _path_in(word: str, start: Path) -> Path | None:
+    path = start / (word.partition("=")[2] if word.startswith("-") else word).partition("::")[0]
+    return path.resolve() if path != start and os.path.lexists(path) else None
+
+
+def _no_environment(typed: Typed, additions: Additions) -> FoundEnvironment:
+    if additions.requirements:
+        return FoundEnvironment("the notebook's pip lines, resolved now")
+    words = shlex.join([*["--"] * typed.after_dashes, *typed.words])
+    raise BadInput(
+        "No environment was found: there is no .venv, none is active, "
+        "and there is no lock file and no list of requirements. "
+        f"Name a virtualenv, a Python or the output of pip freeze: triage bisect --env PATH {words}"
+    )
+
+
+def _python_reads(script: Path) -> bool:
+    try:
+        return "\0" not in decode_source(script.read_bytes())
+    except (SyntaxError, UnicodeError):
+        return False

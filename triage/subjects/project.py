@@ -1,0 +1,207 @@
+"""The user's own project: where it is, and what its files declare."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from triage.model.errors import BadInput
+from triage.model.header import UvTable
+from triage.model.text import read_text
+from triage.model.toml_table import TomlText
+from triage.model.uv_table import UvSources
+
+_MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock")
+FOR_TESTS = re.compile(r"(requirements[-_/])?(dev|develop|development|tests?|testing)([-_]requirements)?")
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+
+    @cached_property
+    def _toml(self) -> TomlText:
+        path = self.folder / "pyproject.toml"
+        return TomlText(path, read_text(path) if path.is_file() else "")
+
+    @cached_property
+    def _data(self) -> dict[str, Any]:
+        return self._toml.parse()
+
+    def _table(self, *keys: str) -> dict[str, Any]:
+        table = self._data
+        for key in keys:
+            table = table.get(key, {})
+            if not isinstance(table, dict):
+                raise BadInput(f"{self._toml.where(*keys)}: {key} must be a table.")
+        return table
+
+    @property
+    def name(self) -> str | None:
+        name = self._table("project").get("name") or self._table("tool", "poetry").get("name")
+        return canonicalize_name(name) if name else None
+
+    @property
+    def requires_python(self) -> str:
+        return str(self._table("project").get("requires-python", ""))
+
+    @property
+    def is_package(self) -> bool:
+        """Whether it has to be installed before its code can be imported."""
+        said = self._table("tool", "uv").get("package", self._table("tool", "poetry").get("package-mode"))
+        in_src = bool(self.name) and (self.folder / "src").is_dir() and "pythonpath" not in self._toml.text
+        can_build = (self.folder / "setup.py").is_file() or (
+            "build-system" in self._data and (self.name or (self.folder / "setup.cfg").is_file())
+        )
+        return bool(can_build or in_src) if said is None else bool(said)
+
+    @property
+    def is_editable(self) -> bool:
+        """meson-python's editable installs build again at each import, with tools that a probe does not have."""
+        return self._table("build-system").get("build-backend") != "mesonpy"
+
+    @property
+    def is_static(self) -> bool:
+        """Whether its requirements can be read without building it."""
+        table = self._table("project")
+        return not self.is_package or (
+            "name" in table and {"dependencies", "optional-dependencies"}.isdisjoint(table.get("dynamic", ()))
+        )
+
+    @cached_property
+    def uv(self) -> UvSources:
+        return self._toml.validate(UvSources, self._table("tool", "uv"), ("tool", "uv"))
+
+    @property
+    def uv_limits(self) -> UvTable:
+        keys = ("constraint-dependencies", "override-dependencies", "build-constraint-dependencies")
+        table = {key: value for key, value in self._table("tool", "uv").items() if key in keys}
+        return self._toml.validate(UvTable, table, ("tool", "uv"))
+
+    @cached_property
+    def workspace(self) -> "Project":
+        """The root of the uv workspace that it belongs to, or itself."""
+        around = (Project(parent) for parent in self.folder.parents if (parent / "pyproject.toml").is_file())
+        return self if self.members else next((root for root in around if self in root.members), self)
+
+    @cached_property
+    def members(self) -> list["Project"]:
+        table = self._table("tool", "uv", "workspace")
+        listed, excluded = (
+            {path.resolve() for each in table.get(key, ()) for path in self.folder.glob(each)}
+            for key in ("members", "exclude")
+        )
+        return [
+            Project(folder) for folder in sorted(listed - excluded) if (folder / "pyproject.toml").is_file()
+        ]
+
+    @cached_property
+    def sources(self) -> dict[str, "Project | str"]:
+        """The packages that come from a folder, or from an address, and not from an index."""
+        root = self.workspace
+        found: dict[str, Project | str] = {each.name: each for each in (root, *root.members) if each.name}
+        for owner in (root, self):
+            for name, entry in owner.uv.sources_of_packages().items():
+                inside = f"#subdirectory={entry['subdirectory']}" if "subdirectory" in entry else ""
+                if "path" in entry:
+                    path = (owner.folder / entry["path"]).resolve()
+                    found[name] = Project(path) if path.is_dir() else path.as_uri()
+                elif "git" in entry:
+                    reference = entry.get("rev") or entry.get("tag") or entry.get("branch")
+                    found[name] = (
+                        f"git+{entry['git'].removeprefix('git+')}{f'@{reference}' if reference else ''}{inside}"
+                    )
+                elif "url" in entry:
+                    found[name] = entry["url"] + inside
+        return found
+
+    def with_neighbours(self) -> set["Project"]:
+        """Itself, its workspace, and every folder that these take a package from."""
+        found, unread = set[Project](), [self, self.workspace]
+        while unread:
+            if (project := unread.pop()) not in found:
+                found.add(project)
+                unread += [each for each in project.sources.values() if isinstance(each, Project)]
+        return found
+
+    @property
+    def lock_file(self) -> Path | None:
+        paths = (project.folder / name for project in (self, self.workspace) for name in _LOCKS)
+        return next(filter(Path.is_file, paths), None)
+
+    @property
+    def requirements_files(self) -> list[Path]:
+        """The main one, and those for tests."""
+        paths = sorted([*self.folder.glob("*requirements*.txt"), *self.folder.glob("requirements/*.txt")])
+        names = {path: path.relative_to(self.folder).with_suffix("").as_posix() for path in paths}
+        return [path for path, name in names.items() if name == "requirements" or FOR_TESTS.fullmatch(name)]
+
+    def requirements(self) -> list[Requirement]:
+        """As a package's metadata would have them, with each extra's under a marker."""
+        table = self._table("project")
+        found = list(self._parsed(table.get("dependencies", ())))
+        for extra, texts in table.get("optional-dependencies", {}).items():
+            for each in self._parsed(texts):
+                marker = f"({each.marker}) and " if each.marker else ""
+                each.marker = None
+                found.append(Requirement(f"{each} ; {marker}extra == '{canonicalize_name(extra)}'"))
+        return found
+
+    @cached_property
+    def groups(self) -> Mapping[str, list[Requirement]]:
+        tables = self._table("dependency-groups")
+
+        def expanded(name: str, inside: frozenset[str]) -> Iterator[Requirement]:
+            for entry in tables.get(name, ()) if name not in inside else ():
+                yield from (
+                    self._parsed([entry])
+                    if isinstance(entry, str)
+                    else expanded(entry.get("include-group"), inside | {name})
+                )
+
+        groups = {name: list(expanded(name, frozenset())) for name in tables}
+        groups.setdefault("dev", []).extend(
+            self._parsed(self._table("tool", "uv").get("dev-dependencies", ()))
+        )
+        return groups
+
+    @property
+    def default_groups(self) -> list[str]:
+        named = self._table("tool", "uv").get("default-groups", ["dev"])
+        return list(self.groups) if named == "all" else list(named)
+
+    def _parsed(self, texts: Any) -> Iterator[Requirement]:
+        for text in texts:
+            try:
+                yield Requirement(text)
+            except (InvalidRequirement, TypeError) as error:
+                raise BadInput(f"{self._toml.where(str(text))}: {text!r} is not a requirement.") from error
+
+
+def find_project(start: Path) -> Project | None:
+    """The nearest at or above the folder, within its repository. One that only has requirements must be right there."""
+    for folder in (start, *start.parents):
+        if folder != start and folder == Path.home():
+            break
+        with suppress(OSError):
+            if any((folder / name).is_file() for name in (*_MARKS, *_LOCKS)):
+                return Project(folder)
+        if (folder / ".git").exists():
+            break
+    return next(
+        (each for each in map(Project, (start, repository_of(start) or start)) if each.requirements_files),
+        None,
+    )
+
+
+def repository_of(start: Path) -> Path | None:
+    return next(
+        (each for each in (start, *start.parents) if (each / ".git").exists() and each != Path.home()), None
+    )

@@ -1,0 +1,42 @@
+"""What each kind of subject is made from, and with."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from triage.envs.choice import InterpreterChoice
+from triage.envs.toolchain import Toolchains
+from triage.model.progress import Progress
+from triage.model.settings import Settings
+from triage.model.sources import Sources
+from triage.model.subject import Subject
+from triage.releases.index import Index
+from triage.subjects.snapshot import Snapshots
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What the command line says about the subject."""
+
+    words: Sequence[str]
+    after_dashes: bool = False
+    env: Path | None = None
+    python: str | None = None
+    variables: Mapping[str, str] = field(default_factory=dict)
+    sandbox: bool = False
+
+
+class Machine(Protocol):
+    settings: Settings
+    snapshots: Snapshots
+    toolchains: Toolchains
+    pythons: InterpreterChoice
+    progress: Progress
+
+    def index_for(self, own: Sources, *, sandboxed: bool) -> Index: ...
+
+
+class Kind(Protocol):
+    def __call__(self, typed: Typed, machine: Machine) -> Subject | None:
+        """None where the words do not name a subject of this kind."""

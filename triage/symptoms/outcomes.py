@@ -1,0 +1,81 @@
+"""The kinds of symptom, and an observation's outcome in the light of one."""
+
+from collections.abc import Callable, Sequence
+
+from triage.model.cause import Cause
+from triage.model.observation import DOES_NOT_APPLY, Observation, Outcome, Raised, Result
+from triage.model.symptom import DeclaredSymptom, Symptom
+from triage.symptoms import complaint, error, failing_tests
+from triage.symptoms.protocol import CannotLearn, Judgement, Kind
+
+# By a symptom's `kind`. When one is to be learned, the first that finds any is taken.
+_KINDS: dict[str, Kind] = {
+    "tests": failing_tests,
+    "error": error,
+    "statement": error,
+    "declared": error,
+    "complaint": complaint,
+}
+
+
+def learn(
+    observation: Observation, source_of: Callable[[str], str], declared: DeclaredSymptom | None = None
+) -> Sequence[Symptom]:
+    """The symptoms that a failed run shows, the commonest first, and only such as fit `declared`.
+
+    Raises CannotLearn.
+    """
+    if not observation.started:
+        raise CannotLearn("the script did not start")
+    if observation.exit_status is None:
+        raise CannotLearn(f"it did not end in {observation.time_limit:g} s")
+    if observation.exit_status == DOES_NOT_APPLY:
+        raise CannotLearn("it exited with 125, which says that it does not apply")
+    found = next(found for kind in _KINDS.values() if (found := kind.learn(observation, source_of)))
+    if declared:
+        shown = {symptom: classify(observation, symptom).error for symptom in found}
+        found = [symptom for symptom, raised in shown.items() if raised and error.find(declared, [raised])]
+        found = found or (
+            [declared]
+            if error.find(declared, observation.errors)
+            else complaint.matching(observation, declared)
+        )
+    if not found:
+        raise CannotLearn(f"nothing that it raised or printed is {declared}")
+    return found
+
+
+def classify(observation: Observation, symptom: Symptom | None, *, stand_in: bool = False) -> Result:
+    """`stand_in` says that the subject replaces the GPU when it has none."""
+    lock, on_cpu = observation.key.lock, observation.key.device == "cpu"
+    judged = Judgement(Outcome.OTHER if observation.failed else Outcome.PASS)
+    if symptom and observation.started and observation.exit_status not in (None, DOES_NOT_APPLY):
+        judged = _KINDS[symptom.kind].judge(symptom, observation)
+    if judged.outcome is Outcome.BUG:
+        return Result(Outcome.BUG, lock, observation, judged.error)
+    if judged.outcome is Outcome.PASS:
+        unproven = on_cpu and (stand_in or observation.reached_kernel)
+        return Result(Outcome.CLEAR if unproven else Outcome.PASS, lock, observation)
+    outcome = Outcome.CLEAR if on_cpu and observation.reached_kernel else Outcome.OTHER
+    raised = judged.error or _main_error(observation)
+    return Result(outcome, lock, observation, raised, *_cause(observation, raised))
+
+
+def _main_error(observation: Observation) -> Raised | None:
+    errors = observation.errors if observation.exit_status != DOES_NOT_APPLY else ()
+    children = [each for each in errors if each.relation == "child"]
+    return children[-1] if children else next(iter(errors), None)
+
+
+def _cause(observation: Observation, raised: Raised | None) -> tuple[Cause, str | None]:
+    last_line = observation.log.strip().rpartition("\n")[2][:200]
+    if observation.exit_status is None:
+        return Cause.TIMED_OUT, f"timed out after {observation.time_limit:g} s"
+    if not observation.started:
+        return Cause.DID_NOT_START, f"the script did not start: {raised or last_line}"
+    if observation.exit_status == DOES_NOT_APPLY:
+        return Cause.DOES_NOT_APPLY, f"does not apply: {last_line}" if last_line else "does not apply"
+    if raised:
+        return Cause.FAILED, None
+    words = complaint.last_words(observation)
+    return Cause.FAILED, f"exited with status {observation.exit_status}{f': {words}' if words else ''}"

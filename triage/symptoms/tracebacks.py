@@ -1,0 +1,253 @@
+"""Exceptions and frames from plain, IPython, Colab, rich and pytest tracebacks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from triage.model.observation import Frame, Raised
+from triage.symptoms.lines import Line
+
+_START = re.compile(r"Traceback \(most recent call last\)|Traceback \(most recent call$")
+_LINKS: dict[str, Literal["cause", "context"]] = {
+    "The above exception was the direct cause": "cause",
+    "During handling of the above exception": "context",
+}
+_FRAMES = [
+    re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<function>\S+))?'),
+    re.compile(r"File (?P<file>\S.{0,300}?):(?P<line>\d{1,9})(?:, in (?P<function>[\w.<>]+).*)?$"),
+    re.compile(
+        r"(?:Cell|Input) (?P<file>In ?\[\d*\]),(?: line (?P<line>\d{1,9}))?(?: in (?P<function>\S+))?"
+    ),
+    re.compile(r"(?P<file>[^\s:]{1,300}\.py):(?P<line>\d{1,9}):?(?: in (?P<function>\S+)| \w*)?$"),
+    re.compile(
+        r"\[?(?P<file>\S{1,300}\.py|<ipython-input\S+>)(?:\]\(\S*\))? in (?P<function>[\w<>]+).*(?P<line>)$"
+    ),
+]
+_TYPE = r"(?:[A-Za-z_]\w{0,60}\.){0,12}(?:<locals>\.)?"
+_ERROR_NAME = (
+    r"[A-Z]\w{0,60}(?:Error|Exception|Exit|Interrupt|Timeout|NotFound|DoesNotExist)|Exception|StopIteration"
+)
+_ANY_EXCEPTION = re.compile(
+    rf"(?P<type>{_TYPE}(?:_?[A-Z]\w{{0,80}}|error|timeout|gaierror))(?:\(\w+\))?(?::\s?(?P<message>.*))?$"
+)
+_NAMED_EXCEPTION = re.compile(rf"(?P<type>{_TYPE}(?:{_ERROR_NAME})):\s?(?P<message>.*)$")
+_IN_PROSE = re.compile(rf"(?P<quote>[`\"“]?)(?<![\w.])(?P<type>{_TYPE}(?:{_ERROR_NAME})): (?=\S)")
+_NOT_A_MESSAGE = re.compile(
+    r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
+    r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
+    r"|Process finished|Exception ignored|NOTE: If your"
+    r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
+)
+_LAUNCHER = re.compile(
+    r"ChildFailedError|Process(Raised|Exited)Exception|CalledProcessError|RayTaskError|SignalException"
+)
+_AFTERMATH = re.compile(r"Connection (closed|reset) by peer|NCCL communicator was aborted|^Caught \w+ in ")
+_LONGEST_MESSAGE = 40
+_MOST_ERRORS = 50
+
+
+@dataclass
+class _Chain:
+    position: int
+    links: list[Raised] = field(default_factory=list)
+    """Last exception first."""
+    in_prose: bool = False
+
+
+def find_errors(
+    lines: Sequence[Line], *, ranked: bool = True
+) -> tuple[tuple[tuple[Raised, ...], ...], set[int]]:
+    """Each failure's chain, the main one first if `ranked`, and the numbers of the lines that they take up."""
+    streams: defaultdict[str, _Stream] = defaultdict(_Stream)
+    used = {number for number, line in enumerate(lines) if streams[line.stream].read(number, line)}
+    chains = [chain for stream in streams.values() for chain in stream.chains]
+    chains += [
+        chain
+        for number, line in enumerate(lines)
+        if number not in used
+        for chain in _in_prose(number, line.text)
+    ]
+
+    def rank(chain: _Chain) -> tuple[bool, bool, bool, int]:
+        last = chain.links[0]
+        secondary = bool(_LAUNCHER.search(last.exception) or _AFTERMATH.search(last.message))
+        in_title = chain.position == 0 and not last.frames and len(lines) > 2
+        return secondary, in_title, chain.in_prose, chain.position
+
+    distinct: list[tuple[Raised, ...]] = []
+    for chain in sorted(chains, key=rank if ranked else lambda each: (each.position,)):
+        twin = next((n for n, known in enumerate(distinct) if _same(known[0], chain.links[0])), None)
+        if twin is None and len(distinct) < _MOST_ERRORS:
+            distinct.append(tuple(chain.links))
+        elif twin is not None and chain.links[0].frames and not distinct[twin][0].frames:
+            distinct[twin] = tuple(chain.links)
+    return tuple(distinct), used
+
+
+def _same(one: Raised, other: Raised) -> bool:
+    """Summaries and quotations cut a message short."""
+    short, long = sorted((" ".join(each.message.split()).rstrip(".… ") for each in (one, other)), key=len)
+    return one.exception == other.exception and long.startswith(short)
+
+
+def _raised(kind: str, message: str, frames: Sequence[Frame] = ()) -> Raised:
+    # Text that lost its line breaks has the next sentence stuck to the closing quote.
+    message = re.sub(r"(?<=\w')[A-Z][a-z]+ .*", "", message) if message.count("'") % 2 == 0 else message
+    return Raised(kind.rpartition(".")[2], message.strip(), ancestry=(kind,), frames=tuple(frames))
+
+
+def _in_prose(position: int, text: str) -> Iterator[_Chain]:
+    for count, found in enumerate(_IN_PROSE.finditer(text)):
+        if count >= 3 or re.search(r"\b(except|raise|raises)\b", text[: found.start()][-12:]):
+            continue
+        closer = {"“": "”", "": ". "}.get(found["quote"], found["quote"])
+        message = text[found.end() :].partition(closer)[0]
+        yield _Chain(
+            position,
+            [_raised(found["type"], message if found["quote"] else message.rstrip("."))],
+            in_prose=True,
+        )
+
+
+class _Stream:
+    """The lines of one process."""
+
+    def __init__(self) -> None:
+        self.chains: list[_Chain] = []
+        self._frames: list[Frame] = []
+        self._margin: int | None = None
+        """The indent of the open traceback's heading, which its exception shares."""
+        self._link: Literal["cause", "context"] | None = None
+        self._message_block: int | None = None
+        self._in_pytest_message = False
+        self._in_group = False
+        self._wrapped = ""
+        self._block = 0
+
+    def read(self, number: int, line: Line) -> bool:
+        """Returns whether the line belongs to a traceback."""
+        text = line.text
+        if line.block != self._block:
+            self._block, self._margin, self._frames, self._message_block = line.block, None, [], None
+        self._in_group = "+ Exception Group Traceback" in text or (
+            self._in_group and bool(re.match(r" *[|+]", text))
+        )
+        if self._in_group:
+            text = re.sub(r"^ *[|+] ?", "", text)
+        bare = text.strip()
+        indent = len(text) - len(text.lstrip())
+        if marked := re.match(r"E {3,}(.*)|E$", bare):
+            return self._pytest(number, marked[1] or "")
+        self._in_pytest_message = False
+        for words, relation in _LINKS.items():
+            if bare.startswith(words):
+                self._link, self._message_block = relation, None
+                return True
+        if _START.search(bare):
+            self._frames, self._margin, self._message_block = [], indent, None
+            return True
+        if self._frame(bare):
+            self._message_block = None
+            return True
+        if self._exception(number, line, bare, indent):
+            return True
+        return self._continues_message(line) or self._source(bare, indent)
+
+    def _frame(self, bare: str) -> bool:
+        boxed = bare.startswith("│")
+        if boxed:
+            bare = bare.strip("│ ")
+            if not bare or re.match(r"[❱╭╰]|\d+ ", bare):
+                self._wrapped = ""
+                return (
+                    self._source(bare.partition(" ")[2].lstrip("0123456789│ "), 99)
+                    if bare[:1] == "❱"
+                    else True
+                )
+            # rich wraps a long path, in the middle of a word if need be.
+            bare = self._wrapped = (
+                self._wrapped[-600:] + (" " if re.search(r"( in|:\d+)$", self._wrapped) else "") + bare
+            )
+            if " in " not in bare:
+                return True
+        found = next(filter(None, (pattern.match(bare) for pattern in _FRAMES)), None)
+        if found:
+            file = re.split(r"(?:site|dist)-packages/", found["file"].replace("\\", "/"))[-1]
+            self._frames.append(
+                Frame(file, int(found["line"] or 0), (found["function"] or "").rpartition(".")[2])
+            )
+            self._wrapped = ""
+        return bool(found) or boxed or bare.startswith("╰")
+
+    def _source(self, bare: str, indent: int) -> bool:
+        pointed = re.match(r"-*> *(\d{1,9}) (.*)", bare)
+        if self._frames and (pointed or (bare and not self._frames[-1].source and not bare[0].isdigit())):
+            last = self._frames[-1]
+            self._frames[-1] = (
+                replace(last, line=int(pointed[1]), source=pointed[2].strip())
+                if pointed
+                else replace(last, source=bare)
+            )
+            return True
+        return bool(self._frames) and (indent > (self._margin or 0) or bare[:1].isdigit())
+
+    def _exception(self, number: int, line: Line, bare: str, indent: int) -> bool:
+        bare = bare.strip("`") if bare.startswith("`") and bare.endswith("`") else bare
+        found = _NAMED_EXCEPTION.match(bare)
+        # Any name will do where an exception is due: after frames, and no deeper than the heading.
+        if not found and self._frames and self._frames[-1].file != "" and indent <= (self._margin or 0):
+            found = _ANY_EXCEPTION.match(bare)
+            if (
+                found
+                and not found["message"]
+                and not re.search(rf"{_ERROR_NAME}|\.|[a-z][A-Z]", found["type"])
+            ):
+                found = None
+        if not found or (self._is_quoted_in_message(line, found["type"])):
+            return False
+        self._add(number, _raised(found["type"], found["message"] or "", self._frames))
+        self._message_block = line.block
+        return True
+
+    def _is_quoted_in_message(self, line: Line, kind: str) -> bool:
+        """A wrapper's message may go on with the wrapped error's own line."""
+        last = self.chains[-1].links[0] if self.chains and self._message_block == line.block else None
+        return bool(last and last.message.endswith(":") and last.exception != kind and not self._frames)
+
+    def _add(self, number: int, error: Raised) -> None:
+        if self._link and self.chains:
+            links = self.chains[-1].links
+            links[:] = [error, replace(links[0], relation=self._link), *links[1:20]]
+        else:
+            self.chains.append(_Chain(number, [error]))
+        self._frames, self._margin, self._link = [], None, None
+
+    def _extend(self, text: str) -> None:
+        links = self.chains[-1].links
+        if links[0].message.count("\n") < _LONGEST_MESSAGE:
+            links[0] = replace(links[0], message=f"{links[0].message}\n{text}".strip())
+
+    def _continues_message(self, line: Line) -> bool:
+        if self._message_block is None:
+            return False
+        message = self.chains[-1].links[0].message
+        # Outside a fence, the next line may as well be the writer's own.
+        may_go_on = (
+            line.block or line.stream or not message or message.endswith(":") or line.text.startswith(" ")
+        )
+        if line.text.strip() and may_go_on and not _NOT_A_MESSAGE.match(line.text):
+            self._extend(line.text)
+            return True
+        self._message_block = None
+        return False
+
+    def _pytest(self, number: int, text: str) -> bool:
+        if self._in_pytest_message:
+            self._extend(text)
+        elif (found := _ANY_EXCEPTION.match(text)) or text.startswith("assert "):
+            kind, message = (found["type"], found["message"] or "") if found else ("AssertionError", text)
+            self._add(number, _raised(kind, message, self._frames))
+            self._in_pytest_message = True
+        return True
