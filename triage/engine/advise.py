@@ -47,17 +47,40 @@ class Advisor:
 
     def options(self, axes: Sequence[Axis]) -> list[Option]:
         """By fewest packages moved, then upgrades before downgrades, then the nearest."""
-        found = together(
-            lambda search: self._nearest(*search), product([a for a in axes if a.ranges], (True, False))
-        )
+        alone = [axis for axis in axes if axis.ranges and not self._already_moved(axis)]
+        found = together(lambda search: self._nearest(*search), product(alone, (True, False)))
         ranked = [option for _, option in sorted(filter(None, found), key=lambda entry: entry[0])]
-        if not ranked and self.may_probe:
-            ranked = list(filter(None, [next(filter(None, map(self.option, _pairs(axes))), None)]))
+        for pins in self._joint_moves(axes) if self.may_probe and not ranked else ():
+            if (result := self._attempt(pins)).is_advisable:
+                return [self.describe(result, list(pins))]
         return list({option.observation: option for option in ranked}.values())
 
-    def option(self, pins: Pins) -> Option | None:
-        result = self.attempt(pins)
-        return self.describe(result, list(pins)) if result.is_advisable else None
+    def _already_moved(self, axis: Axis) -> dict[str, Version]:
+        """What had to move before this axis could show a good release."""
+        held = {name: Version(version) for name, version in axis.held.items() if name not in self.holds}
+        return {name: version for name, version in held.items() if version != self.base.version_of(name)}
+
+    def _joint_moves(self, axes: Sequence[Axis]) -> Iterator[Pins]:
+        """Where no one package helps, several may: at their boundaries, just past the bug, or at their newest."""
+        spans = [(axis, span) for axis in axes if (span := axis.main_range)]
+        edges = {
+            axis.package: Version(edge)
+            for axis, span in spans
+            if (edge := span.last_good or span.first_fixed)
+        }
+        for axis in (axis for axis in axes if axis.package in edges and self._already_moved(axis)):
+            joint = {axis.package: edges[axis.package], **self._already_moved(axis)}
+            yield {name: edges.get(name, version) for name, version in joint.items()}
+            yield joint
+        beyond = {}
+        for axis, span in spans:
+            if later := [
+                v for v in axis.releases[axis.releases.index(span.last_bad) + 1 :] if v not in axis.yanked
+            ]:
+                beyond[axis.package] = Version(later[0]), Version(later[-1])
+        yield from (
+            {a: beyond[a][end], b: beyond[b][end]} for a, b in combinations(beyond, 2) for end in (0, 1)
+        )
 
     def describe(self, result: Result, chosen: Sequence[str]) -> Option:
         base = self.base
@@ -82,7 +105,7 @@ class Advisor:
         def probe(position: int) -> Result:
             release = releases[position]
             python = self.locks.pythons.lowest_for([release], self.base.python)
-            return self.attempt(
+            return self._attempt(
                 {package: release.version} | ({PYTHON: python.version} if python != self.base.python else {})
             )
 
@@ -92,7 +115,7 @@ class Advisor:
         distance = abs(axis.releases.index(str(releases[best[0]].version)) - axis.releases.index(axis.start))
         return (len(option.changes), not upward, distance), option
 
-    def attempt(self, pins: Pins) -> Result:
+    def _attempt(self, pins: Pins) -> Result:
         result = _NOT_RUN
         for way in (Way.LOOSENED, Way.AFRESH) if self.holds.keys().isdisjoint(pins) else ():
             try:
@@ -113,17 +136,3 @@ class Advisor:
             if result.outcome.is_decisive:
                 break
         return result
-
-
-def _pairs(axes: Sequence[Axis]) -> Iterator[Pins]:
-    """Where no one package helps, several may: all before the bug, or two just past it, or at their newest."""
-    spans = [(axis, span) for axis in axes if (span := axis.main_range)]
-    if len(before := {axis.package: Version(span.last_good) for axis, span in spans if span.last_good}) > 1:
-        yield before
-    beyond = {}
-    for axis, span in spans:
-        if later := [
-            v for v in axis.releases[axis.releases.index(span.last_bad) + 1 :] if v not in axis.yanked
-        ]:
-            beyond[axis.package] = Version(later[0]), Version(later[-1])
-    yield from ({a: beyond[a][end], b: beyond[b][end]} for a, b in combinations(beyond, 2) for end in (0, 1))

@@ -13,7 +13,7 @@ from triage.engine.reproduce import choose_symptom, cured_in, suspects_of
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
 from triage.model.lock import Way
-from triage.model.observation import Outcome, Result
+from triage.model.observation import Result
 from triage.model.pins import PYTHON, Pins, describe_move
 from triage.model.release import Release
 from triage.model.symptom import Symptom
@@ -35,6 +35,7 @@ class CulpritSearch:
         self._movable = {name: version for name, version in base.pins.items() if name not in holds}
         self.in_vain: dict[str, set[Version]] = {}
         """The releases to which each package was moved, with the failure still there."""
+        self.has_seen_it_work = False
 
     def axes(self, good: Result | None = None, *, quick: bool = False) -> list[AxisPlan]:
         """Those worth searching, the culprit first. `good` is an environment that is known to work."""
@@ -82,6 +83,7 @@ class CulpritSearch:
 
     def _fewest(self, found: Found, holds: Pins) -> dict[str, Version]:
         """The packages that have to move as they did in the good environment."""
+        self.has_seen_it_work = True
         self._symptoms = cured_in(self._prober, found.good, self._symptoms)[:1]
         choose_symptom(self._prober, self._symptoms[0])
         base, good, last_bad = self._base, found.good.lock, found.last_bad.lock if found.last_bad else None
@@ -123,13 +125,12 @@ class CulpritSearch:
 
     def _scout(self, quick: bool) -> Scout:
         base, suspects = self._base, suspects_of(self._prober)
-        earlier = {name: [Release(v), *self._others(name, later=False)] for name, v in self._movable.items()}
-        earlier = {
-            name: [self._locks.index.release(name, each[0].version) or each[0], *each[1:]]
-            for name, each in earlier.items()
+        installed = {
+            name: self._locks.index.release(name, v) or Release(v) for name, v in self._movable.items()
         }
+        earlier = {name: [release, *self._others(name, later=False)] for name, release in installed.items()}
         heavy = frozenset(
-            name for name, each in earlier.items() if each[0].size_for(base.python.version) > _HEAVY_BYTES
+            name for name, each in installed.items() if each.size_for(base.python.version) > _HEAVY_BYTES
         )
         older = [
             each.version
@@ -138,7 +139,15 @@ class CulpritSearch:
         ]
         is_fixed = PYTHON in self._holds or self._prober.subject.borrows
         pointed = [name for name in suspects.pointed if name in earlier]
-        return Scout(earlier, pointed, self._mark, heavy, () if is_fixed else older[::-1], quick)
+        return Scout(
+            earlier,
+            pointed,
+            self._mark,
+            heavy,
+            () if is_fixed else older[::-1],
+            quick,
+            self._prober.subject.last_commit,
+        )
 
     def _others(self, name: str, *, later: bool) -> list[Release]:
         """The releases on one side of the installed one that could replace it, the nearest first."""
@@ -169,8 +178,9 @@ class CulpritSearch:
     def _mark(self, result: Result) -> Mark:
         if cured_in(self._prober, result, self._symptoms):
             return Mark.GOOD
-        seen = result.observation
-        still_all = seen and all(
-            self._prober.classify(seen, each).outcome is Outcome.BUG for each in self._symptoms
+        # The commonest failure decides, or any trouble with a rarer one would end the search.
+        return (
+            Mark.of(self._prober.classify(result.observation, self._symptoms[0]).outcome)
+            if result.observation
+            else Mark.SKIP
         )
-        return Mark.BAD if still_all else Mark.SKIP

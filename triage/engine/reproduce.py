@@ -1,6 +1,7 @@
 """Running the environment that should show the bug, and learning the symptom from it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from triage.engine.prober import Prober, Purpose
@@ -58,6 +59,19 @@ def learn_from(prober: Prober, lock: Lock) -> Result | None:
     return prober.known(lock)
 
 
+@contextmanager
+def another_failure(prober: Prober, lock: Lock) -> Iterator[Result | None]:
+    """For a while, the prober is about the way in which this lock fails. Gives None if that cannot be learned."""
+    before = prober.subject, prober.symptom, prober.candidates, prober.sighting
+    try:
+        prober.subject = replace(prober.subject, symptom=None)
+        shown = learn_from(prober, lock)
+        prober.sighting = shown and _narrowed(prober, shown)
+        yield prober.sighting
+    finally:
+        prober.subject, prober.symptom, prober.candidates, prober.sighting = before
+
+
 def choose_symptom(prober: Prober, symptom: Symptom) -> Result | None:
     """Makes it the one that is searched for. Returns the reporter's result for it."""
     prober.symptom = symptom
@@ -101,7 +115,7 @@ def _narrowed(prober: Prober, whole: Result) -> Result:
     tests = sorted(
         test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests
     )
-    if not tests or "" in tests:
+    if not tests or "" in tests or subject.program.tests:
         return whole
     prober.subject = replace(subject, program=replace(subject.program, tests=tuple(tests)))
     alone = prober.result(whole.lock, "the failing tests alone")

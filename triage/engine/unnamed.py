@@ -2,30 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.engine.advise import Advisor
-from triage.engine.axis import search_axis
+from triage.engine.axis import AxisPlan, search_axis
 from triage.engine.culprits import CulpritSearch
 from triage.engine.drive import together
 from triage.engine.prober import Prober
 from triage.engine.question import Question
-from triage.engine.reproduce import learn_from, used_in
+from triage.engine.reproduce import another_failure, choose_symptom, cured_in, used_in
 from triage.envs.baseline import Baseline
 from triage.envs.baselines import Baselines
 from triage.envs.locks import Locks
+from triage.model.cause import Cause
 from triage.model.environment import as_version
 from triage.model.finding import Axis, Finding
-from triage.model.lock import Lock
+from triage.model.lock import Way
 from triage.model.observation import Result
-from triage.model.symptom import missing_module
+from triage.model.pins import describe_move, describe_pins
+from triage.model.symptom import FailingTests, Symptom, missing_module
 from triage.releases.evidence import Evidence
 
 _MOST_FURTHER_FAILURES = 4
 # Above this many seconds for a run, a further failure gets only the likeliest moves.
-_SLOW_RUN = 10
+_SLOW_RUN = 2
 
 
 def search_unnamed(
@@ -54,13 +57,37 @@ def search_unnamed(
         )
         for plan in search.axes(good, quick=quick)
     ]
-    axes = together(lambda plan: search_axis(prober, locks, evidence, base, plan, known), plans)
+
+    def start_of(plan: AxisPlan) -> Result:
+        return prober.result(partial(locks.vary, base, plan.holds, Way.LOOSENED), describe_move(plan.holds))
+
+    # A package that the cure needs only because a second failure lies behind the first gets an axis about that one.
+    behind = [plan for plan in plans if plan.holds != question.holds and start_of(plan).cause is Cause.FAILED]
+    axes = together(
+        lambda plan: search_axis(prober, locks, evidence, base, plan, known),
+        [p for p in plans if p not in behind],
+    )
+    for plan in behind:
+        cure = {**plan.holds, plan.package: plan.first[0]}
+        with another_failure(prober, locks.vary(base, plan.holds, Way.LOOSENED)) as failure:
+            working = prober.result(partial(locks.vary, base, cure, Way.LOOSENED), describe_move(cure))
+            if failure and (cured := cured_in(prober, working, prober.candidates)):
+                choose_symptom(prober, cured[0])
+                axes.append(
+                    replace(search_axis(prober, locks, evidence, base, plan, known), symptom=str(cured[0]))
+                )
     found = [axis for axis in axes if any(span.boundaries for span in axis.ranges)]
     if not found and not prober.is_flaky and any(axis.failure_rate for axis in axes):
         # A lucky pass led the search astray. From here on, each pass is confirmed.
         prober.is_flaky = True
         return search_unnamed(prober, locks, evidence, base, question, good, known, quick=quick)
-    return found, sorted(search.in_vain)
+    if plans and all(axis.symptom for axis in found) and not prober.is_flaky:
+        cure = {**plans[0].holds, plans[0].package: plans[0].first[0]}
+        prober.notes.add(
+            f"It works with {describe_pins(cure)}, but no one release could be shown to be the cause."
+        )
+        return [], []
+    return found, sorted(search.in_vain) * (not search.has_seen_it_work or prober.is_flaky)
 
 
 def add_other_failures(
@@ -77,33 +104,33 @@ def add_other_failures(
     axes, chosen, option, cured = list(finding.axes), dict[str, Version](), finding.options[0], base
     for round in range(_MOST_FURTHER_FAILURES + 1):
         changes = {name: version for name, text in option.changes.items() if (version := as_version(text))}
-        chosen |= {
-            name: version for name, version in changes.items() if any(name == axis.package for axis in axes)
-        }
+        chosen |= {axis.package: changes[axis.package] for axis in axes if axis.package in changes}
         cured = baselines.moved(cured, changes)
-        result = prober.known(cured.resolved) if isinstance(cured.resolved, Lock) else None
-        if not (result and (seen := result.observation)):
+        result = prober.result(lambda: cured.lock, describe_move(chosen))  # noqa: B023
+        if not (result.is_advisable and (seen := result.observation)):
             break
         if round:
             combined = Advisor(prober, locks, base, question.holds, False).describe(result, list(chosen))
             finding = replace(finding, axes=tuple(axes), options=(combined, *finding.options[round > 1 :]))
         if not seen.failed:
             break
-        prober.sighting = remaining = learn_from(prober, cured.lock)
-        cured = baselines.focused(cured, {*cured.pins, *used_in(prober)})
-        holding = replace(question, holds={**question.holds, **chosen})
-        is_last = round == _MOST_FURTHER_FAILURES
-        further = (
-            []
-            if is_last
-            else search_unnamed(
-                prober, locks, evidence, cured, holding, None, known, quick=seen.seconds > _SLOW_RUN
-            )[0]
-        )
-        if not (options := Advisor(prober, locks, cured, holding.holds, True).options(further)):
-            failure = f": {prober.symptom}" if remaining else ""
-            prober.notes.add(f"Something else still fails, and no release was found to explain it{failure}")
-            break
-        axes += [replace(axis, symptom=str(prober.symptom)) for axis in further]
+        with another_failure(prober, cured.lock) as failure:
+            cured = baselines.focused(cured, {*cured.pins, *used_in(prober)})
+            holding = replace(question, holds={**question.holds, **chosen})
+            quick, further = seen.seconds > _SLOW_RUN, []
+            if failure and round < _MOST_FURTHER_FAILURES:
+                further = search_unnamed(prober, locks, evidence, cured, holding, None, known, quick=quick)[0]
+            if not (options := Advisor(prober, locks, cured, holding.holds, True).options(further)):
+                prober.notes.add(_unexplained(prober.candidates if failure else ()))
+                break
+            axes += [replace(axis, symptom=axis.symptom or str(prober.symptom)) for axis in further]
         option = options[0]
     return finding
+
+
+def _unexplained(symptoms: Sequence[Symptom]) -> str:
+    tests = [test for each in symptoms if isinstance(each, FailingTests) for test in each.tests]
+    if not tests:
+        return f"It then still fails, and no release was found to explain that. {next(iter(symptoms), '')}".strip()
+    named = ", ".join(tests[:3]) + (f" and {len(tests) - 3} more" if tests[3:] else "")
+    return f"No release was found to explain why these still fail: {named}. --message REGEX asks about one error."

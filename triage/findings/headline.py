@@ -6,6 +6,7 @@ from triage.model.cause import Cause
 from triage.model.environment import as_version
 from triage.model.finding import Axis, Boundary, Finding, Range, Verdict
 from triage.model.observation import Outcome
+from triage.model.pins import PYTHON
 
 
 def headline(finding: Finding) -> str:
@@ -80,7 +81,8 @@ def _place(axis: Axis, boundary: Boundary) -> str:
     place = (
         f"between {axis.package} {boundary.before} and {boundary.after}"
         if boundary.untestable
-        else f"{axis.package} {boundary.after}"
+        # Of Python, one release of each minor version is run.
+        else f"{axis.package} {'.'.join(boundary.after.split('.')[:2]) if axis.package == PYTHON else boundary.after}"
     )
     if boundary.commit and not (as_version(boundary.before) and as_version(boundary.after)):
         place = f"{axis.package} commit {boundary.commit.hash[:10]} ({boundary.commit.subject})"

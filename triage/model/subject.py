@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,6 +127,8 @@ class Subject:
     scenario: Scenario | None = None
     """The file that keeps it. Without one, its finding is not a known bug."""
     notes: tuple[str, ...] = ()
+    last_commit: datetime | None = None
+    """When the project was last changed, and so probably worked."""
     start: Path = Path()
     """The user's own folder in which a command starts."""
 

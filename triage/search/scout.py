@@ -2,15 +2,17 @@
 
 Moves are tried from the cheap and likely to the dear and unlikely:
 
-1. Each package that the error points at goes back by one series.
-2. The newest few releases among all that were imported are undone, which catches a break overnight.
-3. All go back by one series, which catches an upgrade to a release that is not new.
-4. Each pointed package goes further back, and then all of them do, by date.
-5. Python goes back.
+1. The likeliest package goes back by one series, and all go back to the day of the project's last commit.
+2. Each package that the error points at goes back by one series, and the likeliest by two.
+3. The newest few releases among all that were imported are undone, which catches a break overnight.
+4. All go back by one series, which catches an upgrade to a release that is not new.
+5. Each pointed package goes further back, and then all of them do, by date.
+6. Python goes back.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import count, takewhile
 from typing import NamedTuple
 
@@ -58,19 +60,22 @@ class Scout:
     pythons: Sequence[Version] = field(default_factory=tuple)
     """Older than the one in use, the nearest first."""
     quick: bool = False
-    """Stop after the third step."""
+    """Stop after the fourth step."""
+    last_commit: datetime | None = None
 
     def __call__(self, results: Results[Move]) -> Found | None:
         return next(filter(None, self._attempts(results)), None)
 
     def _attempts(self, results: Results[Move]) -> Iterator[Found | None]:
         light = [name for name in self.earlier if name in self.pointed or name not in self.heavy]
+        likeliest = {name: rungs[0] for name in self.pointed[:1] if (rungs := self._series_back(name))}
+        opening = [self._move(rungs) for rungs in (likeliest, self._at_last_commit(light)) if rungs]
+        yield from (Found(each, None) for each in results.of_all(opening) if self.mark(each) is Mark.GOOD)
         for name in self.pointed:
-            yield self._alone(name, results, 1)
+            yield self._alone(name, results, 2 if name == self.pointed[0] else 1)
         yield self._climb(self._by_date(light), _RECENT, results, 0).found
         steps = {name: rungs[0] for name in light if (rungs := self._series_back(name))}
-        one_back = Move(tuple((name, self.earlier[name][rung].version) for name, rung in steps.items()))
-        yield self._climb([one_back] * bool(steps), [1], results, 0).found
+        yield self._climb([self._move(steps)] * bool(steps), [1], results, 0).found
         if self.quick:
             return
         for name in self.pointed:
@@ -78,6 +83,15 @@ class Scout:
         yield self._far_back(results)
         pythons = [Move(((PYTHON, version),)) for version in self.pythons]
         yield self._climb(pythons, range(1, _OLDER_PYTHONS + 1), results, 0).found
+
+    def _move(self, rungs: Mapping[str, int]) -> Move:
+        return Move(tuple((name, self.earlier[name][rung].version) for name, rung in rungs.items()))
+
+    def _at_last_commit(self, names: Sequence[str]) -> dict[str, int]:
+        if not (day := self.last_commit):
+            return {}
+        existed = {name: [(each.uploaded or day) <= day for each in self.earlier[name]] for name in names}
+        return {name: flags.index(True) for name, flags in existed.items() if any(flags) and not flags[0]}
 
     def _series_back(self, name: str) -> list[int]:
         """The last release of the series 1, 2, 4 and so on before the installed one, and the oldest series's."""
@@ -91,7 +105,11 @@ class Scout:
         tries = self._series_back(name)
         if most is None:  # The bug may be as old as the oldest series, but not as its first release.
             tries += [len(moves)] * (len(moves) not in tries and len(tries) < 3)
-        return self._climb(moves, tries[:most], results, _HALVINGS_FOR_ONE).found
+        # Past the first series that still fails, a good release just before a wall is a long shot.
+        is_near = most and tries and self.mark(results.of(moves[tries[0] - 1])) is Mark.SKIP
+        return self._climb(
+            moves, tries[:most], results, _HALVINGS_FOR_ONE if is_near or not most else 0
+        ).found
 
     def _by_date(self, names: Sequence[str], floors: Mapping[str, int] = {}) -> list[Move]:
         """Each move undoes one more release, the newest first. No package goes back further than its floor."""

@@ -54,6 +54,23 @@ def rank_suspects(
             [name.partition(".")[0] for name in error.ancestry[:1] if not name.startswith("_pytest")],
             45 * weight,
         )
+    if errors and (test := errors[0].test):
+        # A test is often named after what it tests, and may fail in code that is shared with others.
+        point(
+            [
+                module
+                for module in owners
+                if len(module) > 3 and module in test.lower() and "test" not in module
+            ],
+            70,
+        )
+        point(
+            [
+                source or module
+                for source, _, module, _ in _IMPORT.findall(source_of(test.partition("::")[0]))
+            ],
+            8,
+        )
     point([program.replace("-", "_")], 5)
     ranked = sorted(scores, key=lambda package: -scores[package])
     # Being imported by the failing file counts only where nothing says more.

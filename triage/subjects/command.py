@@ -17,7 +17,7 @@ from triage.model.sources import Sources
 from triage.model.subject import Command, Subject
 from triage.model.text import read_text
 from triage.subjects.environment import FoundEnvironment, find_environment, implied_by
-from triage.subjects.project import Project, find_project, repository_of
+from triage.subjects.project import Project, find_project, last_commit, repository_of
 from triage.subjects.protocol import Machine, Typed
 from triage.subjects.settling import Additions, Settler
 from triage.subjects.snapshot import MODEST, Snapshots
@@ -137,6 +137,7 @@ def among_user_files(
         TriageTable.model_construct(set(), title=shlex.join(typed.words), timeout=_FIRST_TIME_LIMIT),
         variables={"PYTHONPATH": search_path} if search_path else {},
         notes=tuple(settler.notes),
+        last_commit=last_commit(start),
         start=start,
     )
 

@@ -1,9 +1,11 @@
 """The user's own project: where it is, and what its files declare."""
 
 import re
+import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from triage.model.header import UvTable
 from triage.model.text import read_text
 from triage.model.toml_table import TomlText
 from triage.model.uv_table import UvSources
+from triage.releases.repository import git_variables
 
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock")
@@ -205,3 +208,11 @@ def repository_of(start: Path) -> Path | None:
     return next(
         (each for each in (start, *start.parents) if (each / ".git").exists() and each != Path.home()), None
     )
+
+
+def last_commit(start: Path) -> datetime | None:
+    with suppress(OSError, ValueError):
+        asked = ["git", "log", "-1", "--format=%ct"]
+        printed = subprocess.run(asked, cwd=start, env=git_variables(), capture_output=True).stdout
+        return datetime.fromtimestamp(int(printed), UTC)
+    return None
