@@ -6,6 +6,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
+from importlib.metadata import distribution
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.support.packages import CODE, wheel
 from tests.support.serving import Request, Response, Server
@@ -21,6 +26,23 @@ class Upload:
     at: datetime
     python: str | None
     yanked: bool = False
+
+
+def _applies(requirement: Requirement) -> bool:
+    return not requirement.marker or requirement.marker.evaluate({"extra": ""})
+
+
+@cache
+def _repacked(package: str) -> tuple[str, bytes]:
+    installed = distribution(package)
+    files: dict[str, str | bytes] = {
+        str(file): file.read_binary()
+        for file in installed.files or ()
+        if file.suffix != ".pyc" and file.parts[0] != ".." and not file.parts[0].endswith(".dist-info")
+    }
+    files["{info}/entry_points.txt"] = installed.read_text("entry_points.txt") or ""
+    headers = [f"Requires-Dist: {each}" for each in installed.requires or () if _applies(Requirement(each))]
+    return wheel(canonicalize_name(package), installed.version, files, headers)
 
 
 class Index:
@@ -75,6 +97,14 @@ class Index:
             versions = {f"1.{minor}": state for minor, state in enumerate(states)}
         for version, state in versions.items():
             self.publish(package, version, state, requires=["nowhere"] if state == "u" else [])
+
+    def mirror(self, *packages: str) -> None:
+        """Real tools such as pytest, as they are installed here, with all that they need."""
+        for package in packages:
+            installed = distribution(package)
+            needs = [each for each in map(Requirement, installed.requires or ()) if _applies(each)]
+            self.upload(canonicalize_name(package), installed.version, _repacked(package), day=0)
+            self.mirror(*(each.name for each in needs))
 
     def yank(self, package: str, version: str) -> None:
         for each in self.uploads.values():

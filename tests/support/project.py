@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 CALLS_LIB = "import lib\nlib.work()"
 _INHERITED = ("PATH", "PYENV_ROOT", "LD_LIBRARY_PATH", "RUNNER_TOOL_CACHE", "UV_PYTHON_INSTALL_DIR")
@@ -114,7 +115,43 @@ class Project:
         return done
 
     def json(self, *arguments, **options):
-        return json.loads(self.run(*arguments, "--json", **options).stdout)
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        return json.loads(self.run(*arguments[:end], "--json", *arguments[end:], **options).stdout)
+
+    def uv(self, *arguments):
+        done = subprocess.run(
+            [find_uv_bin(), *map(str, arguments)],
+            cwd=self.folder,
+            env=self.env,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def virtualenv(self, *requirements, name=".venv", python=sys.executable):
+        """The user's own, made as they would make it."""
+        self.uv("venv", "--python", python, name)
+        if requirements:
+            self.uv("pip", "install", "--python", name, *requirements)
+        return self.folder / name
+
+    def commit(self):
+        """Everything that the user wrote."""
+        self.write(".gitignore", "/home\n/tmp\n/cache\n.venv\nresults.sqlite*\n*.egg-info\n")
+        for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Work"]):
+            identity = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
+            subprocess.run(["git", *identity, *step], cwd=self.folder, env=self.env, check=True)
+
+    def files(self):
+        """The content of all that is the user's, their virtualenv included."""
+        return {
+            path: path.read_bytes()
+            for top in self.folder.iterdir()
+            if top.name not in ("home", "tmp", "cache") and not top.name.startswith(self.db.name)
+            for path in (top, *top.rglob("*"))
+            if path.is_file() and not path.is_symlink()
+        }
 
     def start(self, *arguments, env=None, module="triage"):
         """In the background. Its `out` and `log` are the files that hold its output."""

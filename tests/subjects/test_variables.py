@@ -1,0 +1,61 @@
+"""Which of the user's environment variables and model files a probe gets."""
+
+import pytest
+
+SETTINGS = {"HF_ENDPOINT": "hub", "HF_HUB_ETAG_TIMEOUT": "9", "CC": "clang", "no_proxy": "127.0.0.1"}
+SECRETS = {"HF_TOKEN": "hf_abcdefghijk", "MY_SETTING": "mine"}
+DOWNLOADS = """\
+import os, pathlib
+home = pathlib.Path(os.environ["HF_HOME"], "hub")
+if not (home / "model").exists():
+    home.mkdir(parents=True, exist_ok=True)
+    (home / "model").write_text("weights")
+    print("downloaded")
+"""
+
+
+@pytest.fixture
+def user(triage):
+    triage.virtualenv()
+    triage.write("show.py", "import os\nfor pair in os.environ.items():\n    print('%s=%s' % pair)")
+    triage.write("load.py", DOWNLOADS)
+    return triage
+
+
+def logs(triage):
+    import json
+
+    lines = map(json.loads, triage.run("export").stdout.splitlines())
+    return [each["observation"]["log"] for each in lines if "observation" in each]
+
+
+def test_settings_reach_a_trusted_probe_and_others_only_when_asked(user):
+    user.run("run", "show.py", env=SETTINGS | SECRETS)
+    (log,) = logs(user)
+    assert all(f"{name}={value}" in log for name, value in SETTINGS.items())
+    assert not any(f"{name}=" in log for name in SECRETS)
+    user.run("forget", "--all")
+    user.run("run", "show.py", "--pass-env", "MY_SETTING", "--pass-env", "HF_TOKEN", env=SECRETS)
+    (log,) = logs(user)
+    assert "MY_SETTING=mine" in log
+    assert "HF_TOKEN=****" in log
+
+
+def test_probes_share_one_model_cache(user):
+    for _ in range(2):
+        user.run("run", "load.py")
+    assert sum("downloaded" in log for log in logs(user)) == 1
+
+
+def test_a_sandboxed_probe_reads_the_models_and_gets_no_more(user, sandbox):
+    user.run("run", "load.py")
+    user.write("home/.cache/huggingface/token", "hf_secret")
+    code = """\
+        import os, pathlib
+        home = pathlib.Path(os.environ["HF_HOME"])
+        assert (home / "hub" / "model").read_text() == "weights"
+        assert not (home / "token").exists() and "HF_ENDPOINT" not in os.environ
+        assert not os.access(home / "hub" / "model", os.W_OK)
+        """
+    user.write("look.py", code)
+    assert user.json("run", "look.py", "--sandbox", env=SETTINGS)["outcome"] == "pass"
