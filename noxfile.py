@@ -55,10 +55,10 @@ def repro(session: nox.Session, scenario: str) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the tests."""
+    """Run the tests, and measure their coverage. Arguments after -- go to pytest."""
     _install(session, "tests")
     session.run("python", "-m", "compileall", "-q", "triage", "db")
-    session.run("pytest", *(session.posargs or ["--numprocesses=auto", "--dist=worksteal"]))
+    session.run("pytest", *(session.posargs or ["--numprocesses=auto", "--dist=worksteal", "--cov"]))
 
 
 @nox.session

@@ -173,3 +173,19 @@ def test_a_fix_on_the_default_branch_is_named_advised_and_can_be_pinned(triage, 
     for pin, outcome in ((requirement, "pass"), (f"{requirement}~1", "bug")):
         done = triage.json("run", "bug", "--no-index", "--find-links", repository.wheels, "--pin", pin)
         assert done["outcome"] == outcome
+
+
+@pytest.mark.parametrize("bad", ["main", "lib@main"])
+def test_a_release_that_works_and_a_branch_that_does_not_end_at_the_commit(triage, repository, bad):
+    repository.release("1.0")
+    repository.idle(4)
+    broke = repository.become("x", "Pass the mask on")
+    repository.idle(3)
+    triage.virtualenv("--no-index", "--find-links", repository.wheels, "lib")
+    triage.write("app/train.py", "import lib\nlib.work()")
+    question = ("app/train.py", "--good", "1.0", "--bad", bad)
+    assert (
+        f"broke in lib commit {broke[:10]} (Pass the mask on)"
+        in repository.ask("bisect", *question)["headline"]
+    )
+    assert repository.ask("blame", *question)["culprits"][0]["commit"]["hash"] == broke

@@ -74,6 +74,8 @@ def test_a_good_release_that_touches_the_bug_is_always_found(case, seed):
         "oo xXo xxxo oo",
         "ooo xxo xXx oo",
         "oooooo xXo xxxxxxxxx xxxo ooo",
+        "oXoooxxxxxxxxxxxxx-",
+        "-xxxxxxxxxxxxxxxxxxxxoooXo",
     ],
 )
 def test_every_boundary_is_found(text):

@@ -87,6 +87,18 @@ def test_two_failures_with_two_causes_get_one_cure(suite, index):
     assert chosen["headline"].startswith("broke in other 1.1")
 
 
+def test_a_package_goes_back_until_all_of_its_failures_are_gone(suite, index):
+    for minor, code in enumerate((CODE["o"], CODE["o"], CODE["-"], CODE["-"])):
+        index.publish("lib", f"1.{minor}", f"old_name = 1\n{code}")
+    index.publish("lib", "2.0", "-")
+    suite.virtualenv("lib", "pytest")
+    suite.write("conftest.py", "from lib import old_name")
+    finding = suite.json("bisect", "--", "pytest")
+    assert finding["headline"].endswith("another failure broke in lib 1.2")
+    assert finding["axes"][0]["cells"]["1.3"]["error"] == "other failures remain"
+    assert [each["changes"] for each in finding["options"]] == [{"lib": "1.1"}, {"lib": "1.3"}]
+
+
 def test_a_test_that_no_release_explains_is_named_and_blames_nothing(suite, index):
     index.history("lib", "ooxx")
     suite.virtualenv("lib", "pytest")

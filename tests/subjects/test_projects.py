@@ -1,5 +1,7 @@
 """The user's own project, built by the real setuptools and locked by the real uv."""
 
+import shutil
+
 import pytest
 
 from tests.support.project import need, ranges
@@ -63,8 +65,6 @@ def test_a_path_source_is_not_replaced_by_the_public_package(triage, index):
 
 
 def test_compiled_parts_are_built_once(triage, tmp_path):
-    import shutil
-
     need(shutil.which("cc"), "a C compiler")
     builds = tmp_path / "builds"
     package(triage, "mine", ["lib"], code=f"from . import fast\n{USES_LIB}")

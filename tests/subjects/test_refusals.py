@@ -1,5 +1,7 @@
 """Each refusal names its cause and a command that would work, and changes nothing."""
 
+from importlib.metadata import version
+
 import pytest
 
 from tests.support.project import CALLS_LIB
@@ -24,7 +26,7 @@ def test_no_environment(triage):
         (("notes.md",), "triage new notes.md"),
         (("train.py", "--env", "tests"), "no virtualenv"),
         (("train.py", "--env", "gone.txt"), "gone.txt"),
-        (("train.py", "--package", "lob"), "Did you mean lib?"),
+        (("train.py", "--package", "lob"), "Did you mean 'lib'?"),
         (("train.py", "--range", ">1"), "triage bisect train.py --package"),
         (("train.py", "--pass-env", "UNSET"), "UNSET=VALUE triage bisect"),
         (("train.py", "--message", "("), "not a valid regular expression"),
@@ -61,6 +63,4 @@ def test_too_many_files_are_refused_until_they_are_left_out(triage, index):
 
 
 def test_version(triage):
-    from importlib.metadata import version
-
     assert triage.run("--version").stdout.split()[-1] == version("version-triage")

@@ -1,5 +1,7 @@
 """Which of the user's environment variables and model files a probe gets."""
 
+import json
+
 import pytest
 
 SETTINGS = {"HF_ENDPOINT": "hub", "HF_HUB_ETAG_TIMEOUT": "9", "CC": "clang", "no_proxy": "127.0.0.1"}
@@ -23,8 +25,6 @@ def user(triage):
 
 
 def logs(triage):
-    import json
-
     lines = map(json.loads, triage.run("export").stdout.splitlines())
     return [each["observation"]["log"] for each in lines if "observation" in each]
 

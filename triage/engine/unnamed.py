@@ -19,10 +19,10 @@ from triage.envs.baselines import Baselines
 from triage.envs.locks import Locks
 from triage.model.cause import Cause
 from triage.model.environment import as_version
-from triage.model.finding import Axis, Finding
+from triage.model.finding import Axis, Finding, Option
 from triage.model.lock import Way
 from triage.model.observation import Result
-from triage.model.pins import describe_move, describe_pins
+from triage.model.pins import Pins, describe_move, describe_pins
 from triage.model.symptom import FailingTests, Symptom, missing_module
 from triage.releases.evidence import Evidence
 
@@ -111,21 +111,41 @@ def add_other_failures(
             break
         if round:
             combined = Advisor(prober, locks, base, question.holds, False).describe(result, list(chosen))
-            finding = replace(finding, axes=tuple(axes), options=(combined, *finding.options[round > 1 :]))
+            options = (combined, *finding.options[round > 1 :])
+            finding = replace(finding, axes=tuple(axes), options=options)
         if not seen.failed:
             break
         with another_failure(prober, cured.lock) as failure:
             cured = baselines.focused(cured, {*cured.pins, *used_in(prober)})
-            holding = replace(question, holds={**question.holds, **chosen})
+            # What went back may have to go back further. What went forward stays.
+            upgraded = {n: v for n, v in chosen.items() if v > (base.version_of(n) or v)}
+            holding = replace(question, holds={**question.holds, **upgraded})
             quick, further = seen.seconds > _SLOW_RUN, []
             if failure and round < _MOST_FURTHER_FAILURES:
                 further = search_unnamed(prober, locks, evidence, cured, holding, None, known, quick=quick)[0]
-            if not (options := Advisor(prober, locks, cured, holding.holds, True).options(further)):
+            cures = Advisor(prober, locks, cured, holding.holds, True).options(further)
+            if not cures:
                 prober.notes.add(_unexplained(prober.candidates if failure else ()))
                 break
-            axes += [replace(axis, symptom=axis.symptom or str(prober.symptom)) for axis in further]
-        option = options[0]
+            symptom, moved = str(prober.symptom), tuple(chosen)
+            axes += [
+                replace(
+                    axis,
+                    symptom=axis.symptom or symptom,
+                    prerequisites=tuple(name for name in moved if name in axis.held),
+                )
+                for axis in further
+            ]
+        option = next((each for each in cures if not _undoes(each, chosen, base)), cures[0])
     return finding
+
+
+def _undoes(option: Option, chosen: Pins, base: Baseline) -> bool:
+    """Whether it takes a package that was downgraded forward again."""
+    return any(
+        (version := as_version(option.changes.get(name))) and version > old < (base.version_of(name) or old)
+        for name, old in chosen.items()
+    )
 
 
 def _unexplained(symptoms: Sequence[Symptom]) -> str:

@@ -74,14 +74,16 @@ class Baselines:
         """What the requirements gave on that day. A pin that did not exist yet is freed."""
         too_new = {name: None for name, at in self._index.uploads(base.pins).items() if at > moment}
         requirements = with_pins(base.requirements, too_new)
-        if self._needs.installed:
-            # A package that came later altogether was not installed then.
-            later = {
-                n for n in too_new if all((r.uploaded or moment) > moment for r in self._index.releases(n))
-            }
-            requirements = [each for each in requirements if name_of(each) not in later]
-        resolved = self._attempt(requirements, base.python, moment, {}, base.bystanders)
-        return Baseline(tuple(requirements), base.python, moment, resolved, base.bystanders)
+        # An installed package that had no release yet stays as it is, since the user's code may import it.
+        later = {
+            name: base.packages[name]
+            for name in (too_new if self._needs.installed else ())
+            if all((each.uploaded or moment) > moment for each in self._index.releases(name))
+        }
+        requirements = [each for each in requirements if name_of(each) not in later]
+        staying = {**base.bystanders, **later}
+        resolved = self._attempt(requirements, base.python, moment, {}, staying)
+        return Baseline(tuple(requirements), base.python, moment, resolved, staying)
 
     def stated(self, environment: Environment, base: Baseline) -> Baseline:
         """The subject in another environment. What that lacks comes from `base`."""

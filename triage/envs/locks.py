@@ -51,13 +51,17 @@ class Locks:
         return lock
 
     def approach(self, base: Baseline, targets: Pins, holds: Pins) -> Lock:
-        """Each of these packages at its target, or as near below it as the others allow."""
-        requirements = with_pins(base.requirements, {**dict.fromkeys(base.pins), **holds})
-        requirements += [Requirement(f"{name}<={version.public}") for name, version in targets.items()]
+        """Each of these packages at its target, or as near to it as the others allow."""
+        free = with_pins(base.requirements, {**dict.fromkeys(base.pins), **holds})
+        ceilings = [Requirement(f"{name}<={version.public}") for name, version in targets.items()]
         preferred = replace(base.lock, packages={**base.packages, **{n: str(v) for n, v in targets.items()}})
-        return self._depart(
-            replace(base, resolved=preferred, is_consistent=True), requirements, targets, base.python
-        )
+        start = replace(base, resolved=preferred, is_consistent=True)
+        try:
+            return self._depart(start, [*free, *ceilings], targets, base.python)
+        except Unavailable as failure:
+            if failure.cause is not Cause.CONFLICT:
+                raise
+            return self._depart(start, free, targets, base.python)
 
     def _move_fewest(self, base: Baseline, pins: Pins, python: Interpreter) -> Lock:
         def with_free(names: Iterable[str]) -> Lock:

@@ -181,13 +181,15 @@ class Uv:
 
     def _failure(self, output: str) -> Exception:
         own_words = _without_build_log(output)
-        build = _BUILD.search(output)
+        named = _BUILD.search(output)
+        # uv names no package when it is a folder that fails to build.
+        build = named[1] if named else "it" if "build backend returned an error" in own_words else None
         if _DISK_FULL.search(output) or (build and shutil.disk_usage(self._downloads.folder).free < 10**7):
             return DiskFull(f"The disk is full. Free some space, or run `triage gc --all`.\n{_gist(output)}")
         if _REFUSED.search(own_words) or _NETWORK.search(own_words):
             return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
         if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
-            return Unavailable(Cause.BUILD, f"{build[1]} does not build", output)
+            return Unavailable(Cause.BUILD, f"{build} does not build", output)
         if "No solution found" in own_words:
             return Unavailable(Cause.CONFLICT, _conflict(own_words), output)
         if _BROKEN_FILE.search(own_words):

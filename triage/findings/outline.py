@@ -1,6 +1,7 @@
 """A finding's first form, before cures are looked for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from triage.findings.ranges import overall_verdict
@@ -23,6 +24,7 @@ def outline(
     cleared: Sequence[str] = (),
 ) -> Finding:
     frames = reported.error.frames if reported.error and reported.outcome is Outcome.BUG else ()
+    axes = [_with_prerequisites(axis, environment) for axis in axes]
     return Finding(
         scenario=subject.name,
         verdict=Verdict.VERSION_INDEPENDENT
@@ -52,6 +54,11 @@ def outline(
         saved=bool(subject.scenario),
         cleared=tuple(() if axes else cleared),
     )
+
+
+def _with_prerequisites(axis: Axis, environment: Summary) -> Axis:
+    reported = {name: str(version) for name, version in environment.versions.items()}
+    return replace(axis, prerequisites=tuple(n for n, v in axis.held.items() if reported.get(n, v) != v))
 
 
 def is_same_setting(earlier: Finding, later: Finding) -> bool:

@@ -156,6 +156,8 @@ class Axis:
     head: Head | None = None
     symptom: str | None = None
     """Set where the axis is about a further failure, which remains once the finding's own is cured."""
+    prerequisites: tuple[str, ...] = ()
+    """The held packages that are not at the reporter's versions."""
 
     @property
     def main_range(self) -> Range | None:

@@ -153,7 +153,8 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
 
 def held(axis: Axis) -> str:
     if len(axis.held) > _MOST_HELD_NAMED:
-        return f"with {len(axis.held)} other packages unchanged"
+        moved = describe_pins({name: axis.held[name] for name in axis.prerequisites})
+        return f"with {moved}, and the rest unchanged" if moved else "with the other packages unchanged"
     return f"with {describe_pins(axis.held)}" if axis.held else ""
 
 

@@ -1,5 +1,6 @@
 """From an environment as it was found to the exact packages that the first probe installs."""
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -76,7 +77,11 @@ class Settler:
             installed=self.index.with_local_builds(Lock(interpreter, packages)),
             sources=self.index.sources,
             supplied=tuple(sorted([*gathered.projects, *borrowed])),
-            declared=tuple(dict.fromkeys(self._declared(gathered, interpreter, additions))),
+            declared=tuple(
+                each
+                for each in dict.fromkeys(self._declared(gathered, interpreter, additions))
+                if _is_in_force(each.requirement, packages)
+            ),
         )
         return replace(
             self.command, projects=projects, borrowed=tuple(found.metadata[name] for name in borrowed)
@@ -275,7 +280,7 @@ class Settler:
             declared += declared_by(project, gathered.read(project).requirements if is_readable else ())
         for path in self.project.requirements_files if self.project else ():
             declared += [
-                Declared(path.name, Requirement(each))
+                Declared(os.path.relpath(path), Requirement(each))
                 for each in read_environment(path, strict=False).requirements
             ]
         return [
@@ -283,6 +288,12 @@ class Settler:
             for each in declared
             if each.requirement.specifier and holds_here(each.requirement.marker, python.version)
         ]
+
+
+def _is_in_force(requirement: Requirement, packages: Mapping[str, str]) -> bool:
+    """One that the environment already breaks does not stand in a cure's way."""
+    version = as_version(packages.get(name_of(requirement)))
+    return bool(version and requirement.specifier.contains(version, prereleases=True))
 
 
 def _requirements_of(installed: PathDistribution) -> list[Requirement]:

@@ -55,7 +55,8 @@ def classify(observation: Observation, symptom: Symptom | None, *, stand_in: boo
         return Result(Outcome.BUG, lock, observation, judged.error)
     if judged.outcome is Outcome.PASS:
         unproven = on_cpu and (stand_in or observation.reached_kernel)
-        return Result(Outcome.CLEAR if unproven else Outcome.PASS, lock, observation)
+        remark = "other failures remain" if observation.failed and not unproven else None
+        return Result(Outcome.CLEAR if unproven else Outcome.PASS, lock, observation, reason=remark)
     outcome = Outcome.CLEAR if on_cpu and observation.reached_kernel else Outcome.OTHER
     raised = judged.error or _main_error(observation)
     return Result(outcome, lock, observation, raised, *_cause(observation, raised))
