@@ -48,7 +48,17 @@ def test_later_probes_run_only_the_failing_tests(suite, index, tmp_path):
     finding = suite.json("bisect", "--pass-env", "TALLY", "--", "pytest", env={"TALLY": str(tally)})
     assert ranges(finding) == [("1.1", "1.2", "1.3", None)]
     assert finding["symptom"]["tests"] == ["tests/test_it.py::test_red"]
-    assert tally.read_text() == "x"
+    assert tally.read_text() == "xx", "once as installed, and once with the cure"
+
+
+def test_a_cure_that_breaks_another_test_says_so_and_comes_last(suite, index):
+    index.history("lib", "ox")
+    index.publish("lib", "2.0", f"{CODE['o']}removed = True")
+    suite.virtualenv("lib==1.1", "pytest")
+    suite.write("tests/test_other.py", "import lib\ndef test_other():\n    assert 'removed' not in dir(lib)")
+    first, last = suite.json("bisect", "--", "pytest")["options"]
+    assert (first["changes"], last["changes"]) == ({"lib": "1.0"}, {"lib": "2.0"})
+    assert last["description"].endswith("breaks tests that pass now: tests/test_other.py::test_other")
 
 
 def test_the_same_test_failing_in_another_way_is_not_the_bug(suite, index):

@@ -14,9 +14,10 @@ from triage.engine.commits import trace_to_commits
 from triage.engine.drive import together
 from triage.engine.prober import Prober
 from triage.engine.question import Question, plan_axes
+from triage.engine.remaining import with_remaining_failures
 from triage.engine.reproduce import cured_in, reproduce, suspects_of, used_in
 from triage.engine.sides import baseline_at, between_branches, with_packages
-from triage.engine.unnamed import add_other_failures, search_unnamed
+from triage.engine.unnamed import search_unnamed
 from triage.engine.workbench import Workbench
 from triage.envs.baseline import Baseline
 from triage.envs.baselines import Baselines
@@ -67,8 +68,8 @@ def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
         reported = (reported.lock and subject.is_command and prober.known(reported.lock)) or reported
         finding = outline(subject, prober.id, base.summary, reported, prober.symptom, axes, cleared)
         finding = _with_cures(prober, locks, base, question, finding)
-        if finding.options and not subject.scenario and not plans:
-            finding = add_other_failures(
+        if not (subject.scenario or plans) and finding.options and finding.options[0].observation:
+            finding = with_remaining_failures(
                 prober, locks, baselines, bench.evidence, base, question, finding, known
             )
     finding = _concluded(prober, finding)

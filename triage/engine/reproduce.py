@@ -8,7 +8,7 @@ from triage.engine.prober import Prober, Purpose
 from triage.model.lock import Lock
 from triage.model.names import distribution
 from triage.model.observation import Observation, Outcome, Result
-from triage.model.subject import Command
+from triage.model.subject import Command, Subject
 from triage.model.symptom import FailingTests, Symptom, missing_module
 from triage.search.flaky import RUNS_TO_REPRODUCE
 from triage.search.suspects import Suspects, rank_suspects
@@ -72,6 +72,11 @@ def another_failure(prober: Prober, lock: Lock) -> Iterator[Result | None]:
         prober.subject, prober.symptom, prober.candidates, prober.sighting = before
 
 
+def with_all_tests(subject: Subject) -> Subject:
+    program = subject.program
+    return replace(subject, program=replace(program, tests=())) if isinstance(program, Command) else subject
+
+
 def choose_symptom(prober: Prober, symptom: Symptom) -> Result | None:
     """Makes it the one that is searched for. Returns the reporter's result for it."""
     prober.symptom = symptom
@@ -115,7 +120,7 @@ def _narrowed(prober: Prober, whole: Result) -> Result:
     tests = sorted(
         test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests
     )
-    if not tests or "" in tests or subject.program.tests:
+    if not tests or tuple(tests) == subject.program.tests or ("" in tests and tests[1:]):
         return whole
     prober.subject = replace(subject, program=replace(subject.program, tests=tuple(tests)))
     alone = prober.result(whole.lock, "the failing tests alone")

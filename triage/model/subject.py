@@ -49,7 +49,7 @@ class Command:
     borrowed: tuple[Path, ...] = ()
     """The `.dist-info` folders of packages that cannot be installed again, and are copied as they are."""
     tests: tuple[str, ...] = ()
-    """If any, a test runner runs only these."""
+    """If any, a test runner runs only these. An empty name stands for a sample of all."""
 
     def __str__(self) -> str:
         return shlex.join(self.arguments)

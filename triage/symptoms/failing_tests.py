@@ -37,6 +37,8 @@ def judge(symptom: FailingTests, observation: Observation) -> Judgement:
         return Judgement(Outcome.PASS)
     if chains:
         return Judgement(Outcome.OTHER, chains[0][1][0])
+    if observation.failed and not (passed or observation.errors):
+        return Judgement(Outcome.OTHER)
     uncaught = next((each for each in observation.errors if each.test is None), None)
     return Judgement(Outcome.OTHER, uncaught or Raised("", "the failing tests were skipped, or did not run"))
 

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WHOLE_RUN = ""
-_selected = set(watch.selected)
+# Where the tests could not even start, a few of them show whether they now can.
+_SAMPLE = 20
+_wants_sample = watch.selected == [_WHOLE_RUN]
+_selected = set(watch.selected) - {_WHOLE_RUN}
 _selected_files = {test.partition("::")[0] for test in _selected}
 _failed: set[str] = set()
 _passed: set[str] = set()
@@ -35,7 +38,7 @@ def pytest_internalerror(excinfo: Any) -> None:
 
 
 def pytest_configure(config: Any) -> None:
-    if _selected:
+    if watch.selected:
         config.option.maxfail = 0
         config.option.continue_on_collection_errors = True
 
@@ -64,7 +67,9 @@ else:
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[Any]) -> None:
-    if _selected:
+    if _wants_sample:
+        items[:] = items[:: len(items) // _SAMPLE + 1]
+    elif _selected:
         items[:] = [item for item in items if _is_within(item.nodeid, _selected)]
 
 
