@@ -72,7 +72,7 @@ def version_option(
             description += (
                 f", which needs a newer Python: {lock.python.minor} in place of {before.python.minor}"
             )
-    description = "; ".join([description, *dict.fromkeys(pins_in_the_way(changes, declared))])
+    description = "; ".join([description, *pins_in_the_way(changes, declared)])
     if result.observation.failed and result.outcome is Outcome.PASS:
         description += " (other failures remain)"
     proven = result.outcome is Outcome.PASS
@@ -88,14 +88,12 @@ def version_option(
 
 
 def pins_in_the_way(versions: Mapping[str, str], declared: Sequence[Declared]) -> Iterator[str]:
+    broken: dict[str, dict[str, None]] = {}
     for by, requirement, package in declared:
         version = as_version(versions.get(name_of(requirement)))
-        if (
-            version
-            and package not in versions
-            and not requirement.specifier.contains(version, prereleases=True)
-        ):
-            yield f"{by} requires {requirement.name}{requirement.specifier}, which must change too"
+        if version and package not in versions and not requirement.specifier.contains(version, True):
+            broken.setdefault(by, {})[f"{requirement.name}{requirement.specifier}"] = None
+    return (f"{by} requires {' and '.join(pins)}, which must change too" for by, pins in broken.items())
 
 
 def workaround_options(subject: Subject, trials: Sequence[Trial]) -> Iterator[Option]:

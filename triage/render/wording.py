@@ -65,17 +65,17 @@ class Stretch:
     @property
     def remark(self) -> str:
         yanked = [version for version, cell in zip(self.releases, self.cells, strict=False) if cell.yanked]
-        remarks = list(
-            dict.fromkeys(filter(None, (remark(cell) for cell in self.cells if not cell.inferred)))
-        )
+        run = {
+            v: remark(cell) for v, cell in zip(self.releases, self.cells, strict=False) if not cell.inferred
+        }
+        remarks = list(dict.fromkeys(filter(None, run.values())))
         parts = [f"{', '.join(yanked)} yanked"] if yanked else []
-        if remarks:
-            several = (
-                f"{len(remarks)} different errors; the first: "
-                if remarks[1:] and not self.cells[0].outcome.is_decisive
-                else ""
-            )
-            parts.append(several + remarks[0])
+        if remarks[1:] and not self.cells[0].outcome.is_decisive:
+            parts.append(f"{len(remarks)} different errors; the first: {remarks[0]}")
+        elif remarks and len(set(run.values())) > 1:
+            parts.append(next(f"{version}: {text}" for version, text in run.items() if text))
+        else:
+            parts += remarks
         return "; ".join(parts)
 
 

@@ -71,7 +71,8 @@ def matching(observation: Observation, declared: DeclaredSymptom) -> list[Compla
 
 def last_words(observation: Observation) -> str:
     lines = list(_lines(observation).values())
-    return ([line for line in lines if _ALARM.search(line)] or lines or [""])[-1][:200]
+    alarms = [line for line in lines if _ALARM.search(line)]
+    return (list(filter(_FILE.search, alarms)) or alarms or lines or [""])[-1][:200]
 
 
 def _lines(observation: Observation) -> dict[str, str]:
