@@ -15,7 +15,7 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: astral-sh/setup-uv@v6
+    - uses: astral-sh/setup-uv@v7
     - name: Install triage and its sandbox
       shell: bash
       run: |
@@ -27,7 +27,7 @@ runs:
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
         fi
-    - uses: actions/cache@v4
+    - uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/triage-bot
         key: triage-bot-${{ github.run_id }}-${{ github.run_attempt }}
@@ -40,6 +40,8 @@ runs:
         POST: ${{ inputs.post }}
         RESULTS: ${{ inputs.results }}
       run: |
+        # setup-uv names a cache of its own, which the disk budget would not count.
+        unset UV_CACHE_DIR
         options=(--tracker github --api-url "$GITHUB_API_URL" --repository "$GITHUB_REPOSITORY")
         if [[ $POST == true ]]; then options+=(--post); fi
         if [[ $GITHUB_EVENT_NAME == issue* ]]; then options+=(--event "$GITHUB_EVENT_PATH"); fi

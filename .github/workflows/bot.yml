@@ -11,7 +11,8 @@ permissions:
   contents: read
   issues: write
 
-concurrency: triage-issue-${{ github.event.issue.number }}
+# A group keeps only one waiting run, so each comment has its own, or a later one would drop a command.
+concurrency: triage-issue-${{ github.event.issue.number }}-${{ github.event.comment.id }}
 
 jobs:
   answer:
@@ -19,10 +20,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: results.jsonl
           key: results-

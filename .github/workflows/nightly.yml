@@ -22,15 +22,17 @@ jobs:
     env:
       SHARE: ${{ matrix.share }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
-      - uses: actions/cache/restore@v4
+      - uses: actions/checkout@v6
+      - uses: astral-sh/setup-uv@v7
+      - uses: actions/cache/restore@v5
         with:
           path: results.jsonl
           key: results-
           restore-keys: results-
       - name: Probe
         run: |
+          # setup-uv names a cache of its own, which the disk budget would not count.
+          unset UV_CACHE_DIR
           if [[ -f results.jsonl ]]; then uv run triage import results.jsonl; fi
           chosen=(--shard "$SHARE/3")
           if [[ $SHARE == gpu ]]; then
@@ -40,7 +42,7 @@ jobs:
       - if: ${{ !cancelled() }}
         run: uv run triage export "share-$SHARE.jsonl"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: share-${{ matrix.share }}
           path: |
@@ -52,18 +54,18 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ${{ vars.CPU_RUNNER || 'ubuntu-24.04' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v6
+      - uses: astral-sh/setup-uv@v7
+      - uses: actions/download-artifact@v7
         with:
           pattern: share-*
           merge-multiple: true
       - run: uv run triage import share-*.jsonl
       - name: Let the GPU's results outrank the CPU's
         if: ${{ vars.GPU_RUNNER }}
-        run: uv run triage matrix --no-site
+        run: env -u UV_CACHE_DIR uv run triage matrix --no-site
       - run: uv run triage export results.jsonl
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         with:
           path: results.jsonl
           key: results-${{ github.run_id }}-${{ github.run_attempt }}

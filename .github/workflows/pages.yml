@@ -18,23 +18,23 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
-      - uses: actions/cache/restore@v4
+      - uses: actions/checkout@v6
+      - uses: astral-sh/setup-uv@v7
+      - uses: actions/cache/restore@v5
         with:
           path: results.jsonl
           key: results-
           restore-keys: results-
           fail-on-cache-miss: true
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
         run: |
           uv run triage import results.jsonl
           uv run triage site --out site --base-url "$BASE_URL"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

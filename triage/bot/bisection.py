@@ -128,6 +128,7 @@ class Bisections:
             flags = request.details["flags"]
             question = Question(
                 advise=True,
+                private=issue.is_confidential,
                 commits="--commits" in flags,
                 head="--head" in flags,
                 repositories=bot.git_repositories,

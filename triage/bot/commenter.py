@@ -13,6 +13,7 @@ from triage.trackers.api import Unconfirmed
 from triage.trackers.protocol import Comment, Issue, Tracker
 
 MARKER = "<!-- version-triage -->"
+BISECTED = "<!-- bisected -->"
 _ATTEMPTS = 3
 
 
@@ -35,6 +36,9 @@ class Commenter:
         """Anyone can write the marker, and the bot's account may be a person's too, so both must hold."""
         return comment.body.startswith(MARKER) and comment.author.lower() == self.login
 
+    def holds_a_bisection(self, comment: Comment) -> bool:
+        return self.is_own(comment) and comment.body.splitlines()[1:2] == [BISECTED]
+
     def say(self, issue: Issue, compose: Callable[[], str | None], *, is_progress: bool = False) -> None:
         """Composed while the issue is locked, so that an older text never replaces a newer one."""
         with FileLock(self._locks / f"{digest(issue.repository.lower(), issue.number)[:3]}.lock"):
@@ -43,7 +47,7 @@ class Commenter:
             if self._show is None:
                 self._publish(issue, f"{MARKER}\n{text}")
             elif not is_progress:
-                self._show(issue, text)
+                self._show(issue, text.removeprefix(f"{BISECTED}\n"))
 
     def label(self, issue: Issue, verdict: str) -> None:
         label = {str(kind): name for kind, name in self._settings.labels.items()}.get(verdict)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
-from triage.bot.commenter import Commenter
+from triage.bot.commenter import BISECTED, Commenter
+from triage.findings.cures import fitted_options
 from triage.findings.matching import match_report
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput
@@ -54,6 +55,8 @@ class Responder:
         issue = self._commenter.tracker.issue(repository, number)
         if issue.repository.lower() not in map(str.lower, self._settings.bot.repositories):
             raise Gone(f"it now lives in {issue.repository}")
+        if issue.is_confidential and (own := self._queue.recall(repository, number).get("scenario")):
+            self._findings.withdraw(own)
         if issue.is_pull_request or issue.is_locked:
             raise Gone("it is locked, or a pull request")
         return issue
@@ -119,8 +122,13 @@ class Responder:
             memory = self._queue.recall(issue.repository, issue.number)
             own = self._findings.latest(memory["scenario"]) if memory.get("scenario") else None
             spoken = any(map(self._commenter.is_own, comments))
+            # A workflow may have lost its memory of the bisection that the comment shows.
+            if not memory.keys() & {"scenario", "status"} and any(
+                map(self._commenter.holds_a_bisection, comments)
+            ):
+                return None
             sections[:] = (
-                [Section(own, "own")]
+                [Section(own, "own", own.options)]
                 if own
                 else self._known_bugs(issue, comments)
                 if issue.is_open or spoken
@@ -129,7 +137,8 @@ class Responder:
             if sections or memory.get("status"):
                 cited = [each.finding.scenario for each in sections]
                 self._queue.remember(issue.repository, issue.number, cited=cited)
-                return render_comment(sections, memory.get("status"), self._settings.site_url)
+                text = render_comment(sections, memory.get("status"), self._settings.site_url)
+                return f"{BISECTED}\n{text}" if own else text
             return (
                 "This issue no longer matches a known bug.\n"
                 if spoken and memory.get("cited") and not memory.get("scenario")
@@ -149,12 +158,16 @@ class Responder:
         sections: dict[str, Section] = {}
         for author, text in texts.items():
             try:
-                matches = match_report(parse_report(text), self._current())
+                matches = match_report(report := parse_report(text), self._current())
             except BadInput:
                 continue
             for match in matches:
                 if author == issue.author or match.standing in ("affected", "inferred"):
-                    sections.setdefault(match.finding.scenario, Section(match.finding, match.standing))
+                    options = fitted_options([match.finding], report.environment, self._current())
+                    # Two issues that were bisected to the same answer are one bug.
+                    sections.setdefault(
+                        match.finding.headline, Section(match.finding, match.standing, options)
+                    )
         return list(sections.values())[:_MOST_SECTIONS]
 
     def _current(self) -> list[Finding]:

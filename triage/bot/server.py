@@ -21,6 +21,7 @@ from triage.model.errors import MachineFault
 LARGEST_DELIVERY = 2 * 10**6
 _BETWEEN_LOOKS = 0.2
 _BETWEEN_FOLLOW_UPS = 60
+_BETWEEN_POLLS = 900
 
 
 def application(bot: Bot, secret: str) -> Starlette:
@@ -62,7 +63,7 @@ def _repeat(work: Callable[[], None], pause: float) -> None:
             try:
                 work()
             except Exception:
-                log.exception("The queue could not be read.")
+                log.exception("The queue or the tracker could not be read.")
                 time.sleep(5)
             time.sleep(pause)
 
@@ -79,6 +80,8 @@ def serve(bot: Bot, secret: str, host: str, port: int) -> None:
     sys.setswitchinterval(0.0005)
     _repeat(lambda: bot.drain("answer"), _BETWEEN_LOOKS)
     _repeat(lambda: bot.drain("bisect"), _BETWEEN_LOOKS)
+    # Trackers do not send again what arrived while the server was down.
+    _repeat(bot.catch_up, _BETWEEN_POLLS)
     _repeat(bot.follow_findings, _BETWEEN_FOLLOW_UPS)
     config = uvicorn.Config(
         application(bot, secret), log_level="warning", lifespan="off", timeout_graceful_shutdown=5

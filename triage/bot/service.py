@@ -89,6 +89,14 @@ class Bot:
                 self.queue.add(Queued(name, "answer", repository, issue.number, {"polled": True}))
             self.queue.remember(repository, 0, polled_at=began.isoformat())
 
+    def catch_up(self) -> None:
+        """Polls from where the last poll ended. The first time, it only notes the moment."""
+        new = [each for each in self._settings.bot.repositories if not self.queue.recall(each, 0)]
+        for repository in new:
+            self.queue.remember(repository, 0, polled_at=datetime.now(UTC).isoformat())
+        if len(new) < len(self._settings.bot.repositories):
+            self.poll()
+
     def follow_findings(self) -> None:
         """Queues the issues whose comment cites a finding that has changed."""
         newest = {each.scenario: each.moment for each in reversed(self._findings.announcements())}

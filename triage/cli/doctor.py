@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from triage.engine.workbench import Workbench
 from triage.model.errors import MachineFault, TriageError
-from triage.probe.devices import find_gpus
+from triage.probe.devices import find_gpus, why_no_gpus
 from triage.probe.sandbox import check_sandbox
 
 
@@ -35,6 +35,11 @@ def examine(bench: Workbench) -> list[Check]:
             settings.cache, *(size / 1e9 for size in sizes)
         )
 
+    def list_gpus() -> str:
+        if not (gpus := find_gpus()):
+            raise MachineFault(why_no_gpus())
+        return "; ".join(map(str, gpus))
+
     def try_sandbox() -> str:
         check_sandbox()
         return "bubblewrap works"
@@ -46,9 +51,7 @@ def examine(bench: Workbench) -> list[Check]:
         _check("database", lambda: f"{settings.db}: {len(bench.observations):,} observations"),
         _check("cache", measure_cache),
         _check("settings", lambda: str(settings.file or "defaults")),
-        _check(
-            "gpus", lambda: "; ".join(map(str, find_gpus())), "GPU scenarios run on stand-ins, or not at all"
-        ),
+        _check("gpus", list_gpus, "GPU scenarios run on stand-ins, or not at all"),
         _check("sandbox", try_sandbox, "--sandbox and the bot's bisections need it"),
         _check("compiler", lambda: shutil.which("cc") or "", "releases without a wheel may not build"),
         _check("git", lambda: shutil.which("git") or "", "--commits and --head need it"),

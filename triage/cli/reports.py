@@ -26,6 +26,7 @@ def _is_address(source: str) -> bool:
 
 def _read(source: str) -> "tuple[Report, datetime | None]":
     import sys
+    from functools import partial
 
     from triage.intake.report import LARGEST_REPORT, parse_report
     from triage.model.text import decode_text, open_bytes
@@ -34,7 +35,9 @@ def _read(source: str) -> "tuple[Report, datetime | None]":
         from triage.model.settings import load_settings
         from triage.trackers.connect import fetch_thread
 
-        text, written_at = fetch_thread(source, load_settings(Path.cwd()).bot)
+        text, written_at = fetch_thread(
+            source, load_settings(Path.cwd()).bot, partial(print, file=sys.stderr)
+        )
         return parse_report(text), written_at
     with sys.stdin.buffer if source == "-" else open_bytes(Path(source)) as stream:
         data = stream.read(LARGEST_REPORT + 1)
@@ -78,7 +81,9 @@ def new(
         str | None, Option(help="When a report in a file was written, which says what 'latest' was.")
     ] = None,
     run: Annotated[bool, Option("--try/--no-try", help="Run the draft once.")] = True,
-    sandbox: Annotated[bool | None, Option(help="On by default for a report from an address.")] = None,
+    sandbox: Annotated[
+        bool | None, Option(help="On by default, since a report is a stranger's code.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Draft a scenario from a report, try it, and say what stands between it and a reproduction."""
@@ -91,6 +96,7 @@ def new(
     from triage.model.files import write_atomically
     from triage.model.header import parse_moment
     from triage.model.scenario import scenario_from_text
+    from triage.probe.sandbox import why_no_sandbox
     from triage.render.reports import draft_document, show_draft
     from triage.subjects.scenario import scenario_subject
 
@@ -105,12 +111,16 @@ def new(
         address = source if _is_address(source) else None
         draft = draft_scenario(parsed, bench.index_for().releases, written_at=written_at, address=address)
         text = draft.source.replace("# sandbox = true\n", "", 1) if sandbox is False else draft.source
-        if path.exists() and path.read_bytes() != text.encode():
+        if path.exists() and path.read_bytes() not in (text.encode(), draft.source.encode()):
             raise BadInput(f"{path} exists already, and was left as it is. Name another file with --out.")
         write_atomically(path, text.encode())
         bench.progress.note(f"Wrote {path}.")
         result, obstacles = None, list(draft.obstacles)
-        if run and parsed.code:
+        if run and parsed.code and sandbox is None and (why := why_no_sandbox()):
+            obstacles.append(
+                f"It was not run. {why} Read its code, and then: triage new {source} --no-sandbox"
+            )
+        elif run and parsed.code:
             prober, _, baselines = bench.prepare(
                 scenario_subject(scenario_from_text(path, text), bench.snapshots)
             )

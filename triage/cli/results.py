@@ -69,7 +69,7 @@ def check(
 ) -> None:
     """Say which known bugs an environment has, by default the active one. Exits 1 if it has any."""
     from triage.cli.output import report
-    from triage.findings.affected import standing
+    from triage.findings.checkup import check_up
     from triage.intake.published import read_published
     from triage.render.check import check_document, show_check
     from triage.store.findings import Findings
@@ -80,13 +80,9 @@ def check(
     else:
         with _database() as database:
             findings = list(Findings(database).current())
-    standings = [(finding, standing(finding, environment)) for finding in findings]
-    affected = [
-        (finding, where == "inferred") for finding, where in standings if where in ("affected", "inferred")
-    ]
-    shown = show_check(affected, len(findings), environment.notes)
-    report(check_document(affected, len(findings), environment.notes), shown, as_json=as_json)
-    raise Exit(1 if affected else 0)
+    checkup, known, notes = check_up(environment, findings), len(findings), environment.notes
+    report(check_document(checkup, known, notes), show_check(checkup, known, notes), as_json=as_json)
+    raise Exit(1 if checkup.affected else 0)
 
 
 def _environment(file: str | None) -> "Environment":

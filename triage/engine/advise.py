@@ -1,5 +1,6 @@
 """The smallest changes to an environment that were run and got rid of the bug."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +12,7 @@ from triage.engine.drive import drive, together
 from triage.engine.prober import Prober
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
-from triage.findings.options import hopeful_releases, version_option
+from triage.findings.options import Installation, hopeful_releases, version_option
 from triage.model.cause import Cause, Unavailable
 from triage.model.finding import Axis, Cell, Option, Trial
 from triage.model.lock import Lock, Way
@@ -89,7 +90,32 @@ class Advisor:
             if isinstance(base.resolved, Lock)
             else Lock(base.python, {n: str(v) for n, v in base.pins.items()})
         )
-        return version_option(before, result, chosen, base.requirements, self.locks.needs.declared)
+        assert result.lock
+        installation = self._installation(before, result.lock)
+        return version_option(
+            before, result, chosen, base.requirements, self.locks.needs.declared, installation
+        )
+
+    def _installation(self, before: Lock, after: Lock) -> Installation:
+        index = self.locks.index
+        new = {n: v for n in before.differences(after) if n != PYTHON and (v := after.version_of(n))}
+        index.fetch_all(new)
+        newest = {
+            name: [each.version for each in index.releases(name) if each.is_stable][-1:] for name in new
+        }
+        also = [name for name, version in new.items() if before.packages and newest[name] != [version]]
+        origins = dict.fromkeys(filter(None, (index.origin(name, version) for name, version in new.items())))
+        options = [
+            word
+            for origin in origins
+            if origin != index.usual
+            for word in (index.option_for(origin), re.sub(r"(?<=://)[^/]+@", "", origin))
+        ]
+        if index.sources.torch_backend and any(version.local for version in new.values()):
+            return Installation(
+                ("uv", "pip"), [*options, f"--torch-backend={index.sources.torch_backend}"], also
+            )
+        return Installation(("pip",), options, also)
 
     def _nearest(self, axis: Axis, upward: bool) -> tuple[tuple[int, bool, int], Option] | None:
         package, current = axis.package, self.base.version_of(axis.package)

@@ -19,19 +19,17 @@ from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput
 from triage.model.finding import Axis, Boundary
 from triage.model.lock import Lock, Way
-from triage.model.observation import Result
+from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, Pins
 from triage.model.release import Release
 from triage.releases.evidence import Evidence
 from triage.releases.source import AxisSource, Trail
 from triage.search import flaky, repetition
 from triage.search.bisection import Bisection, Step
-from triage.search.history import History, marks, transitions
+from triage.search.history import History, marks
 from triage.symptoms.error import lacks_a_name
 
 _DOUBTED_RUNS = 3
-# How often each side of a command's boundary is run, by the seconds that one run may take at most.
-_CONFIRMING_RUNS = ((3, 3), (30, 2))
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,8 @@ class AxisPlan:
     full: bool = False
     prereleases: bool = False
     exact_edges: bool = False
+    newer_pythons: bool = False
+    """Run a release that needs a newer Python on one."""
 
 
 def list_releases(locks: Locks, base: Baseline, plan: AxisPlan) -> list[Release]:
@@ -84,9 +84,10 @@ def search_axis(
     held = {name: str(version) for name, version in {**base.pins, **plan.holds}.items() if name != package}
     python = plan.holds.get(PYTHON, base.python.version)
     python = python if len(python.release) > 2 else Version(f"{python}.99")
-    releases = [each for each in listed if not each.python_needed(python)]
+    pythons = _pythons_for(locks, base, listed, python, newer=plan.newer_pythons)
+    releases = [each for each in listed if each.version in pythons]
     if not releases:
-        return axis_of(package, held, listed, python, listed[-1], {}, None)
+        return axis_of(package, held, listed, python, (), listed[-1], {}, None)
     versions, reported = [release.version for release in releases], base.version_of(package)
     start = min(bisect_left(versions, reported) if reported else len(versions), len(versions) - 1)
 
@@ -96,7 +97,7 @@ def search_axis(
         )
 
     def resolve(step: Step) -> Lock:
-        pins = {**plan.holds, package: versions[step.position]}
+        pins = {**plan.holds, package: versions[step.position], **pythons[versions[step.position]]}
         lock = locks.vary(
             base, pins, step.way or (Way.LOOSENED if locks.needs.installed or plan.full else Way.HELD)
         )
@@ -112,6 +113,7 @@ def search_axis(
             partial(resolve, step), f"{package} {versions[step.position]}{', resolved afresh' * afresh}"
         )
         moved = base.displaced(result.lock, {package, *plan.holds}) if result.lock else {}
+        moved |= {name: str(version) for name, version in pythons[versions[step.position]].items()}
         return replace(result, resolved_afresh=afresh, moved=moved)
 
     def rerun(purpose: Purpose, cell: repetition.Rerun) -> Result:
@@ -138,33 +140,54 @@ def search_axis(
         was_flaky = bool(earlier and earlier.failure_rate and len(earlier.releases) == len(listed))
         bisection = Bisection(len(releases), start, history, first, plan.full, lacks_feature, was_flaky)
         results, belief = drive(bisection, probe, prober.jobs), None
+    # Only a bug that lasts until this Python's last release is worth the downloads for another.
+    if results[len(releases) - 1].outcome is Outcome.BUG and not (
+        PYTHON in plan.holds or prober.subject.borrows
+    ):
+        if _pythons_for(locks, base, listed, python, newer=True) != pythons:
+            return search_axis(prober, locks, evidence, base, replace(plan, newer_pythons=True), known)
     if not prober.is_flaky:
         runs = dict.fromkeys(
             flaky.contradictions(history(), marks(results), source.result().builds), _DOUBTED_RUNS
         )
-        runs = (_confirming_runs(results) if prober.subject.is_command else {}) | runs
+        for position, wanted in repetition.runs_to_confirm(results, start).items():
+            runs[position] = max(wanted, runs.get(position, 0))
         results = drive(partial(repetition.confirm, results, runs), partial(rerun, "confirm"), prober.jobs)
     if prober.is_flaky or repetition.disagree(results):
-        if not prober.is_flaky:
-            prober.notes.add(
-                "The script showed the bug on some runs and not on others, so probes were repeated."
-            )
+        prober.found_flaky()
         strategy = partial(repetition.repeat, len(releases), dict(results))
         results, belief = drive(strategy, partial(rerun, "again"), prober.jobs)
 
     def examined(boundary: Boundary) -> Boundary:
         low, high = versions.index(Version(boundary.before)), versions.index(Version(boundary.after))
+        boundary = examine_boundary(prober, locks, base, package, boundary, results[low], results[high])
+        is_another_package = boundary.cause and package not in boundary.cause
         return replace(
-            examine_boundary(prober, locks, base, package, boundary, results[low], results[high]),
-            change=source.result().change(low, high, guessing=not prober.subject.is_command),
+            boundary,
+            change=None
+            if is_another_package
+            else source.result().change(low, high, results[low], results[high]),
             confidence=round(belief.confidence(low, high), 4) if belief else None,
         )
 
-    axis = axis_of(package, held, listed, python, releases[start], results, belief)
+    axis = axis_of(package, held, listed, python, versions, releases[start], results, belief)
     ranges = [
         make_range(span.first_bad, span.last_bad, together(examined, span.boundaries)) for span in axis.ranges
     ]
     return replace(axis, ranges=tuple(ranges))
+
+
+def _pythons_for(
+    locks: Locks, base: Baseline, listed: Sequence[Release], python: Version, *, newer: bool
+) -> dict[Version, Pins]:
+    """The releases that can be run, each with the Python that it needs in place of this one."""
+    found: dict[Version, Pins] = {}
+    for release in listed:
+        if not release.python_needed(python):
+            found[release.version] = {}
+        elif newer and (other := locks.pythons.lowest_for([release], base.python)) != base.python:
+            found[release.version] = {PYTHON: other.version}
+    return found
 
 
 def _recalled(earlier: Axis | None, versions: Sequence[Version]) -> list[Step]:
@@ -175,17 +198,3 @@ def _recalled(earlier: Axis | None, versions: Sequence[Version]) -> list[Step]:
         if not cell.inferred or cell.runs
     ]
     return steps + [Step(n, Way.AFRESH) for n, cell in cells.items() if cell.resolved_afresh]
-
-
-def _confirming_runs(results: dict[int, Result]) -> dict[int, int]:
-    """Nobody has vouched that a user's tests always do the same."""
-    sides = {
-        n: seen.seconds
-        for pair in transitions(marks(results))
-        for n in pair
-        if (seen := results[n].observation)
-    }
-    return {
-        n: next((runs for limit, runs in _CONFIRMING_RUNS if seconds < limit), 1)
-        for n, seconds in sides.items()
-    }

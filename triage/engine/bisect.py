@@ -53,6 +53,7 @@ def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
     reported = _reproduce(prober, locks, baselines.reporter, base, question.holds)
     base = baselines.focused(base, {*used_in(prober), *question.holds, *(plan.package for plan in plans)})
     finding = outline(subject, prober.id, base.summary, reported, prober.symptom)
+    earlier = earlier if earlier and earlier.runs_since == prober.trust.since else None
     known = earlier.axes if earlier and is_same_setting(earlier, finding) else ()
     if prober.symptom and not (subject.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE):
         working = _try_good(prober, baselines, base, good) if good and prober.sighting else None
@@ -79,7 +80,9 @@ def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
     as_reported = all(base.version_of(name) == version for name, version in question.holds.items())
     if not bad and (as_reported or not earlier):
         merged = merge_findings(earlier, finding) if earlier and subject.scenario else finding
-        bench.findings.record(replace(merged, scenario=prober.id))
+        bench.findings.record(
+            replace(merged, scenario=prober.id, saved=merged.saved and not question.private)
+        )
     return finding
 
 
@@ -162,11 +165,11 @@ def _with_cures(
 
 
 def _concluded(prober: Prober, finding: Finding) -> Finding:
-    notes = tuple(sorted({*prober.notes, *companion_notes(finding.axes)}))
+    notes = tuple(sorted({*prober.notes, *companion_notes(finding.axes, finding.reporter.versions)}))
     finding = replace(
         finding, probes=prober.probes, repeats=prober.repeats, notes=notes, derived_at=datetime.now(UTC)
     )
-    return replace(finding, headline=headline(finding))
+    return replace(finding, headline=headline(finding), runs_since=prober.trust.since)
 
 
 def _grid(prober: Prober, locks: Locks, base: Baseline, holds: Pins, rows: Axis, columns: Axis) -> Grid:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from triage.engine.trust import Trust
 from triage.envs.notice import DownloadNotices
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
@@ -24,6 +25,7 @@ from triage.probe.job import Job
 from triage.process.supervisor import Supervisor
 from triage.store.observations import Observations
 from triage.symptoms.outcomes import classify
+from triage.symptoms.trouble import trouble_in
 
 # A script that checks a result itself leaves no traceback in the library, so its calls are traced.
 _CHECKS_ITSELF = re.compile(r"\b(assert|raise|exit)")
@@ -71,6 +73,7 @@ class Prober:
         """Every symptom that the reporter's environment shows. `symptom` is the one being searched for."""
         self.sighting: Result | None = None
         """A run that showed the bug, from which the source evidence starts."""
+        self.trust = Trust(subject.symptom)
         self.is_flaky = subject.options.flaky
         self.time_limit = subject.options.timeout
         self.device = runner.device
@@ -80,6 +83,7 @@ class Prober:
         self._runner, self._observations = runner, observations
         self._counts: Counter[str] = Counter()
         self._counting = threading.Lock()
+        self._too_old_for_the_card: set[str] = set()
 
     @property
     def devices(self) -> list[str]:
@@ -103,16 +107,12 @@ class Prober:
         on_cpu, on_gpu = (self._summed(self.stored(lock, workaround, device)) for device in ("cpu", "cuda"))
         if on_gpu and "cuda" in self.devices:
             return replace(on_gpu, cpu_outcome=on_cpu.outcome if on_cpu else None)
-        return on_cpu if self.device == "cpu" else None
+        return on_cpu if self.device == "cpu" or lock.digest in self._too_old_for_the_card else None
 
     def stored(self, lock: Lock, workaround: str = "", device: str | None = None) -> list[Observation]:
-        """Oldest first, without those that ran out of less time than is allowed now."""
+        """Oldest first, and only those that still count."""
         observations = self._observations.of(self._key(lock, device or self.device, workaround))
-        return [
-            each
-            for each in observations
-            if each.exit_status is not None or each.time_limit >= self.time_limit
-        ]
+        return [each for each in observations if self.trust.counts(each, self.time_limit)]
 
     def result(
         self,
@@ -136,7 +136,7 @@ class Prober:
                 if purpose == "search" and (known := self.known(lock, workaround)):
                     return known
                 with self.progress.working(label):
-                    fresh = self.classify(self._probe(key, purpose, trace))
+                    fresh = self.classify(self._observe(key, purpose, trace))
         except Unavailable as failure:
             self.progress.probed(label, unavailable := Result.unavailable(failure, lock))
             return unavailable
@@ -144,6 +144,11 @@ class Prober:
         if self.symptom or fresh.outcome is not Outcome.OTHER or not trace:
             self.progress.probed(label, fresh)
         return self.known(lock, workaround) or fresh
+
+    def found_flaky(self) -> None:
+        if not self.subject.options.flaky:
+            self.notes.add("It showed the bug on some runs and not on others, so probes were repeated.")
+        self.is_flaky = True
 
     def confirmed(self, result: Result, workaround: str = "") -> Result:
         """One pass of a flaky subject proves little. It is run until a miss has under one chance in a hundred."""
@@ -169,10 +174,25 @@ class Prober:
         decisive = [result for result in results if result.outcome.is_decisive]
         # One sighting proves the bug, however many runs missed it.
         return (
-            replace((bugs or decisive or results)[0], runs=len(decisive), failures=len(bugs))
+            replace((bugs or decisive or results[::-1])[0], runs=len(decisive), failures=len(bugs))
             if results
             else None
         )
+
+    def _observe(self, key: ProbeKey, purpose: Purpose, trace: bool) -> Observation:
+        """Passing trouble gets a second try, and a build that cannot use the card gets the stand-in."""
+        try:
+            return self._probe(key, purpose, trace)
+        except Unavailable as failure:
+            may_stand_in = self.subject.options.gpu == "stand-in" and self._runner.device == "auto"
+            if failure.cause is Cause.NO_GPU and key.device == "cuda" and may_stand_in:
+                self._too_old_for_the_card.add(key.lock.digest)
+                key = replace(key, device="cpu")
+                if purpose == "search" and (stored := self.stored(key.lock, key.workaround, "cpu")):
+                    return stored[-1]
+            elif failure.cause not in (Cause.INTERRUPTED, Cause.NO_NETWORK) or self._runner.sandbox:
+                raise
+        return self._probe(key, purpose, trace)
 
     def _probe(self, key: ProbeKey, purpose: Purpose, trace: bool) -> Observation:
         runner, subject = self._runner, self.subject
@@ -197,7 +217,14 @@ class Prober:
             trace=trace and bool(_CHECKS_ITSELF.search(code)) and not _SENSITIVE.search(code),
             sandbox=runner.sandbox,
         )
-        observation = runner.executor.run(job, self._observations.add)
+
+        def keep(observation: Observation) -> None:
+            if not trouble_in(observation, subject.symptom):
+                self._observations.add(observation)
+
+        observation = runner.executor.run(job, keep)
+        if trouble := trouble_in(observation, subject.symptom):
+            raise trouble
         with self._counting:
             self._counts[purpose] += 1
         return observation

@@ -35,6 +35,8 @@ class Question:
     exact_edges: bool = False
     as_before: bool = False
     """Go no further back than the last finding did, so that only new releases need probes."""
+    private: bool = False
+    """Keep its finding from becoming a known bug."""
     commits: bool = False
     head: bool = False
     repositories: Mapping[str, str] = field(default_factory=dict)

@@ -1,16 +1,22 @@
 """Running the environment that should show the bug, and learning the symptom from it."""
 
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from triage.engine.prober import Prober, Purpose
+from triage.model.errors import BadInput
 from triage.model.lock import Lock
 from triage.model.names import distribution
 from triage.model.observation import Observation, Outcome, Result
+from triage.model.scenario import Scenario
 from triage.model.subject import Command, Subject
 from triage.model.symptom import FailingTests, Symptom, missing_module
 from triage.search.flaky import RUNS_TO_REPRODUCE
+from triage.search.repetition import runs_to_clear
 from triage.search.suspects import Suspects, rank_suspects
 from triage.symptoms.outcomes import learn
 from triage.symptoms.protocol import CannotLearn
@@ -34,9 +40,12 @@ def reproduce(
         return result
 
     result = attempt()
-    for _ in range(RUNS_TO_REPRODUCE - result.runs if prober.is_flaky else 0):
+    seconds = result.observation.seconds if result.observation else 0
+    for _ in range((RUNS_TO_REPRODUCE if prober.is_flaky else runs_to_clear(seconds)) - result.runs):
         if result.outcome.is_good:
-            result = attempt("again")
+            result = attempt("again" if prober.is_flaky else "confirm")
+    if 0 < result.failures < result.runs:
+        prober.found_flaky()
     if result.outcome is Outcome.BUG and not prober.sighting:
         prober.sighting = result = _narrowed(prober, result) if narrow else result
     return result
@@ -48,7 +57,8 @@ def learn_from(prober: Prober, lock: Lock) -> Result | None:
     failed = [each for each in stored if each.failed and not each.reached_kernel]
     if not failed:
         return None
-    observation = min(failed, key=lambda each: each.exit_status is None)
+    observation = min(reversed(failed), key=lambda each: each.exit_status is None)
+    _check_files(prober.subject, observation)
     try:
         prober.candidates = learn(observation, prober.subject.program.source_of, prober.subject.symptom)
     except CannotLearn as why:
@@ -109,6 +119,18 @@ def suspects_of(prober: Prober) -> Suspects:
         return Suspects([], [])
     chain = [each for each in seen.observation.errors if each.test == seen.error.test and each != seen.error]
     return rank_suspects([seen.error, *chain], used_in(prober), program.source_of, prober.subject.name)
+
+
+def _check_files(subject: Subject, observation: Observation) -> None:
+    """A file that the user has, and that the probe lacked, must not be taken for the bug."""
+    for error in observation.errors if isinstance(subject.program, Scenario) else ():
+        found = re.search(r"No such file or directory: '(?:.*/triage-\w+/work/)?([^/'][^']*)'", error.message)
+        folders = (subject.scenario.path.parent, Path()) if subject.scenario else ()
+        if found and not subject.options.sandbox and any(os.path.exists(each / found[1]) for each in folders):
+            raise BadInput(
+                f"{subject.name} reads {found[1]}, which was not copied for its runs. "
+                'Name the folder that it runs in under [tool.triage], as in: folder = "."'
+            )
 
 
 def _narrowed(prober: Prober, whole: Result) -> Result:

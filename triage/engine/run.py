@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 
 from triage.engine.reproduce import reproduce
 from triage.engine.sides import baseline_at
+from triage.engine.trust import contradicts
 from triage.engine.workbench import Workbench
 from triage.envs.baselines import Baselines
 from triage.envs.builder import Build
@@ -49,7 +50,10 @@ def run_once(bench: Workbench, subject: Subject, chosen: Chosen) -> tuple[Result
     result = prober.result(cell, label, workaround, purpose="again", trace=as_reported)
     if not result.lock or result.outcome is Outcome.UNAVAILABLE:
         return result, prober.notes
-    newest = prober.stored(result.lock, workaround)[-1]
+    assert result.observation
+    *older, newest = prober.stored(result.lock, workaround, result.observation.key.device)
+    if contradicts(newest, older):
+        prober.notes.add("An earlier run of the same thing ended otherwise. The next bisection runs anew.")
     if newest.failed and not prober.symptom and not newest.reached_kernel:
         reproduce(prober, lambda: baselines.reporter.lock, narrow=False)
     # Of several failing tests, any that still fails as it did is the bug.

@@ -39,6 +39,7 @@ def search_unnamed(
         return [], []
     # A module that the user's own code misses was most likely never installed.
     quick = quick or bool(missing_module(error) and error.frames and error.frames[-1].is_own)
+    was_flaky = prober.is_flaky
     search = CulpritSearch(prober, locks, base, question.holds, prober.candidates or [prober.symptom])
     plans = [
         replace(
@@ -69,9 +70,8 @@ def search_unnamed(
                     replace(search_axis(prober, locks, evidence, base, plan, known), symptom=str(cured[0]))
                 )
     found = [axis for axis in axes if any(span.boundaries for span in axis.ranges)]
-    if not found and not prober.is_flaky and any(axis.failure_rate for axis in axes):
+    if not found and prober.is_flaky and not was_flaky:
         # A lucky pass led the search astray. From here on, each pass is confirmed.
-        prober.is_flaky = True
         return search_unnamed(prober, locks, evidence, base, question, good, known, quick=quick)
     if plans and all(axis.symptom for axis in found) and not prober.is_flaky:
         cure = {**plans[0].holds, plans[0].package: plans[0].first[0]}

@@ -114,6 +114,10 @@ class Workbench:
         prober = Prober(
             subject, self.findings.id_for(subject), runner, self.observations, self.progress, notes
         )
+        earlier = self.findings.latest(prober.id)
+        if earlier and earlier.code == subject.code_digest and not prober.is_flaky:
+            if prober.trust.overturns(earlier, self.observations):
+                self.progress.note("A newer run contradicts an older one, so the older runs are made again.")
         return prober, locks, Baselines(locks, subject.options.axes or (), notes)
 
     def upstreams(self, subject: Subject, addresses: Mapping[str, str]) -> Upstreams:
@@ -128,9 +132,14 @@ class Workbench:
         sources = self.choices.sources.over(self.settings.sources).over(own)
         with self._opening:
             if sources not in self._indexes:
-                folder, everything = self.settings.cache / "index", sources.over(user_sources(Path.cwd()))
+                folder, ambient = self.settings.cache / "index", user_sources(Path.cwd())
                 self._indexes[sources] = Index(
-                    everything, self._client, folder, self.progress, refresh=self.choices.refresh
+                    sources.over(ambient),
+                    self._client,
+                    folder,
+                    self.progress,
+                    refresh=self.choices.refresh,
+                    usual=ambient.index_url,
                 )
             return self._indexes[sources]
 

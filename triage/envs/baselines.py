@@ -146,7 +146,9 @@ class Baselines:
         if package == PYTHON:
             return version
         versions = [release.version for release in self._index.required(package, where)]
-        for candidate in (version, Version(version.public)):
+        # PyTorch's own index has 2.1.0+cpu, and no 2.1.0.
+        builds = [each for each in versions if each.public == version.public]
+        for candidate in (version, Version(version.public), *builds[-1:]):
             if candidate in versions:
                 break
         else:

@@ -1,5 +1,6 @@
 """Keeps the cache within its disk budget, by evicting what was used longest ago."""
 
+import math
 import os
 import shutil
 import threading
@@ -8,15 +9,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from triage.envs.downloads import Downloads, dist_info_key, release_key
+from triage.envs.downloads import Downloads, dist_info_key, folder_bytes, package_of, release_key
 from triage.envs.slot import Slot, Slots
-from triage.model.files import read_cached, write_cached
 from triage.model.lock import Lock
 
 _SMALL_FOLDERS = ("builds", "bytecode", "index", "locks", "repositories", "source")
 _SECONDS_BETWEEN_CHECKS = 20
 # Room for one more release of torch, whatever the budget says.
 _HEADROOM = 5 * 10**9
+_WORTH_FETCHING_AGAIN = 10**9
 
 
 @dataclass(frozen=True)
@@ -24,25 +25,6 @@ class Collected:
     before: int
     after: int
     evicted: tuple[str, ...]
-
-
-def folder_bytes(folder: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            try:
-                total += os.lstat(f"{parent}/{name}").st_size
-            except FileNotFoundError:
-                continue
-    return total
-
-
-def _last_addition(folder: Path) -> int:
-    """An unpacked wheel never changes. An sdist's folder grows with each build, one level down."""
-    try:
-        return max(path.lstat().st_mtime_ns for path in (folder, *folder.iterdir()))
-    except OSError:
-        return 0
 
 
 class Budget:
@@ -94,31 +76,40 @@ class Budget:
             }
             sizes = self._download_sizes()
             idle = {slot: state for slot in self._slots if (state := slot.state())}
+            packages: dict[str, list[str]] = {}
+            for release in filter(None, sizes):
+                packages.setdefault(package_of(release), []).append(release)
+            # uv removes all of a package at once, so one that is partly in use goes last, and only if that frees much.
             queue: list[tuple[float, str | Slot]] = [(state.last_used, slot) for slot, state in idle.items()]
-            queue += [(self._last_use(release), release) for release in sizes.keys() - spared]
-            evicted = []
+            queue += [
+                (max(map(self._last_use, releases)) if spared.isdisjoint(releases) else math.inf, package)
+                for package, releases in packages.items()
+                if spared.isdisjoint(releases)
+                or sum(sizes[each] for each in {*releases} - spared) > _WORTH_FETCHING_AGAIN
+            ]
+            evicted: list[str] = []
             for _, item in sorted(queue, key=lambda entry: entry[0]):
                 if excess <= 0:
                     break
+                going = packages[item] if isinstance(item, str) else []
                 # A download's space comes back only when the virtualenvs that link to it have gone too.
-                for slot in [slot for slot, state in idle.items() if slot is item or item in state.releases]:
+                for slot in [
+                    slot for slot, state in idle.items() if slot is item or {*going} & {*state.releases}
+                ]:
                     excess -= idle.pop(slot).own_bytes * _destroy_if_idle(slot)
-                if isinstance(item, str):
-                    evicted.append(item)
-                    excess -= sizes[item]
+                evicted += going
+                excess -= sum(sizes[release] for release in going if release not in spared)
             self._forget(evicted)
             for name in self._small_sizes() if excess > 0 and not self._in_use() else ():
                 shutil.rmtree(self._cache / name, ignore_errors=True)
             if limit == 0 and self._downloads.is_ours and not spared:
-                with self._downloads.in_use(alone=True):
-                    for path in self._downloads.folder.glob("*-v*"):
-                        shutil.rmtree(path, ignore_errors=True)
+                self._downloads.remove(None)
             return Collected(before, self.usage(), tuple(evicted))
 
     def _forget(self, releases: Iterable[str]) -> None:
         releases = set(releases)
         if self._downloads.is_ours:
-            self._downloads.remove(releases)
+            self._downloads.remove({*map(package_of, releases)})
         for release in releases:
             (self._uses / release).unlink(missing_ok=True)
 
@@ -142,19 +133,7 @@ class Budget:
             return 0
 
     def _download_sizes(self) -> dict[str, int]:
-        if not self._downloads.is_ours:
-            return {}
-        ledger = self._cache / "sizes.json"
-        known = read_cached(ledger) or {}
-        measured: dict[str, int] = {}
-        sizes = {}
-        for release, folders in self._downloads.unpacked().items():
-            keys = {f"{folder} {_last_addition(folder)}": folder for folder in folders}
-            measured |= {key: known.get(key) or folder_bytes(folder) for key, folder in keys.items()}
-            sizes[release] = sum(measured[key] for key in keys)
-        if measured != known and shutil.disk_usage(self._cache).free > 10**6:
-            write_cached(ledger, measured)
-        return sizes
+        return self._downloads.sizes() if self._downloads.is_ours else {}
 
     def _small_sizes(self) -> dict[str, int]:
         return {name: folder_bytes(self._cache / name) for name in _SMALL_FOLDERS}

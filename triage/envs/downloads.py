@@ -1,18 +1,19 @@
-"""uv's cache, seen as one entry for each release.
-
-`uv cache clean` can only drop every version of a package at once, which is too coarse for a budget
-when each torch is 4.5 GB. So this removes a release's folders itself; uv fetches what it misses.
-"""
+"""uv's cache. It is only read here, with no knowledge of its layout, and only uv removes anything from it."""
 
 import os
-import shutil
-from collections import defaultdict
+import subprocess
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import ReadWriteLock
 from packaging.utils import canonicalize_name, canonicalize_version
+from uv import find_uv_bin
+
+from triage.model.errors import MachineFault
+from triage.model.files import read_cached, write_cached
+
+_PATIENCE = 600
 
 
 def release_key(package: str, version: str) -> str:
@@ -29,6 +30,7 @@ class Downloads:
         chosen = os.environ.get("UV_CACHE_DIR")
         self.folder = Path(chosen).resolve() if chosen else cache / "uv"
         self.is_ours = self.folder.is_relative_to(cache)
+        self._ledger = cache / "wheels.json"
         self._guard = cache / "downloads.lock"
         self.folder.mkdir(parents=True, exist_ok=True)
 
@@ -41,33 +43,63 @@ class Downloads:
         finally:
             guard.close()
 
-    def unpacked(self) -> dict[str, list[Path]]:
-        """The folders of each release, by `release_key`."""
-        found = defaultdict(list)
-        for info in self.folder.glob("archive-v*/*/*.dist-info"):
-            found[dist_info_key(info.name)].append(info.parent)
-        for pattern in ("sdists-v*/pypi/*/*", "sdists-v*/index/*/*/*"):
-            for source in self.folder.glob(pattern):
-                found[release_key(source.parent.name, source.name)].append(source)
-        return dict(found)
+    def sizes(self) -> dict[str, int]:
+        """The bytes of each unpacked wheel by `release_key`, and of all else under the empty key."""
+        known, measured, sizes = read_cached(self._ledger) or {}, {}, {"": 0}
+        for parent, folders, names in os.walk(self.folder):
+            release = next((dist_info_key(each) for each in folders if each.endswith(".dist-info")), "")
+            if release:  # An unpacked wheel never changes, so it is measured once.
+                measured[parent], folders[:] = known.get(parent) or folder_bytes(Path(parent)), []
+            sizes[release] = sizes.get(release, 0) + (
+                measured[parent] if release else _bytes_of(parent, names)
+            )
+        if measured != known:
+            with suppress(OSError):
+                write_cached(self._ledger, measured)
+        return sizes
 
-    def remove(self, releases: Collection[str]) -> None:
+    def metadata_of(self, release: str) -> Iterator[Path]:
+        self.sizes()
+        for folder in read_cached(self._ledger) or ():
+            yield from (
+                info / "METADATA"
+                for info in Path(folder).glob("*.dist-info")
+                if dist_info_key(info.name) == release
+            )
+
+    def remove(self, packages: Collection[str] | None) -> None:
+        """Every release of these packages, which is as fine as uv goes. None empties the cache."""
+        if packages is not None and not packages:
+            return
+        command = [
+            find_uv_bin(),
+            "--no-config",
+            "cache",
+            "clean",
+            f"--cache-dir={self.folder}",
+            *(packages or ()),
+        ]
         with self.in_use(alone=True):
-            for release, folders in self.unpacked().items():
-                for folder in folders if release in releases else ():
-                    self._discard(folder)
-            for link in self.folder.glob("wheels-v*/**/*"):
-                if link.is_symlink() and not link.exists():
-                    for suffix in ("", ".http", ".rev"):
-                        link.with_name(link.name + suffix).unlink(missing_ok=True)
-            # uv is not running, so these are what a killed one left.
-            for leftover in (
-                (*self.folder.glob(".tmp*"), *self.folder.glob("builds-v*/.tmp*")) if self.is_ours else ()
-            ):
-                shutil.rmtree(leftover, ignore_errors=True)
+            try:
+                subprocess.run(command, capture_output=True, check=True, timeout=_PATIENCE, text=True)
+            except subprocess.SubprocessError as error:
+                raise MachineFault(
+                    f"uv could not clean {self.folder}: {getattr(error, 'stderr', error)}"
+                ) from error
+            self.folder.mkdir(exist_ok=True)
 
-    def _discard(self, folder: Path) -> None:
-        # Renamed first: a half-deleted release would still look whole to uv.
-        doomed = self.folder / f".tmp-{os.urandom(6).hex()}"
-        folder.rename(doomed)
-        shutil.rmtree(doomed, ignore_errors=True)
+
+def folder_bytes(folder: Path) -> int:
+    return sum(_bytes_of(parent, names) for parent, _, names in os.walk(folder))
+
+
+def _bytes_of(parent: str, names: list[str]) -> int:
+    total = 0
+    for name in names:
+        with suppress(FileNotFoundError):
+            total += os.lstat(f"{parent}/{name}").st_size
+    return total
+
+
+def package_of(release: str) -> str:
+    return release.partition("==")[0]

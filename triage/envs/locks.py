@@ -1,18 +1,20 @@
 """From cell to lock: the smallest departures from a baseline."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from triage.envs.baseline import Baseline
 from triage.envs.builder import Build
 from triage.envs.choice import InterpreterChoice
-from triage.envs.resolver import Request, Resolver
+from triage.envs.resolver import Request, Resolver, unlisted_in
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock, Way
-from triage.model.pins import PYTHON, Pins, name_of, with_pins
+from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
 from triage.model.progress import Notes
 from triage.model.subject import Needs
 from triage.releases.index import DAY, Index
@@ -45,7 +47,7 @@ class Locks:
                     raise
                 lock = self._move_fewest(base, packages, python)
         for name, version in packages.items():
-            if (got := lock.version_of(name)) is None or got.public != version.public:
+            if (got := lock.version_of(name)) is None or version not in (got, Version(got.public)):
                 reason = f"does not resolve: an override or a marker keeps {name} from being {version}"
                 raise Unavailable(Cause.CONFLICT, reason)
         return lock
@@ -165,11 +167,25 @@ class Locks:
             else (uv.constraint_dependencies, (*uv.override_dependencies, *overrides, *left_out))
         )
         request = Request(
-            tuple(map(str, requirements)), python, as_of, prefer, *limits, uv.build_constraint_dependencies
+            tuple(map(self._exact, requirements)),
+            python,
+            as_of,
+            prefer,
+            *limits,
+            uv.build_constraint_dependencies,
         )
-        lock = self._resolver.resolve(request)
+        try:
+            lock = self._resolver.resolve(request)
+        except Unavailable as failure:
+            # Raises where it was the index that failed.
+            self.index.fetch_all(unlisted_in(failure))
+            raise
         if undated := sorted(self._resolver.undated & lock.packages.keys()):
             self._notes.add(
                 f"The index gives no upload times for {', '.join(undated)}, so no date binds them."
             )
         return self.index.with_local_builds(replace(lock, packages={**staying, **lock.packages}))
+
+    def _exact(self, requirement: Requirement) -> str:
+        is_shadowed = self.index.is_shadowed(name_of(requirement), pinned_version(requirement))
+        return re.sub("===?", "===", str(requirement), count=1) if is_shadowed else str(requirement)

@@ -1,6 +1,7 @@
 """Requirements to a lock, through uv, with the answers cached."""
 
 import platform
+import re
 import sys
 import threading
 import time
@@ -11,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from triage.envs.uv import Uv
 from triage.model.cause import Unavailable
@@ -23,6 +25,16 @@ PLATFORM = f"{sys.platform}-{platform.machine()}"
 
 FAILURE_LIFETIME = 24 * 3600
 """A failure can be cured by a compiler or a new upload, so it is not believed for ever."""
+# uv says the same of an index that answered with an error page, so this is never kept.
+_NOT_LISTED = re.compile(
+    r"there (?:are no versions|is no version) of `?([\w.-]+)|`?([\w.-]+)`? was not found in the"
+)
+
+
+def unlisted_in(failure: Unavailable) -> set[str]:
+    """The packages of which uv found no release, or not the one that it needed."""
+    names = (name for found in _NOT_LISTED.findall(failure.detail) for name in found if name)
+    return {canonicalize_name(name) for name in names}
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,8 @@ class Resolver:
             try:
                 known = {"packages": self._compile(request, undated)}
             except Unavailable as failure:
+                if _NOT_LISTED.search(failure.detail):
+                    return failure
                 known = {
                     "failure": failure.args,
                     "expires": time.time() + FAILURE_LIFETIME,
@@ -71,7 +85,8 @@ class Resolver:
             self.undated |= undated
             # Only the past stays as it is. A folder or an undated index may hold more tomorrow.
             in_the_past = request.as_of and request.as_of < datetime.now(UTC)
-            if in_the_past and not undated and not self._uv.sources.find_links:
+            is_local = self._uv.sources.find_links or any("file:" in each for each in request.requirements)
+            if in_the_past and not undated and not is_local:
                 write_cached(entry, known)
         if "failure" in known:
             return Unavailable(*known["failure"])

@@ -29,8 +29,6 @@ _WEB = re.compile(
 class Upstream:
     package: str
     repository: Repository
-    published: str | None
-    """The address in the package's metadata."""
     builder: Builder
     progress: Progress
 
@@ -50,11 +48,11 @@ class Upstream:
         return f"{self.package} @ git+{address}@{commit}{f'#subdirectory={inside}' if inside else ''}"
 
     def link(self, kind: str, what: str) -> str | None:
-        for address in (self.repository.url, self.published or ""):
-            if web := _WEB.match(address):
-                place = f"-/{kind.replace('pull', 'merge_requests')}" if "gitlab" in web[2] else kind
-                return f"{web[1] or 'https'}://{web[2]}/{web[3]}/{place}/{what}"
-        return None
+        """None for a folder, whose commits the package's own site may not have."""
+        if not (web := _WEB.match(self.repository.url)):
+            return None
+        place = f"-/{kind.replace('pull', 'merge_requests')}" if "gitlab" in web[2] else kind
+        return f"{web[1] or 'https'}://{web[2]}/{web[3]}/{place}/{what}"
 
     def describe(self, commit: str, merge: str | None = None) -> Commit:
         subject = self.repository.subject(commit)
@@ -83,19 +81,18 @@ class Upstreams:
         address = address or self.addresses.get(package)
         if not address and self.only_named:
             raise NoHistory(f"no repository of {package} is named as one to build from")
-        published = next(filter(None, (self._published(package, version) for version in versions)), None)
-        if not (address := address or published):
+        published = (self._published(package, version) for version in versions)
+        if not (address := address or next(filter(None, published), None)):
             raise NoHistory(f"{package} names no repository in its metadata; give --repo {package}=URL")
         with self.progress.working(f"fetching {without_credentials(address)}"):
             repository = Repository(address, self.toolchains.cache, self.supervisor)
         builder = self.toolchains[replace(self.index.sources, buildable=None)].builder
-        return Upstream(package, repository, published, builder, self.progress)
+        return Upstream(package, repository, builder, self.progress)
 
     def _published(self, package: str, version: str) -> str | None:
         release = self.index.release(package, Version(version))
         if metadata := self.evidence.metadata(release) if release else "":
             return repository_in(metadata)
         # An sdist has been built by now, and its wheel lies in uv's cache.
-        folders = self.toolchains.downloads.unpacked().get(release_key(package, version), ())
-        files = (path for folder in folders for path in folder.glob("*.dist-info/METADATA"))
+        files = self.toolchains.downloads.metadata_of(release_key(package, version))
         return repository_in("".join(path.read_text(errors="replace") for path in files))

@@ -165,7 +165,9 @@ class Uv:
         indexes = [(url, "false") for url in self.sources.extra_index_urls]
         indexes += [(self.sources.index_url, "true")] if self.sources.index_url else []
         return "".join(
-            _INDEX.format(json.dumps(url, ensure_ascii=False), default) for url, default in indexes
+            _INDEX.format(json.dumps(url, ensure_ascii=False), default)
+            + "ignore-error-codes = [401, 403]\n" * (url in self.sources.refusing)
+            for url, default in indexes
         )
 
     def index_options(self, as_of: datetime | None, exempt: Iterable[str]) -> list[str]:
@@ -189,7 +191,7 @@ class Uv:
         if _REFUSED.search(own_words) or _NETWORK.search(own_words):
             return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
         if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
-            return Unavailable(Cause.BUILD, f"{build} does not build", output)
+            return Unavailable(Cause.BUILD, f"{build} does not build{_build_error(output)}", output)
         if "No solution found" in own_words:
             return Unavailable(Cause.CONFLICT, _conflict(own_words), output)
         if _BROKEN_FILE.search(own_words):
@@ -202,6 +204,14 @@ class Uv:
 def _without_build_log(output: str) -> str:
     """A build may print anything, words about networks included."""
     return re.split(r"\[stdout\]|\[stderr\]", output)[0]
+
+
+def _build_error(output: str) -> str:
+    """The line of the build's log that most likely says why."""
+    log = re.split(r"\[stdout\]|\[stderr\]", output.partition("hint:")[0])[1:]
+    lines = [line.strip() for part in log for line in part.splitlines() if line.strip()]
+    compilers = [line for line in lines if re.search(r":\d+:.*error|fatal error", line)]
+    return f": {(compilers[:1] or lines)[-1][:250]}" if lines else ""
 
 
 def _conflict(output: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from triage.envs.budget import Budget
 from triage.envs.bytecode import Bytecode, bytecode_path
 from triage.envs.contents import Contents, scan
-from triage.envs.downloads import Downloads
+from triage.envs.downloads import Downloads, package_of
 from triage.envs.installer import Installer
 from triage.envs.slot import Slot, Slots, SlotState
 from triage.envs.uv import DiskFull
@@ -41,7 +41,7 @@ class Virtualenv:
         """The packages that own these files, each with its top folders. Paths are relative to site-packages."""
         paths = {os.path.normpath(f"{self.site}/{file}"): file for file in files}
         owned = {
-            _package(release): paths.keys() & record.keys()
+            package_of(release): paths.keys() & record.keys()
             for release, record in self.contents.records.items()
         }
         return {
@@ -146,13 +146,17 @@ class Virtualenvs:
         unshared: Collection[str],
     ) -> set[str]:
         """Brings `contents` along. Returns the releases whose shared files have been edited."""
-        leaving = [release for release in contents.records if _package(release) not in staying]
+        leaving = [release for release in contents.records if package_of(release) not in staying]
         if _overlap(contents, leaving):
             slot.clear()
             contents.clear()
             leaving = []
         _remove_bytecode(slot.virtualenv, contents, leaving, lock)
-        replaced = {_package(release) for release in leaving}.intersection(lock.packages)
+        replaced = {package_of(release) for release in leaving}.intersection(lock.packages)
+        # uv would take an edited folder's wheel from its cache.
+        replaced |= {
+            name for name, at in lock.packages.items() if at.startswith("file:") and name not in staying
+        }
         try:
             self._installer.install(lock, slot.virtualenv, replace=replaced, unshared=unshared)
         except DiskFull:
@@ -164,16 +168,16 @@ class Virtualenvs:
 
     def _quarantine(self, releases: set[str], code: str) -> None:
         if releases:
-            self._downloads.remove(releases)
+            self._downloads.remove({*map(package_of, releases)})
             with self._noting:
-                self._unshared[code] |= {_package(release) for release in releases}
+                self._unshared[code] |= {package_of(release) for release in releases}
             raise Contaminated
 
     def _kind(self, lock: Lock) -> str:
         return digest(lock.python.executable, lock.python.version, self._installer.sources)
 
     def _describe(self, lock: Lock, contents: Contents) -> SlotState:
-        files = {_package(release): len(record) for release, record in contents.records.items()}
+        files = {package_of(release): len(record) for release, record in contents.records.items()}
         return SlotState(
             kind=self._kind(lock),
             weights={identity: files.get(name, 1) for name, identity in _identities(lock).items()},
@@ -181,10 +185,6 @@ class Virtualenvs:
             own_bytes=sum(contents.stamps[path][1] for path in contents.stamps.keys() - contents.shared),
             last_used=time.time(),
         )
-
-
-def _package(release: str) -> str:
-    return release.partition("==")[0]
 
 
 def _identities(lock: Lock) -> dict[str, str]:

@@ -14,8 +14,9 @@ from triage.model.finding import Axis, Cell, Finding
 from triage.model.observation import Outcome
 from triage.model.pins import PYTHON
 
-Standing = Literal["affected", "inferred", "good", "absent", "unknown"]
-"""`affected` was run as it is, `inferred` lies inside the bug's ranges, and `absent` lacks a package."""
+Standing = Literal["affected", "inferred", "possible", "good", "absent", "unknown"]
+"""`affected` was run as it is, `inferred` lies inside the bug's ranges, `possible` lies past an end that no run has
+found, and `absent` lacks a package."""
 
 # A list this long is taken to be all that is installed, so that a package which it lacks is absent.
 _COMPLETE_LIST = 10
@@ -42,12 +43,22 @@ def locate(axis: Axis, version: Version) -> tuple[str | None, Cell | None]:
 def crossing(finding: Finding, releases: Mapping[str, str | None]) -> Cell | None:
     """The cell for one release of each of these axes, if the finding holds that very combination."""
     axes = {axis.package: axis for axis in finding.axes}
+    latest = finding.latest
+    if latest and releases.keys() == axes.keys() and releases.items() <= latest.versions.items():
+        if len(releases) > 1 and latest.cell.outcome.is_decisive:
+            return latest.cell
     moved = {name: release for name, release in releases.items() if release != axes[name].start}
     if len(moved) <= 1:
         name, release = next(iter((moved or releases).items()))
         return axes[name].cells.get(release or "")
     grid = next((grid for grid in finding.grids if {grid.rows, grid.columns} == moved.keys()), None)
     return grid.cells.get(moved[grid.rows] or "", {}).get(moved[grid.columns] or "") if grid else None
+
+
+def _is_past_the_end(axis: Axis, version: Version) -> bool:
+    """Newer than the last release with the bug, where no fix was found."""
+    last = axis.ranges[-1]
+    return not last.first_fixed and Version(version.public) > Version(last.last_bad.partition("+")[0])
 
 
 def standing(finding: Finding, environment: Environment) -> Standing:
@@ -74,9 +85,13 @@ def standing(finding: Finding, environment: Environment) -> Standing:
 
     # Of a package that may matter and was not searched, only the reporter's release is known to be bad.
     unsearched = {*finding.packages, *(axis.package for axis in axes)} - located.keys()
-    if not all(map(as_reported, unsearched)) or not all(
-        cell and cell.outcome is Outcome.BUG for cell in cells
-    ):
+    if not all(map(as_reported, unsearched)):
         return "unknown"
+    if not all(cell and cell.outcome is Outcome.BUG for cell in cells):
+        past = {a.package for a in axes if a.package in located and _is_past_the_end(a, versions[a.package])}
+        rest = [cell for name, (_, cell) in located.items() if name not in past]
+        return (
+            "possible" if past and all(cell and cell.outcome is Outcome.BUG for cell in rest) else "unknown"
+        )
     others_differ = any(not as_reported(name) for name in needed & versions.keys() - located.keys())
     return "affected" if exact and not exact.inferred and not others_differ else "inferred"

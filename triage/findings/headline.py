@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from triage.findings.support import check_support
 from triage.model.cause import Cause
 from triage.model.environment import as_version
 from triage.model.finding import Axis, Boundary, Finding, Range, Verdict
@@ -10,7 +11,11 @@ from triage.model.pins import PYTHON
 
 
 def headline(finding: Finding) -> str:
+    check_support(finding)
     if finding.verdict is Verdict.NOT_REPRODUCED:
+        if finding.reporter.cell.outcome is Outcome.BUG:
+            names = _listed([axis.package for axis in finding.axes], "or")
+            return f"it shows {finding.reporter.place}, but not in the releases of {names} that were run"
         if not finding.saved:
             return f"not reproduced: {finding.title} passes {finding.reporter.place}"
         return "not reproduced: no run showed the bug" + _stand_in(finding)
@@ -38,7 +43,12 @@ def headline(finding: Finding) -> str:
         reached = next(
             (each.description for each in finding.options if each.changes and each.observation), ""
         )
-        clauses = [f"no version cures this: it shows in {tried}"]
+        clauses = [f"no version cures this, of {_reach(spans)}: it shows in {tried}"]
+        if not any(cell.outcome.is_good for cell in finding.all_cells()):
+            clauses = [
+                f"it fails in the same way in {tried} ({_reach(spans).removeprefix('the ')}) "
+                "and was never seen to work, so the cause may be the script's or the machine's"
+            ]
         if reached:
             clauses = [f"it shows in {tried}", f"to get past it, {reached[0].lower()}{reached[1:]}"]
     else:
@@ -71,6 +81,13 @@ def headline(finding: Finding) -> str:
 
 def _listed(parts: Sequence[str], word: str) -> str:
     return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def _reach(spans: Sequence[tuple[Axis, Range]]) -> str:
+    """How much of the history was really tested."""
+    cells = [cell for axis, _ in spans for cell in axis.cells.values()]
+    tested = sum(cell.outcome.is_decisive and not cell.inferred for cell in cells)
+    return f"the {tested} tested among {sum(len(axis.releases) for axis, _ in spans)} releases"
 
 
 def _extent(span: Range) -> str:
@@ -113,7 +130,9 @@ def _beginning(spans: Sequence[tuple[Axis, Range]]) -> str:
 def _ending(spans: Sequence[tuple[Axis, Range]]) -> str:
     fixes = [(axis, boundary) for axis, span in spans if (boundary := span.boundary("fix"))]
     if not fixes:
-        return "not fixed as of " + _listed([f"{axis.package} {span.last_bad}" for axis, span in spans], "or")
+        newest = _listed([f"{axis.package} {span.last_bad}" for axis, span in spans], "or")
+        is_open = any(span.last_bad != axis.releases[-1] for axis, span in spans)
+        return f"not fixed as of {newest}{' (later releases could not be tested)' * is_open}"
     places = []
     for axis, boundary in fixes:
         cell = axis.cells[boundary.after]

@@ -1,19 +1,32 @@
-"""Whether a report is of a bug that is already known. A wrong match is worse than none."""
+"""Whether a report is of a bug that is already known. A wrong match is worse than none.
+
+`templates/site/assets/match.js` applies the same rules in the browser, and `tests/site/vectors` holds both to them.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
+
+from packaging.utils import canonicalize_name
 
 from triage.findings.affected import Standing, standing
 from triage.model.finding import Finding
-from triage.model.names import distribution
-from triage.model.observation import Raised
+from triage.model.names import modules_of
+from triage.model.observation import Outcome, Raised
 from triage.model.report import Report
-from triage.model.symptom import DeclaredSymptom, LearnedError, gist
+from triage.model.symptom import DeclaredSymptom, codes_in, gist
 from triage.symptoms.error import find
 
 # A name in quotes or with an underscore. "index out of range" could come from anywhere.
 _NAMES_SOMETHING = re.compile(r"""['"`][A-Za-z_][\w.]*['"`]|\w_\w""")
+_WHERE_IT_LIES = re.compile(r"(?<=') \((?:[^()]*[/\\]|unknown location|[^()]*\.py\b|<path>).*", re.DOTALL)
+_CALLEE = re.compile(r"(?:[\w<>]+\.)*?(?:(\w+)\.)?(\w+)\(\) ")
+_WRONG_COUNT = re.compile(r"\(\) (?:missing \d+ required positional|takes .{1,30} positional)")
+_MOST_WORDINGS = 8
+
+Certainty = Literal["same", "alike"]
+"""`alike` has the bug's words or its cause, but nothing else in the report confirms it."""
 
 
 @dataclass(frozen=True)
@@ -22,71 +35,119 @@ class Match:
     error: Raised
     standing: Standing
     """`good` means that the error is the known one, on versions that were measured not to have it."""
+    certainty: Certainty = "same"
 
 
-def shows_symptom(finding: Finding, exception: str, message: str) -> bool:
-    """`templates/site/assets/match.js` does the same in the browser."""
-    symptom = finding.symptom
+def wordings(finding: Finding) -> list[tuple[str, str]]:
+    """The exception and message of each way in which the bug was seen."""
+    cells = (finding.reporter.cell, *finding.all_cells())
+    errors = (cell.error.partition(": ") for cell in cells if cell.outcome is Outcome.BUG and cell.error)
+    distinct = {
+        (kind, essence(kind, message), _callee(message)): (kind, message) for kind, _, message in errors
+    }
+    return list(distinct.values())[:_MOST_WORDINGS]
+
+
+def own_modules(finding: Finding) -> list[str]:
+    packages = {*finding.packages, *(axis.package for axis in finding.axes if axis.ranges)}
+    return sorted(module for package in packages for module in modules_of(package))
+
+
+def essence(exception: str, message: str) -> str:
+    return gist(exception, _WHERE_IT_LIES.sub("", message))
+
+
+def resemblance(finding: Finding, exception: str, message: str) -> Certainty | None:
+    """By the error's words alone."""
+    symptom, known = finding.symptom, wordings(finding)
     if isinstance(symptom, DeclaredSymptom) and symptom.message:
-        named = DeclaredSymptom(None, symptom.message)
-        kinds = ((symptom.exception or exception).rpartition(".")[2], _known_error(finding)[0])
-        return exception in kinds and bool(find(named, [Raised(exception, message)]))
-    known = symptom if isinstance(symptom, LearnedError) else LearnedError(*_known_error(finding))
+        kinds = ((symptom.exception or exception).rpartition(".")[2], *(kind for kind, _ in known))
+        if exception in kinds and find(DeclaredSymptom(None, symptom.message), [Raised(exception, message)]):
+            # Its author left the function open, so only another class's constructor is ruled out.
+            owner, function = _callee(message)
+            others = {_callee(text)[0] for _, text in known}
+            return None if function == "__init__" and owner and others.isdisjoint((owner, "")) else "same"
     # A quotation often stops after the first line, or runs on into the writer's own words.
-    quoted = [Raised(exception, text) for text in (message, message.partition("\n")[0])]
-    return bool(known.gist and find(LearnedError(known.exception, known.gist), quoted))
+    quotations = (message, message.partition("\n")[0])
+    known = [(kind, text) for kind, text in known if kind == exception and text]
+    if any(_is_worded_as(exception, text, quoted) for _, text in known for quoted in quotations):
+        return "same"
+    # A changed signature is felt from both sides: a call with too few arguments, and an override with too few.
+    function = _callee(message)[1]
+    is_telling = "_" in function.strip("_") and _WRONG_COUNT.search(message)
+    return (
+        "alike"
+        if is_telling and any(_callee(t)[1] == function and _WRONG_COUNT.search(t) for _, t in known)
+        else None
+    )
 
 
-def _known_error(finding: Finding) -> tuple[str, str]:
-    kind, _, message = (finding.error or "").partition(": ")
-    return kind, gist(kind, message)
+def _is_worded_as(exception: str, known: str, quoted: str) -> bool:
+    (owner, function), (other_owner, other_function) = _callee(known), _callee(quoted)
+    # Before Python 3.10, a message names no class.
+    if (function and other_function and function != other_function) or (
+        owner and other_owner and owner != other_owner
+    ):
+        return False
+    ours, theirs = essence(exception, known.removesuffix("…")), essence(exception, quoted)
+    is_same = theirs.startswith(ours[:-20]) if known.endswith("…") else ours == theirs
+    return is_same and codes_in(known) == codes_in(quoted)[: len(codes_in(known))]
 
 
-def match_report(report: Report, findings: Iterable[Finding]) -> list[Match]:
+def _callee(message: str) -> tuple[str, str]:
+    found = _CALLEE.match(message)
+    return (found[1] or "", found[2]) if found else ("", "")
+
+
+def match_report(report: Report, findings: Iterable[Finding], *, also_alike: bool = False) -> list[Match]:
     """In the order of the report's errors."""
     matches = []
-    for finding in findings:
-        shown = (
-            (number, error)
-            for number, chain in enumerate(report.errors)
-            for error in chain
-            if shows_symptom(finding, error.exception, error.message[:2000])
-        )
-        if any(axis.ranges for axis in finding.axes) and (first := next(shown, None)):
-            where = standing(finding, report.environment)
-            if _corroborated(finding, report, first[1], where):
-                matches.append((first[0], where == "good", Match(finding, first[1], where)))
+    for finding in (each for each in findings if any(axis.ranges for axis in each.axes)):
+        for number, error in (
+            (number, error) for number, chain in enumerate(report.errors) for error in chain
+        ):
+            if words := resemblance(finding, error.exception, error.message[:2000]):
+                where = standing(finding, report.environment)
+                certainty = _confirmed(finding, report, error, where, words)
+                if certainty == "same" or (certainty and also_alike):
+                    matches.append((number, where == "good", Match(finding, error, where, certainty)))
+                    break
     ordered = [match for *_, match in sorted(matches, key=lambda entry: entry[:2])]
     explained = [match.error for match in ordered if match.standing != "good"]
     return [match for match in ordered if match.standing != "good" or match.error not in explained]
 
 
-def _corroborated(finding: Finding, report: Report, error: Raised, where: Standing) -> bool:
-    """The same words are not enough: the frames must not disagree, and frames or versions must agree."""
-    known = [frame.rpartition(":")[0] for frame in finding.frames]
-    ours = _files_of(finding.packages, known)
+def _confirmed(
+    finding: Finding, report: Report, error: Raised, where: Standing, words: Certainty
+) -> Certainty | None:
+    """The same words are not enough: the frames must not disagree, and frames, versions or names must agree."""
+    known, modules = [frame.rpartition(":")[0] for frame in finding.frames], own_modules(finding)
     # Only a path below site-packages has been made relative.
-    in_libraries = [frame.file for frame in error.frames if "/" in frame.file and frame.file[0] not in "/~.<"]
-    theirs = _files_of(finding.packages, in_libraries)
+    pasted = [frame.file for frame in error.frames if "/" in frame.file and frame.file[0] not in "/~.<"]
+    ours, theirs = ([file for file in files if _module(file) in modules] for files in (known, pasted))
     same_place = bool(ours and theirs and (ours[-1] in theirs[-2:] or theirs[-1] in ours[-2:]))
-    if where == "absent" or (ours and theirs and not same_place):
-        return False
-    if (
-        known
-        and in_libraries
-        and not same_place
-        and {_folder(f) for f in known}.isdisjoint(map(_folder, in_libraries))
-    ):
-        return False
+    elsewhere = not {*map(_module, known), *modules} & {*map(_module, pasted)} and bool(pasted)
+    quoted = map(canonicalize_name, re.findall(r"'(\w+)[\w.]*'", error.message))
+    owner = _callee(error.message)[0]
+    names_it = not set(modules).isdisjoint(quoted) or bool(
+        owner and any(owner == _callee(t)[0] for _, t in wordings(finding))
+    )
+    if words == "alike":
+        return (
+            None
+            if elsewhere or where in ("absent", "good")
+            else "same"
+            if where in ("affected", "inferred")
+            else "alike"
+        )
+    if where == "absent" or elsewhere or (ours and theirs and not same_place):
+        return "alike" if names_it and where != "absent" else None
     if where != "unknown":
-        return True
-    stated = report.environment.packages.keys() & set(finding.packages)
-    return bool(_NAMES_SOMETHING.search(error.message)) and (same_place or bool(stated))
+        return "same"
+    if not _NAMES_SOMETHING.search(error.message):
+        return "alike" if same_place else None
+    return "same" if same_place or names_it or report.environment.packages.keys() & set(modules) else "alike"
 
 
-def _folder(file: str) -> str:
-    return distribution(file.partition("/")[0].removesuffix(".py"))
-
-
-def _files_of(packages: Sequence[str], files: Sequence[str]) -> list[str]:
-    return [file for file in files if _folder(file) in packages]
+def _module(file: str) -> str:
+    return canonicalize_name(file.partition("/")[0].removesuffix(".py").strip("_"))

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -13,6 +14,15 @@ from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, name_of
 from triage.model.subject import Declared, Subject
+
+
+class Installation(NamedTuple):
+    """What a command needs besides the changed versions, to install what was run."""
+
+    program: Sequence[str] = ("pip",)
+    options: Sequence[str] = ()
+    also: Sequence[str] = ()
+    """New dependencies, of which pip would choose another release."""
 
 
 def hopeful_releases(axis: Axis, current: Version, upward: bool, *, only_run: bool) -> list[Version]:
@@ -43,6 +53,7 @@ def version_option(
     chosen: Sequence[str],
     requirements: Sequence[Requirement],
     declared: Sequence[Declared],
+    installation: Installation,
 ) -> Option:
     """`chosen` are the packages that were moved on purpose."""
     assert result.lock
@@ -61,13 +72,16 @@ def version_option(
         old, new = before.version_of(name), lock.version_of(name)
         verb = "upgrade" if old and new and new > old else "downgrade"
         steps.append(f"{verb} {name} to {lock.python.minor if name == PYTHON else new}")
-    description, command = " and ".join(steps), shlex.join(["pip", "install", *pinned(list(changes))])
+    description, names = " and ".join(steps), list(dict.fromkeys([*changes, *installation.also]))
+    command = shlex.join([*installation.program, "install", *pinned(names), *installation.options])
     if PYTHON in changes:
         changes[PYTHON], folder = lock.python.minor, f".venv-{lock.python.minor}"
         # A new interpreter starts empty.
-        everything = sorted({*changes, *map(name_of, requirements)} & lock.packages.keys())
+        everything = sorted({*names, *map(name_of, requirements)} & lock.packages.keys())
         command = f"uv venv --python {lock.python.minor} {folder} && "
-        command += shlex.join(["uv", "pip", "install", "--python", folder, *pinned(everything)])
+        command += shlex.join(
+            ["uv", "pip", "install", "--python", folder, *pinned(everything), *installation.options]
+        )
         if PYTHON not in chosen:
             description += (
                 f", which needs a newer Python: {lock.python.minor} in place of {before.python.minor}"

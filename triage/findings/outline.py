@@ -1,6 +1,6 @@
 """A finding's first form, before cures are looked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -77,14 +77,14 @@ def trial_of(
     )
 
 
-def companion_notes(axes: Sequence[Axis]) -> Iterator[str]:
+def companion_notes(axes: Sequence[Axis], reported: Mapping[str, str]) -> Iterator[str]:
     for axis in axes:
         sides = (
             side for span in axis.ranges for each in span.boundaries for side in (each.before, each.after)
         )
         for version in sides:
             if moved := axis.cells[version].moved:
-                held = {name: axis.held[name] for name in moved}
+                held = {name: axis.held.get(name) or reported[name] for name in moved}
                 yield (
                     f"{axis.package} {version} does not go with {describe_pins(held)}, "
                     f"so it was run with {describe_pins(moved)}."

@@ -19,12 +19,13 @@ def axis_of(
     held: Mapping[str, str],
     listed: Sequence[Release],
     python: Version,
+    runnable: Sequence[Version],
     start: Release,
     results: Mapping[int, Result],
     belief: Belief | None,
 ) -> Axis:
-    """`results` goes by position among the listed releases that this Python can run."""
-    names = [str(release.version) for release in listed if not release.python_needed(python)]
+    """`results` goes by position in `runnable`."""
+    names = list(map(str, runnable))
     cells = {names[position]: Cell.of(result) for position, result in results.items()}
     # Too few passes of a flaky script prove nothing.
     unsure = {
@@ -32,7 +33,7 @@ def axis_of(
     }
     run = {version: cell for version, cell in cells.items() if version not in unsure}
     for release in listed:
-        if needed := release.python_needed(python):
+        if (needed := release.python_needed(python)) and str(release.version) not in names:
             run[str(release.version)] = Cell(
                 Outcome.UNAVAILABLE, error=f"needs another Python ({needed})", cause=Cause.NO_PYTHON
             )

@@ -13,7 +13,7 @@ from packaging.version import Version
 from triage.intake.report import imported_modules
 from triage.model.environment import as_version
 from triage.model.errors import BadInput
-from triage.model.names import distribution
+from triage.model.names import distribution, is_alias_target, is_well_known
 from triage.model.observation import Raised
 from triage.model.pins import name_of, pinned_version
 from triage.model.release import Release
@@ -23,6 +23,7 @@ from triage.model.symptom import gist
 
 # A report that names this few packages means each of them. A longer list is just what was installed.
 _CHOSEN_BY_HAND = 6
+_OWN_FOLDERS = ("src", "app", "lib", "utils", "scripts", "tests", "test", "models", "examples")
 _DOWNLOADS = re.compile(
     r"""(?:from_pretrained|hf_hub_download|snapshot_download|load_dataset|pipeline)\(\s*["'\w]"""
 )
@@ -47,7 +48,7 @@ def draft_scenario(
     allowed: Collection[str] | None = None,
     timeout: int | None = None,
 ) -> Draft:
-    """A report from an `address` is marked to run in the sandbox."""
+    """It is marked to run in the sandbox. Without `allowed`, only what the report vouches for is installed."""
     own = _own_header(report.code)
     code = own.code if own else report.code
     # Left in, a header that could not be read would be taken for a second one.
@@ -56,8 +57,18 @@ def draft_scenario(
     for requirement in own.requirements if own else ():
         if version := pinned_version(requirement):
             stated[name_of(requirement)] = str(version)
+    unvouched = (
+        []
+        if own
+        else [name for name in needed if name not in (allowed or ()) and not _is_vouched(name, report)]
+    )
     refused = [name for name in needed if allowed is not None and name not in allowed]
+    needed = [name for name in needed if name not in unvouched]
     obstacles, dependencies = list(_visible_obstacles(code)), []
+    obstacles += [
+        f"The script imports {name}, which may be the reporter's own module. If it is a package, add it by hand."
+        for name in unvouched
+    ]
     for name in dict.fromkeys([*needed, *([] if own else _also_meant(report))]):
         if allowed is None or name in allowed:
             line, obstacle = _requirement(name, stated.get(name), releases(name), written_at)
@@ -83,7 +94,8 @@ def draft_scenario(
             else []
         ),
         *("", "[tool.triage]", f"title = {_quoted(report.title)}"),
-        *([f"issues = [{_quoted(address)}]", "sandbox = true"] if address else []),
+        *([f"issues = [{_quoted(address)}]"] if address else []),
+        "sandbox = true",
         *_symptom(report.error),
         *([f"timeout = {timeout}"] if timeout else []),
     ]
@@ -112,6 +124,22 @@ def _needed(report: Report, own: Scenario | None, code: str) -> list[str]:
         next((each for each in (name, f"python-{name}", f"py{name}") if each in stated), name)
         for name in names
     ][:30]
+
+
+def _is_vouched(name: str, report: Report) -> bool:
+    """Anyone may have put a package on the index under the name of someone's own `src` or `utils`."""
+    files = [frame.file for chain in report.errors for error in chain for frame in error.frames]
+    # Only a path below site-packages has been made relative.
+    installed = {
+        distribution(file.partition("/")[0]) for file in files if "/" in file and file[0] not in "/~.<"
+    }
+    is_stated = name in report.environment.packages
+    return (
+        is_stated
+        or is_well_known(name)
+        or is_alias_target(name)
+        or (name in installed and name not in _OWN_FOLDERS)
+    )
 
 
 def _also_meant(report: Report) -> list[str]:

@@ -50,3 +50,12 @@ def read_cached(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except (OSError, ValueError):
         return None
+
+
+def stamp_of(path: str) -> str:
+    """Changes when the file is edited, made or removed, or when a folder gains or loses an entry."""
+    try:
+        facts = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{facts.st_size} {facts.st_mtime_ns}"

@@ -75,11 +75,13 @@ def _brief(text: str | None) -> str | None:
 
 @dataclass(frozen=True)
 class SourceChange:
-    """Lines near the failure that differ across a boundary. A lead, and no proof."""
+    """The failing line, or the name that was missed, as it differs across a boundary."""
 
     file: str
     place: str
     diff: tuple[str, ...]
+    caption: str = ""
+    """What ties it to the failure. Older releases stored guesses, which have none and are not shown."""
 
 
 @dataclass(frozen=True)
@@ -250,6 +252,8 @@ class Finding:
     """Runs that only confirmed a result."""
     cleared: tuple[str, ...] = ()
     """Where no package was found to matter: those whose other releases were run, and failed alike."""
+    runs_since: datetime | None = None
+    """Older runs were contradicted by a newer one, and do not count."""
     schema: Literal[1] = 1
 
     def all_cells(self) -> Iterator[Cell]:

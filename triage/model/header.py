@@ -18,6 +18,8 @@ from triage.model.uv_table import UvSources
 
 _OPENING = re.compile(r"\s*#\s*/+\s*script\b", re.IGNORECASE)
 _EXAMPLE = '# /// script\n# dependencies = ["click==8.2.2"]\n# ///'
+_AGE = re.compile(r"(\d{1,5}) ?(weeks?|w|days?|d|hours?|h)(?:,? |(?![a-z]))", re.IGNORECASE)
+_HOURS = {"w": 168, "d": 24, "h": 1}
 
 
 def _requirement(text: str) -> str:
@@ -42,6 +44,15 @@ def _pattern(text: str) -> str:
     except re.error as error:
         raise ValueError(f"not a valid regular expression: {error}") from error
     return text
+
+
+def parse_cutoff(value: object) -> datetime:
+    """uv also takes an age, such as `7 days` or `P1W`. It counts from today's start, so that a day's runs agree."""
+    spelled = re.sub(r"^PT?|(?<=[DW])T| ago$", "", value) if isinstance(value, str) else ""
+    if not re.fullmatch(f"({_AGE.pattern})+", spelled, re.IGNORECASE):
+        return parse_moment(value)
+    hours = sum(int(number) * _HOURS[unit[0].lower()] for number, unit in _AGE.findall(spelled))
+    return datetime.combine(datetime.now(UTC), time(), UTC) - timedelta(hours=hours)
 
 
 def parse_moment(value: object) -> datetime:
@@ -92,7 +103,7 @@ class TriageTable(Table):
 
 
 class UvTable(UvSources):
-    exclude_newer: Annotated[datetime, BeforeValidator(parse_moment)] | None = None
+    exclude_newer: Annotated[datetime, BeforeValidator(parse_cutoff)] | None = None
     constraint_dependencies: _Requirements = ()
     override_dependencies: _Requirements = ()
     build_constraint_dependencies: _Requirements = ()

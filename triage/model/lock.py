@@ -35,6 +35,8 @@ class Lock:
     build_constraints: tuple[str, ...] = field(default=(), compare=False)
     wheels: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Name to the URL of a wheel built from a commit. Its content hash is in `local_builds`."""
+    shadowed: frozenset[str] = field(default=frozenset(), compare=False)
+    """Packages for which `==` would also admit a local version, such as `1.2+patched`."""
 
     @cached_property
     def digest(self) -> str:
@@ -53,7 +55,7 @@ class Lock:
 
     def requirements(self) -> list[str]:
         return [
-            f"{name} @ {value}" if "://" in value else f"{name}=={value}"
+            f"{name} @ {value}" if "://" in value else f"{name}=={'=' * (name in self.shadowed)}{value}"
             for name, value in sorted({**self.packages, **self.wheels}.items())
         ]
 

@@ -82,6 +82,15 @@ def is_well_known(name: str) -> bool:
     return name in _WELL_KNOWN or name == PYTHON
 
 
+def is_alias_target(name: str) -> bool:
+    return name in _ALIASES.values()
+
+
+def modules_of(package: str) -> set[str]:
+    """The names by which it may be imported, normalised."""
+    return {package, *(alias for alias, target in _ALIASES.items() if target == package)}
+
+
 def plugin_distribution(name: str) -> str:
     """pytest's header drops the `pytest-` from its plugins' names."""
     normal = canonicalize_name(name)

@@ -97,6 +97,10 @@ class Observation:
     """The packages whose files it used, each with its top folders in site-packages."""
     passed: tuple[str, ...] = ()
     """The tests that ran and passed."""
+    cut_short: str = ""
+    """Why its exit with 0 is no proof that it reached its end."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """What it read outside its own files and packages, each with its size and time then."""
 
     @property
     def failed(self) -> bool:

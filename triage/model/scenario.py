@@ -24,6 +24,8 @@ class Scenario:
     source: str
     header: Header
     companions: Mapping[str, bytes]
+    too_large: tuple[str, ...] = ()
+    """What it names beside itself, and does not get."""
 
     @property
     def name(self) -> str:
@@ -78,7 +80,8 @@ def load_scenario(path: Path) -> Scenario:
     scenario = scenario_from_text(path, read_text(path))
     if scenario.options.folder or scenario.options.command:
         return scenario
-    scenario = replace(scenario, companions=find_companions(path, scenario.code))
+    files, too_large = find_companions(path, scenario.code, scenario.dependency_names)
+    scenario = replace(scenario, companions=files, too_large=too_large)
     for name in scenario.companions:
         module = name.split("/")[0].removesuffix(".py")
         if name.endswith(".py") and canonicalize_name(module) in scenario.dependency_names:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Sources:
     """The only packages whose sdists may be built, which runs their code. None allows all."""
     package_indexes: tuple[tuple[str, str], ...] = ()
     """Packages that come from one index alone, each with its address."""
+    refusing: tuple[str, ...] = ()
+    """Indexes that answer 401 or 403 for a package that they do not have."""
 
     def over(self, lower: "Sources") -> "Sources":
         """These settings, with `lower` for whatever they leave open."""
@@ -30,7 +33,12 @@ class Sources:
             self.torch_backend or lower.torch_backend,
             lower.buildable if self.buildable is None else self.buildable,
             tuple(sorted(dict(lower.package_indexes + self.package_indexes).items())),
+            tuple(dict.fromkeys(self.refusing + lower.refusing)),
         )
+
+    def refuses_unknown_names(self, index: str) -> bool:
+        """uv makes the same exception for PyTorch's."""
+        return index in self.refusing or urlsplit(index).hostname == "download.pytorch.org"
 
 
 def locate(address: str, base: Path) -> str:

@@ -14,6 +14,12 @@ _VARYING = re.compile(
     r"|(?P<number>(?<![\w.])[-+]?v?\d+(?:\.\d+)*(?:e[-+]?\d+|\.?(?:a|b|rc|post|dev)\d+|\.(?=[,\]]))?(?:\+\w+)?)",
     re.ASCII,
 )
+_CODE = re.compile(
+    r"\b(?:status|code|errno|winerror|error|HTTP|signal|response|returned)(?:_code)?"
+    r"['\"]?[ :=\[(]{1,3}(-?\d{1,5})(?![\w.]\w)"
+    r"|^\(?(\d{1,5})(?:$|, ['\"]| (?:Client|Server) Error)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 def gist(exception: str, message: str) -> str:
@@ -29,6 +35,11 @@ def gist(exception: str, message: str) -> str:
         text = re.sub(r"^(?:[\w<>]+\.)*([\w<>]+\(\) )", keeps, text)
     text = _VARYING.sub(lambda found: found["name"] or f"<{found.lastgroup}>", text)
     return re.sub(r"<number>(,? <number>)+", "<number>", text)
+
+
+def codes_in(message: str) -> tuple[str, ...]:
+    """The numbers that carry its meaning: a status or an error's code."""
+    return tuple(next(filter(None, found)) for found in _CODE.findall(message[:2000]))
 
 
 def missing_module(error: Raised) -> str | None:
@@ -57,9 +68,17 @@ class LearnedError:
     wrapper: "LearnedError | None" = None
     """What was raised from it. Where a release raises that with no cause, it is the same bug."""
     kind: Literal["error"] = "error"
+    codes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, error: Raised, wrapper: "LearnedError | None" = None) -> "LearnedError":
+        return cls(
+            error.exception, gist(error.exception, error.message), wrapper, codes=codes_in(error.message)
+        )
 
     def __str__(self) -> str:
-        return f"{self.exception}: {self.gist}" if self.gist else self.exception
+        text = f"{self.exception}: {self.gist}" if self.gist else self.exception
+        return f"{text} (with {', '.join(self.codes)})" if self.codes else text
 
 
 @dataclass(frozen=True)

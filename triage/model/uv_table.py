@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,6 +10,7 @@ from urllib.parse import quote
 from packaging.utils import canonicalize_name
 from pydantic import ConfigDict, Field
 
+from triage.model.errors import BadInput
 from triage.model.pins import holds_here
 from triage.model.sources import Sources, locate
 from triage.model.toml_table import Table
@@ -22,6 +24,7 @@ class UvIndex(Table):
     default: bool = False
     explicit: bool = False
     format: str = "simple"
+    ignore_error_codes: tuple[int, ...] = ()
 
 
 def with_credentials(name: str | None, url: str) -> str:
@@ -29,6 +32,16 @@ def with_credentials(name: str | None, url: str) -> str:
     prefix = f"UV_INDEX_{re.sub(r'[^A-Za-z0-9]', '_', name or '').upper()}_"
     user, password = (quote(os.environ.get(prefix + part, ""), safe="") for part in ("USERNAME", "PASSWORD"))
     return url.replace("://", f"://{user}:{password}@", 1) if name and (user or password) else url
+
+
+def address_of(entry: Mapping[str, Any], base: Path) -> str | None:
+    """Of an entry in `[tool.uv.sources]`, unless that names an index or a workspace."""
+    inside = f"#subdirectory={entry['subdirectory']}" if "subdirectory" in entry else ""
+    if "git" in entry:
+        reference = entry.get("rev") or entry.get("tag") or entry.get("branch")
+        return f"git+{entry['git'].removeprefix('git+')}{f'@{reference}' if reference else ''}{inside}"
+    place = entry.get("url") or entry.get("path")
+    return locate(place, base) + inside if place else None
 
 
 class UvSources(Table):
@@ -53,7 +66,11 @@ class UvSources(Table):
                     chosen.setdefault(canonicalize_name(name), entry)
         return chosen
 
-    def sources(self, base: Path) -> Sources:
+    def named_indexes(self, base: Path) -> dict[str, str]:
+        return {e.name: locate(with_credentials(e.name, e.url), base) for e in self.index if e.name}
+
+    def sources(self, base: Path, inherited: Mapping[str, str] = {}) -> Sources:
+        """`inherited` are the named indexes of a workspace's root."""
         default, extras, flat = self.index_url, [], list(self.find_links)
         for index in self.index:
             url = with_credentials(index.name, index.url)
@@ -65,10 +82,15 @@ class UvSources(Table):
                 default = url
             else:
                 extras.append(url)
-        named = {
-            each.name: locate(with_credentials(each.name, each.url), base) for each in self.index if each.name
-        }
+        named = self.named_indexes(base)
         entries = self.sources_of_packages()
+        for name, entry in entries.items():
+            if "index" in entry and entry["index"] not in named and entry["index"] not in inherited:
+                raise BadInput(
+                    f"[tool.uv.sources] takes {name} from the index {entry['index']!r}, but no [[tool.uv.index]] "
+                    "beside it has that name. Add it, or the public package of that name could be installed."
+                )
+        named = {**inherited, **named}
         return Sources(
             locate(default, base) if default else None,
             tuple(locate(url, base) for url in (*extras, *self.extra_index_url)),
@@ -79,5 +101,10 @@ class UvSources(Table):
                 (name, named[entry["index"]])
                 for name, entry in entries.items()
                 if entry.get("index") in named
+            ),
+            refusing=tuple(
+                locate(with_credentials(each.name, each.url), base)
+                for each in self.index
+                if each.ignore_error_codes
             ),
         )

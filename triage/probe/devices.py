@@ -1,6 +1,7 @@
 """The machine's GPUs, and giving each to one probe at a time."""
 
 import csv
+import fcntl
 import os
 import re
 import shutil
@@ -11,18 +12,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
 from triage.model.observation import Observation
+from triage.process.system import gpu_minor_number
 
 _FIELDS = "index,uuid,name,driver_version,compute_cap,pci.bus_id,memory.used,memory.total"
-_CANNOT_RUN = re.compile(
-    r"no kernel image is available|driver on your system is too old|driver version is insufficient"
-    r"|not compiled with CUDA|Found no NVIDIA driver|No CUDA GPUs are available|unsupported toolchain"
-    r"|is not compatible with the current PyTorch installation|forward compatibility was attempted"
-)
 _OUT_OF_MEMORY = re.compile(r"out of memory|CUBLAS_STATUS_ALLOC_FAILED|busy or unavailable", re.IGNORECASE)
 # An idle card shows a few hundred MiB in use, for the driver or a desktop.
 _IDLE_SHARE = 0.05
@@ -44,11 +39,33 @@ class Gpu:
     @property
     def node(self) -> str:
         """Its file in /dev, whose number need not be its index."""
-        with suppress(OSError):
-            facts = Path(f"/proc/driver/nvidia/gpus/{self.bus[-12:].lower()}/information").read_text()
-            if minor := re.search(r"Device Minor:\s*(\d+)", facts):
-                return f"/dev/nvidia{minor[1]}"
-        return f"/dev/nvidia{self.index}"
+        return f"/dev/nvidia{gpu_minor_number(self.bus) or self.index}"
+
+
+def _listing(program: str) -> str:
+    """A driver before 510 does not know `compute_cap`, so the index stands in that column."""
+    for fields in (_FIELDS, _FIELDS.replace("compute_cap", "index")):
+        command = [program, f"--query-gpu={fields}", "--format=csv,noheader,nounits"]
+        try:
+            asked = subprocess.run(command, text=True, timeout=60, capture_output=True)
+        except (OSError, subprocess.SubprocessError) as error:
+            raise MachineFault(f"nvidia-smi does not run ({error}).") from error
+        if not asked.returncode:
+            return asked.stdout
+    raise MachineFault(f"nvidia-smi says: {' '.join((asked.stdout + asked.stderr).split())[:200]}")
+
+
+def why_no_gpus() -> str:
+    visible, program = os.environ.get("CUDA_VISIBLE_DEVICES"), shutil.which("nvidia-smi")
+    try:
+        listed = bool(program and visible != "" and _listing(program).strip())
+    except MachineFault as why:
+        return str(why)
+    if listed and "MIG-" in (visible or ""):
+        return "CUDA_VISIBLE_DEVICES names a MIG slice, and only whole cards are supported."
+    if listed or visible == "":
+        return f"CUDA_VISIBLE_DEVICES={visible} leaves no card."
+    return "nvidia-smi lists no card." if program else "nvidia-smi is not installed."
 
 
 def find_gpus() -> list[Gpu]:
@@ -57,12 +74,19 @@ def find_gpus() -> list[Gpu]:
     if visible == "" or not (program := shutil.which("nvidia-smi")):
         return []
     try:
-        command = [program, f"--query-gpu={_FIELDS}", "--format=csv,noheader,nounits"]
-        listing = subprocess.check_output(command, text=True, timeout=60, stderr=subprocess.DEVNULL)
-    except (OSError, subprocess.SubprocessError):
+        listing = _listing(program)
+    except MachineFault:
         return []
     gpus = [
-        Gpu(row[0], row[1], row[2], row[3], row[4], row[5], _is_occupied(row[6], row[7]))
+        Gpu(
+            row[0],
+            row[1],
+            row[2],
+            row[3],
+            row[4] if "." in row[4] else "unknown",
+            row[5],
+            _is_occupied(row[6], row[7]),
+        )
         for row in csv.reader(listing.splitlines(), skipinitialspace=True)
         if len(row) == 8
     ]
@@ -97,10 +121,10 @@ def reserve(gpus: Sequence[Gpu], count: int, pause: Callable[[float], None]) -> 
         with ExitStack() as held:
             taken: list[Gpu] = []
             for gpu in sorted(gpus, key=lambda gpu: gpu.occupied):
-                lock = FileLock(Path(tempfile.gettempdir()) / f"version-triage-{gpu.uuid}.lock", mode=0o666)
-                with suppress(Timeout):
+                with suppress(BlockingIOError):
                     if len(taken) < count:
-                        held.enter_context(lock.acquire(blocking=False))
+                        held.callback(os.close, descriptor := _open_lock(gpu))
+                        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
                         taken.append(gpu)
             if len(taken) == count:
                 yield taken
@@ -108,11 +132,18 @@ def reserve(gpus: Sequence[Gpu], count: int, pause: Callable[[float], None]) -> 
         pause(0.05 + os.urandom(1)[0] / 5000)
 
 
+def _open_lock(gpu: Gpu) -> int:
+    """Only for reading, since in a shared folder another user's file may be neither written nor made again."""
+    path = Path(tempfile.gettempdir()) / f"version-triage-{gpu.uuid}.lock"
+    with suppress(FileExistsError):
+        os.fchmod(descriptor := os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL), 0o666)
+        return descriptor
+    return os.open(path, os.O_RDONLY)
+
+
 def blame_device(observation: Observation, cards: Sequence[Gpu]) -> None:
-    """Raises where the failure is the card's, whatever the scenario's symptom would make of it."""
+    """Raises where another program's use of the card is why the probe failed."""
     messages = "\n".join(map(str, observation.errors))
-    if observation.exit_status != 0 and (found := _CANNOT_RUN.search(f"{messages}\n{observation.log}")):
-        raise Unavailable(Cause.NO_GPU, f"this build cannot run on {cards[0]}: {found[0]}")
     if _OUT_OF_MEMORY.search(messages):
         # The probe has ended, so whatever is in use now is someone else's.
         ours = {card.uuid for card in cards}

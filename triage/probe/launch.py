@@ -18,6 +18,7 @@ from triage.model.errors import BadInput
 from triage.model.observation import SCRIPT, Frame, Raised
 from triage.model.scenario import Scenario
 from triage.model.subject import Command
+from triage.probe.ending import why_cut_short
 from triage.probe.report import Report, as_report, errors_of, read_report
 
 HARNESS = Path(__file__).with_name("harness")
@@ -39,6 +40,9 @@ class Launch(Protocol):
 
     def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]: ...
 
+    def cut_short(self, report: Report) -> str:
+        """Why its exit with 0 is no proof that it worked, if it is none."""
+
     def tidy(self, text: str) -> str:
         """Without the folders that differ from probe to probe."""
 
@@ -55,15 +59,25 @@ class _ScenarioLaunch:
     def report(self) -> Report:
         return read_report(self.report_file)
 
+    @property
+    def _in_main_process(self) -> str:
+        return f"{self.folder}/./{self.script.name}"
+
+    def _place(self, frame: Frame) -> Frame:
+        if frame.file in (self._in_main_process, str(self.script)):
+            return replace(frame, file=SCRIPT, line=self.scenario.code_line(frame.line))
+        return replace(frame, file=frame.file.removeprefix(f"{self.folder}/"))
+
     def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
-        in_main_process = f"{self.folder}/./{self.script.name}"
+        return errors_of(report, exit_status, log, self._place, self._in_main_process)
 
-        def place(frame: Frame) -> Frame:
-            if frame.file in (in_main_process, str(self.script)):
-                return replace(frame, file=SCRIPT, line=self.scenario.code_line(frame.line))
-            return replace(frame, file=frame.file.removeprefix(f"{self.folder}/"))
-
-        return errors_of(report, exit_status, log, place, in_main_process)
+    def cut_short(self, report: Report) -> str:
+        if report.last_stack is None and "os.exec" in self.scenario.code:
+            return ""
+        stack = report.last_stack and list(map(self._place, report.last_stack))
+        # An exit by one of the script's helpers is the script's own.
+        is_helpers = stack and stack[-1].file in self.scenario.companions
+        return "" if is_helpers else why_cut_short(stack, self.scenario.source_of)
 
     def tidy(self, text: str) -> str:
         return text
@@ -74,7 +88,9 @@ def launch_scenario(
     scenario: Scenario, python: Path, scratch: Path, report: Path, *, trace: bool
 ) -> Iterator[Launch]:
     """Among copies, so that neither the probe nor an edit in mid-run changes what the next probe runs."""
-    script = scratch / "work" / scenario.path.name
+    depth = max((name.count("../") for name in scenario.companions), default=0)
+    script = scratch.joinpath("work", *scenario.path.resolve().parts[-1 - depth : -1], scenario.path.name)
+    script.parent.mkdir(parents=True)
     for name, data in {**scenario.companions, script.name: scenario.source.encode()}.items():
         (script.parent / name).parent.mkdir(parents=True, exist_ok=True)
         (script.parent / name).write_bytes(data)
@@ -84,6 +100,7 @@ def launch_scenario(
 
 @dataclass(frozen=True)
 class _CommandLaunch:
+    command: Command
     root: Path
     report_file: Path
     is_pytest: bool
@@ -108,20 +125,33 @@ class _CommandLaunch:
                 failed = [link | {"test": ""} for link in main]
             used = [re.sub(r"__pycache__/([^/.]+)\.[^/]+$", r"\1.py", path) for path in events["used"]]
             return as_report(
-                {"errors": errors, "failed_tests": failed, "passed": events["passed"], "imported": used}
+                {
+                    "errors": errors,
+                    "failed_tests": failed,
+                    "passed": events["passed"],
+                    "imported": used,
+                    "last_stack": events["ended"][-1] if events["ended"] else None,
+                    "inputs": [path for paths in events["inputs"] for path in paths],
+                }
             )
         except (ValueError, TypeError, LookupError):  # The command can write to the file too.
             return Report()
 
-    def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
-        def place(frame: Frame) -> Frame:
-            path = self.folder / frame.file
-            if frame.file.startswith("<") or not (path.is_relative_to(self.root) and path.is_file()):
-                return frame
-            relative = os.path.relpath(path, self.folder)
-            return replace(frame, file=relative if relative.startswith("../") else f"./{relative}")
+    def _place(self, frame: Frame) -> Frame:
+        path = self.folder / frame.file
+        if frame.file.startswith("<") or not (path.is_relative_to(self.root) and path.is_file()):
+            return frame
+        relative = os.path.relpath(path, self.folder)
+        return replace(frame, file=relative if relative.startswith("../") else f"./{relative}")
 
-        return errors_of(report, exit_status, log, place, None)
+    def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
+        return errors_of(report, exit_status, log, self._place, None)
+
+    def cut_short(self, report: Report) -> str:
+        if not self.command.script or (report.last_stack is None and "os.exec" in self.command.code):
+            return ""
+        stack = report.last_stack and list(map(self._place, report.last_stack))
+        return why_cut_short(stack, self.command.source_of)
 
     def tidy(self, text: str) -> str:
         for folder in (self.folder, self.root):
@@ -149,6 +179,7 @@ def launch_command(
         variables = {
             "PATH": os.pathsep.join([str(python.parent), *tools]),
             "PYTEST_PLUGINS": "triage_pytest",
+            "TRIAGE_FILES": str(files.root),
             "UV_NO_SYNC": "1",
             "UV_PROJECT_ENVIRONMENT": str(virtualenv.root),
         }
@@ -160,9 +191,12 @@ def launch_command(
                 f"or name the environment that has it: triage bisect --env PATH -- {command}"
             )
         is_pytest = not {"pytest", "py.test"}.isdisjoint(command.arguments[:3])
-        yield _CommandLaunch(
-            files.root, report, is_pytest, [program, *command.arguments[1:]], folder, variables
-        )
+        arguments: list[str | Path] = [
+            program,
+            *[HARNESS / "triage_main.py"] * bool(command.script),
+            *command.arguments[1:],
+        ]
+        yield _CommandLaunch(command, files.root, report, is_pytest, arguments, folder, variables)
 
 
 def _find_program(name: str, scripts: Path, folder: Path, tools: Sequence[str]) -> Path | None:

@@ -32,6 +32,9 @@ class Report:
     executed: tuple[tuple[str, int], ...] = ()
     failed_tests: tuple[Link, ...] = ()
     passed: tuple[str, ...] = ()
+    last_stack: tuple[Frame, ...] | None = None
+    """Where the script exited: empty after its last line, and None if it vanished without a word."""
+    inputs: tuple[str, ...] = ()
 
 
 def read_report(path: Path) -> Report:

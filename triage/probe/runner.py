@@ -15,15 +15,17 @@ from triage.envs.copies import WorkingCopy
 from triage.envs.virtualenvs import Virtualenv
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
+from triage.model.files import stamp_of
 from triage.model.observation import Observation, Raised
 from triage.model.subject import Command
 from triage.probe.devices import Gpu, blame_device
 from triage.probe.job import Job
 from triage.probe.launch import HARNESS, Launch, launch_command, launch_scenario
 from triage.probe.report import Report
-from triage.probe.sandbox import sandboxed
+from triage.probe.sandbox import folders_of, sandboxed
 from triage.probe.variables import model_folders, probe_variables, without_secrets
 from triage.process.supervisor import Finished, OverLimit, Supervisor, scratch_folder
+from triage.process.system import out_of_memory_kills
 from triage.symptoms.error import find
 
 _NEARLY_FULL = 10**6
@@ -47,7 +49,7 @@ def run_probe(
     job: Job, virtualenv: Virtualenv, files: WorkingCopy | None, cards: Sequence[Gpu], supervisor: Supervisor
 ) -> tuple[Observation, list[str]]:
     """What the subject showed, and the sources in site-packages that it imported."""
-    kernel, kills_before, python = _KernelLine(), _out_of_memory_kills(), virtualenv.python
+    kernel, kills_before, python = _KernelLine(), out_of_memory_kills(), virtualenv.python
     with scratch_folder() as scratch, _launch(job, virtualenv, files, scratch) as launch:
         variables = {**probe_variables(job, python, scratch, cards), **launch.variables, **job.variables}
         command = launch.arguments
@@ -57,18 +59,19 @@ def run_probe(
                 job.sandbox,
                 scratch=scratch,
                 report=scratch / "report",
-                readable=(python.resolve().parent.parent, virtualenv.root, HARNESS, *model_folders()),
+                readable=(*folders_of(python), virtualenv.root, HARNESS, *model_folders()),
                 cards=cards,
                 start=launch.folder,
                 files=files.root if files else None,
             )
         finished, report = _run(job, command, launch, variables, scratch, supervisor, kernel)
         errors = launch.errors(report, finished.exit_status, finished.output)
+        cut_short = launch.cut_short(report) if finished.exit_status == 0 and not errors else ""
         if finished.exit_status != 0 and shutil.disk_usage(scratch).free < _NEARLY_FULL:
             raise MachineFault(
                 f"The disk that holds {scratch.parent} filled up during a probe. Free some space."
             )
-    if finished.exit_status == -signal.SIGKILL and _out_of_memory_kills() > kills_before:
+    if finished.exit_status == -signal.SIGKILL and out_of_memory_kills() > kills_before:
         raise MachineFault("The machine ran out of memory during a probe. Try fewer --jobs.")
 
     def storable(text: str) -> str:
@@ -88,7 +91,7 @@ def run_probe(
         started=report.started,
         reached_kernel=kernel.seen,
         errors=tuple(replace(error, message=storable(error.message)) for error in errors),
-        log=storable(finished.output),
+        log=storable(_with_childs_output(finished.output, report)),
         hardware="; ".join(dict.fromkeys(map(str, cards))),
         executed=tuple(
             (file.removeprefix(site), line)
@@ -97,12 +100,21 @@ def run_probe(
         ),
         imported=virtualenv.packages_of([program, *(file for file in used if not _is_read_by_all(file))]),
         passed=report.passed,
+        cut_short=cut_short,
+        inputs={} if job.sandbox else {path: stamp_of(path) for path in report.inputs},
     )
     if cards:
         blame_device(observation, cards)
     if not (job.declared and find(job.declared, observation.errors)):
         _blame_machine(observation.errors, in_sandbox=bool(job.sandbox))
     return observation, [file for file in used if file.endswith(".py")]
+
+
+def _with_childs_output(log: str, report: Report) -> str:
+    """What a failed child printed into a pipe comes before the traceback, as if there had been no pipe."""
+    printed = "".join(f"{link.child_output.rstrip()}\n" for link in report.errors if link.child_output)
+    before, heading, rest = log.rpartition("Traceback (most recent call last):")
+    return f"{before}{printed}{heading}{rest}"
 
 
 def _is_read_by_all(file: str) -> bool:
@@ -164,18 +176,3 @@ def _blame_machine(errors: Sequence[Raised], *, in_sandbox: bool) -> None:
             raise Unavailable(Cause.OVER_LIMIT, "went over the sandbox's limit on disk")
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise MachineFault(f"A probe ran out of disk space ({error}). Free some space.")
-        # A suite may have a few tests that need a network, beside the ones that matter.
-        if error.test is None and (
-            "socket.gaierror" in error.ancestry or error.errno in (errno.ENETDOWN, errno.ENETUNREACH)
-        ):
-            raise Unavailable(
-                Cause.NO_NETWORK, f"the script needs a network, and has none here ({errors[0]})"
-            )
-
-
-def _out_of_memory_kills() -> int:
-    try:
-        count = re.search(r"^oom_kill (\d+)", Path("/proc/vmstat").read_text(), re.MULTILINE)
-    except OSError:
-        return 0
-    return int(count[1]) if count else 0

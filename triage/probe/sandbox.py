@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,8 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_FILES = ("ld.so.cache", "alternatives", "localtime", "passwd", "group", "mime.types", "ssl/certs")
 # RLIMIT_NPROC counts threads, of which a numerical library starts one for each core.
 _THREADS_PER_PROCESS = 16
+_TOOLS_IN_OPT = ("cuda", "nvidia", "rocm", "intel", "hpcx")
+_HOSTS = Path(__file__).with_name("hosts")
 _ORIGINALS = "/originals"
 _COPY_THEN_RUN = f'cp -RP --preserve=mode,timestamps {_ORIGINALS}/. "$1" && cd "$2" && shift 2 && exec "$@"'
 
@@ -32,22 +35,48 @@ def _base() -> list[str]:
     program, limiter = shutil.which("bwrap"), shutil.which("prlimit")
     if not (program and limiter):
         raise MachineFault(
-            "The sandbox needs bubblewrap 0.8 or later and prlimit. Nothing was run without it."
+            "The sandbox needs Linux, bubblewrap 0.8 or later and prlimit. Nothing was run without it."
         )
     command = [program, *_ISOLATION]
     for path in (*_SYSTEM, *(f"/etc/{name}" for name in _SYSTEM_FILES)):
         linked = path in _SYSTEM and os.path.islink(path)
         command += ["--symlink", os.readlink(path), path] if linked else ["--ro-bind-try", path, path]
-    return command
+    # Not all of /opt, where the bot itself may be installed with its secrets.
+    tools = [f"/opt/{name}" for name in _TOOLS_IN_OPT] + os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    command += [word for path in tools if path.startswith("/opt/") for word in ("--ro-bind-try", path, path)]
+    return [*command, "--dir", "/opt", "--hostname", "localhost", "--ro-bind", str(_HOSTS), "/etc/hosts"]
+
+
+def folders_of(python: Path) -> list[Path]:
+    """Its installation, under each name that its links go through. uv links 3.12 to the newest 3.12.x."""
+    folders = [python.resolve().parent.parent]
+    while python.is_symlink():
+        python = Path(os.path.normpath(python.parent / python.readlink()))
+        if python.parent.name == "bin" and (python.parent.parent / "lib").is_dir():
+            folders += [python.parent.parent] * (python.parent.parent.resolve() == folders[0])
+    return [
+        each for each in dict.fromkeys(folders) if each != Path("/") and not str(each).startswith(_SYSTEM)
+    ]
 
 
 @cache
 def check_sandbox() -> None:
-    trial = subprocess.run([*_base(), "true"], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    python = Path(getattr(sys, "_base_executable", sys.executable))
+    mounts = [word for folder in folders_of(python) for word in ("--ro-bind", str(folder), str(folder))]
+    command = [*_base(), *mounts, str(python.resolve()), "-IS", "-c", "pass"]
+    trial = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if trial.returncode:
         raise MachineFault(
             f"The sandbox does not work here ({trial.stderr.strip()}). Nothing was run without it."
         )
+
+
+def why_no_sandbox() -> str:
+    try:
+        check_sandbox()
+    except MachineFault as why:
+        return str(why)
+    return ""
 
 
 def check_confinable(subject: Subject) -> None:

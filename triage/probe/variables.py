@@ -44,7 +44,11 @@ def probe_variables(job: Job, python: Path, scratch: Path, cards: Sequence[Gpu])
         "HF_DATASETS_CACHE": str(home / "datasets"),
         "HF_MODULES_CACHE": str(home / "modules"),
         "HF_TOKEN_PATH": str(home / "token"),
-        "CUDA_VISIBLE_DEVICES": ",".join(card.uuid for card in cards),
+        # Numbers, since launchers parse them. The sandbox has only the assigned cards, so there they count from 0.
+        "CUDA_VISIBLE_DEVICES": ",".join(
+            str(n) if job.sandbox else card.index for n, card in enumerate(cards)
+        ),
+        "CUDA_DEVICE_ORDER": "PCI_BUS_ID",
         "PATH": f"{python.parent}:/usr/local/bin:/usr/bin:/bin",
         "VIRTUAL_ENV": str(python.parent.parent),
         "HOME": str(home),

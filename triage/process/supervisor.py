@@ -16,8 +16,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from triage.model.errors import MachineFault
+from triage.process.system import IS_LINUX
 
 _WARDEN = Path(__file__).with_name("warden.py")
+_PORTABLE = {} if IS_LINUX else {"TRIAGE_PORTABLE": "1", "TRIAGE_WARDEN_PATH": os.pathsep.join(sys.path)}
 _HEAD_BYTES = 16 * 1024
 _TAIL_BYTES = 112 * 1024
 
@@ -122,7 +124,7 @@ class Supervisor:
                 warden = subprocess.Popen(
                     [sys.executable, "-I", "-S", "-B", str(_WARDEN), *map(str, arguments)],
                     cwd=cwd or scratch,
-                    env=env,
+                    env={**env, **_PORTABLE},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.STDOUT,

@@ -14,29 +14,13 @@ import signal
 import sys
 import time
 
-_PR_SET_CHILD_SUBREAPER = 36
 _BETWEEN_MEASUREMENTS = 0.02
 
-
-def _adopt_orphans() -> None:
-    """Have daemons that leave the process group become our children rather than init's."""
-    if sys.platform == "linux":
-        import ctypes
-
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-
-
-def _children() -> list[int]:
-    found = []
-    for entry in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
-        try:
-            with open(f"/proc/{entry}/stat", "rb") as stat:
-                parent = int(stat.read().rpartition(b")")[2].split()[1])
-        except (OSError, IndexError):
-            continue
-        if parent == os.getpid():
-            found.append(int(entry))
-    return found
+# Python was started without the folders that hold this file and psutil.
+sys.path += filter(
+    None, [os.path.dirname(__file__), *os.environ.pop("TRIAGE_WARDEN_PATH", "").split(os.pathsep)]
+)
+import system  # type: ignore[import-not-found]  # noqa: E402
 
 
 def _kill(pid: int) -> None:
@@ -53,30 +37,17 @@ def _end_tree(leader: int) -> None:
             if os.waitpid(-1, os.WNOHANG)[0]:
                 continue
         except ChildProcessError:
-            return
-        for child in _children():
+            if system.IS_LINUX or not system.strays():
+                return
+        for child in system.strays():
             _kill(child)
         time.sleep(0.001)
 
 
 def _excess(most_bytes: int, most_processes: int) -> str | None:
     """Resource limits bind each process alone, and root not at all, so the tree is measured."""
-    unread, processes, used = [str(os.getpid())], 0, 0
-    while unread:
-        pid = unread.pop()
-        try:
-            with open(f"/proc/{pid}/statm") as sizes:
-                _, resident, file_backed = map(int, sizes.read().split()[:3])
-            for task in os.listdir(f"/proc/{pid}/task"):
-                with open(f"/proc/{pid}/task/{task}/children") as children:
-                    unread += children.read().split()
-        except (OSError, ValueError):
-            continue
-        processes += 1
-        used += (resident - file_backed) * os.sysconf("SC_PAGE_SIZE")
-        if processes + len(unread) > most_processes:
-            return "processes"
-    return "memory" if used > most_bytes else None
+    processes, used = system.tree_size(most_processes)
+    return "processes" if processes > most_processes else "memory" if used > most_bytes else None
 
 
 def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[int]) -> str:
@@ -102,7 +73,7 @@ def main() -> None:
     seconds, limits = float(sys.argv[3]), [int(limit) for limit in sys.argv[4:6]]
     scratch, command = sys.argv[6], sys.argv[7:]
     os.set_inheritable(status, False)
-    _adopt_orphans()
+    system.adopt_orphans()
     wakeup, notifier = os.pipe()
     os.set_blocking(notifier, False)
     signal.set_wakeup_fd(notifier)

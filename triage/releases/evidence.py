@@ -1,10 +1,10 @@
 """Fingerprints of the watched code across a package's releases, and what changed at a boundary."""
 
-import difflib
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,15 +14,15 @@ from triage.model.finding import SourceChange
 from triage.model.observation import Raised
 from triage.model.release import Release, ReleaseFile
 from triage.model.symptom import gist
+from triage.releases.difference import Sides, difference
 from triage.releases.http import IndexClient, IndexUnreachable
 from triage.releases.index import local_path
 from triage.releases.outline import Outline
-from triage.releases.watches import Watch, choose_watches, words_in
+from triage.releases.watches import Watch, choose_watches
 from triage.releases.wheels import Unreadable, Wheel, source_wheel
 
 _READERS = 12
 _LARGEST_SEARCHED_WHEEL = 25 * 10**6
-_LONGEST_DIFF = 12
 # Part of every key, so that a change to the method leaves no stale fingerprints.
 _METHOD = 1
 
@@ -78,14 +78,18 @@ class Evidence:
             return list(pool.map(remembered, releases))
 
     def change(
-        self, watch: Watch, before: Release, after: Release, hints: Sequence[str]
+        self, error: Raised, watches: Sequence[Watch], good: Release, bad: Release
     ) -> SourceChange | None:
-        def compare() -> list[str]:
-            with self._open(before) as old, self._open(after) as new:
-                return describe_change(watch, old.text(watch.file) or "", new.text(watch.file) or "", hints)
+        def compare() -> object:
+            with self._open(good) as working, self._open(bad) as failing:
+                found = difference(
+                    error, watches, Sides(working.text, failing.text, good.version < bad.version)
+                )
+            return astuple(found) if found else ()
 
-        diff = self._remembered((watch, _identity(before), _identity(after), hints), compare)
-        return SourceChange(watch.file, watch.place, tuple(diff)) if diff else None
+        failure = gist(error.exception, error.message), error.frames
+        fields = self._remembered(("change", failure, watches, _identity(good), _identity(bad)), compare)
+        return SourceChange(fields[0], fields[1], tuple(fields[2]), fields[3]) if fields else None
 
     def metadata(self, release: Release) -> str:
         """Its headers, or nothing where it has no wheel."""
@@ -132,33 +136,3 @@ def _identity(release: Release) -> tuple[ReleaseFile | None, int]:
     file = source_wheel(release)
     path = local_path(file.url) if file else None
     return file, path.stat().st_mtime_ns if path and path.exists() else 0
-
-
-def describe_change(watch: Watch, old: str, new: str, hints: Sequence[str]) -> list[str]:
-    """The few lines of the difference that bear most on the watch."""
-
-    def is_telling(line: str) -> bool:
-        if watch.kind != "text":
-            return not words_in(line).isdisjoint(hints)
-        code = (Outline(line).code or "".join(line.split())).rstrip(",")
-        return len(code) > 3 and (code in watch.subject or watch.subject in code)
-
-    outlines = Outline(old), Outline(new)
-    # Watched text may have moved to another function.
-    for scope in (watch, watch._replace(kind="file", place="")) if watch.kind == "text" else (watch,):
-        before, after = ([line for part in scope.parts(o) for line in o.source_of(part)] for o in outlines)
-        diff = [line.rstrip()[:200] for line in difflib.unified_diff(before, after, n=2, lineterm="")][2:]
-        changed = [number for number, line in enumerate(diff) if line[:1] in ("+", "-")]
-        telling = [number for number in changed if is_telling(diff[number][1:])]
-        if chosen := telling or (changed if watch.kind != "text" else []):
-            edges = [number for number, line in enumerate([*diff, "@@"]) if line.startswith("@@")]
-            first = max(chosen[0] - 3, *(edge + 1 for edge in edges if edge < chosen[0]))
-            return _dedent(
-                diff[first : min(first + _LONGEST_DIFF, *(edge for edge in edges if edge > chosen[0]))]
-            )
-    return []
-
-
-def _dedent(diff: list[str]) -> list[str]:
-    margin = min((len(line) - 1 - len(line[1:].lstrip()) for line in diff if line[1:].strip()), default=0)
-    return [line[:1] + line[1 + margin :] for line in diff]

@@ -1,7 +1,5 @@
 """Requests to a package index, with retries where they can help."""
 
-import netrc
-import os
 import re
 import threading
 from collections.abc import Callable, Mapping
@@ -20,6 +18,10 @@ class IndexUnreachable(MachineFault):
     """The index gave no answer, as opposed to refusing."""
 
 
+class IndexRefused(MachineFault):
+    pass
+
+
 class Part(NamedTuple):
     offset: int
     data: bytes
@@ -30,13 +32,14 @@ class IndexClient:
     def __init__(self, timeout: float, pause: Callable[[float], None]) -> None:
         self._timeout = timeout
         self._pause = pause
-        self._client: httpx.Client | None = None
+        self._clients: dict[str | None, httpx.Client] = {}
+        self._asked: set[bytes] = set()
         self._opening = threading.Lock()
         self._logins: dict[bytes, tuple[str, str]] = {}
 
     def close(self) -> None:
-        if self._client:
-            self._client.close()
+        for client in self._clients.values():
+            client.close()
 
     def get(self, url: str, headers: Mapping[str, str]) -> "httpx.Response | None":
         """The response, or None where the index has no such page."""
@@ -46,9 +49,13 @@ class IndexClient:
         for pause in (*_PAUSES, None):
             asked = 0.0
             try:
-                if login := _netrc_login(httpx.URL(url)):
-                    self._logins[httpx.URL(url).netloc] = login
-                response = self._open().get(url, headers=headers, auth=login)
+                response = self._open(url).get(
+                    url, headers=headers, auth=(login := self._login(httpx.URL(url)))
+                )
+                if response.status_code in (401, 403):
+                    self._ask_for_login(httpx.URL(url))
+                    if login != (login := self._login(httpx.URL(url))):
+                        response = self._open(url).get(url, headers=headers, auth=login)
             except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
                 raise BadInput(f"{shown} is not the address of an index: {error}") from error
             except httpx.TimeoutException:
@@ -62,9 +69,10 @@ class IndexClient:
                 if status < 400:
                     return response
                 problem = f"answered {status} {response.reason_phrase}"
+                if status in (401, 403):
+                    raise IndexRefused(f"{shown} {problem}. Check the credentials for this index.")
                 if status < 500 and status not in (408, 429):
-                    hint = " Check the credentials for this index." if status in (401, 403) else ""
-                    raise MachineFault(f"{shown} {problem}.{hint}")
+                    raise MachineFault(f"{shown} {problem}.")
                 after = response.headers.get("retry-after", "")
                 asked = float(after) if after.isdecimal() else 0.0
             if pause is None or asked > _LONGEST_PAUSE:
@@ -79,11 +87,10 @@ class IndexClient:
         """
         import httpx
 
-        address = httpx.URL(url)
         headers = {"Range": f"bytes={wanted}", "Accept-Encoding": "identity"}
-        login = self._logins.get(address.netloc) or _netrc_login(address)
+        login = self._login(httpx.URL(url))
         try:
-            with self._open().stream("GET", url, headers=headers, auth=login) as response:
+            with self._open(url).stream("GET", url, headers=headers, auth=login) as response:
                 response.raise_for_status()
                 if int(response.headers.get("content-length", most + 1)) > most:
                     return None
@@ -93,19 +100,32 @@ class IndexClient:
         span = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("content-range", ""))
         return Part(int(span[1]), data, int(span[2])) if span else Part(0, data, len(data))
 
-    def _open(self) -> "httpx.Client":
+    def _open(self, url: str) -> "httpx.Client":
         import httpx
 
+        from triage.releases.logins import proxy_for
+
         with self._opening:
-            self._client = self._client or httpx.Client(follow_redirects=True, timeout=self._timeout)
-            return self._client
+            if (proxy := proxy_for(url)) not in self._clients:
+                transport = httpx.HTTPTransport(proxy=proxy)
+                self._clients[proxy] = httpx.Client(
+                    transport=transport, follow_redirects=True, timeout=self._timeout
+                )
+            return self._clients[proxy]
 
+    def _login(self, url: "httpx.URL") -> tuple[str, str] | None:
+        from triage.releases.logins import netrc_login
 
-def _netrc_login(url: "httpx.URL") -> tuple[str, str] | None:
-    if url.userinfo:
-        return url.username, url.password
-    try:
-        entry = netrc.netrc(os.environ.get("NETRC")).authenticators(url.host)
-    except (OSError, netrc.NetrcParseError):
-        return None
-    return (entry[0], entry[2]) if entry else None
+        if url.password:
+            self._logins[url.netloc] = url.username, url.password
+        alone = (url.username, "") if url.username else None
+        return self._logins.get(url.netloc) or netrc_login(url.host) or alone
+
+    def _ask_for_login(self, url: "httpx.URL") -> None:
+        from triage.releases.logins import stored_login
+
+        with self._opening:
+            if url.netloc not in self._asked:
+                self._asked.add(url.netloc)
+                if login := stored_login(str(url.copy_with(userinfo=b"")), url.username):
+                    self._logins[url.netloc] = login

@@ -1,6 +1,7 @@
 """Each package's releases, from the indexes and folders that the user has configured."""
 
 import hashlib
+import os
 import re
 import threading
 import time
@@ -16,19 +17,20 @@ from urllib.request import url2pathname
 from packaging.version import Version
 
 from triage.model.errors import BadInput, MachineFault, without_credentials
-from triage.model.files import digest, read_cached, write_cached
+from triage.model.files import digest, read_cached, stamp_of, write_cached
 from triage.model.lock import Lock
 from triage.model.pins import Pins
 from triage.model.progress import Progress
 from triage.model.release import Release
 from triage.model.sources import Sources
-from triage.releases.http import IndexClient, IndexUnreachable
+from triage.releases.http import IndexClient, IndexRefused, IndexUnreachable
 from triage.releases.pages import Listed, group_releases, list_folder, parse_page
 
 _ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 # PyPI's own, for mirrors that state none.
 _DEFAULT_LIFETIME = 600
 _FETCHERS = 12
+_MADE_BY_TOOLS = re.compile(r"\..*|build|dist|__pycache__|node_modules|.*\.(egg-info|so|sqlite.*)")
 DAY = timedelta(days=1)
 
 
@@ -43,8 +45,17 @@ def _default_index(cache: Path) -> str:
 
 class Index:
     def __init__(
-        self, sources: Sources, client: IndexClient, cache: Path, progress: Progress, *, refresh: bool = False
+        self,
+        sources: Sources,
+        client: IndexClient,
+        cache: Path,
+        progress: Progress,
+        *,
+        refresh: bool = False,
+        usual: str | None = None,
     ) -> None:
+        """`usual` is the index that the user's own pip or uv asks, unless that is the public one."""
+        self.usual = usual or _default_index(cache)
         self.refresh = refresh
         self.sources = replace(sources, index_url=sources.index_url or _default_index(cache))
         self._client = client
@@ -52,6 +63,8 @@ class Index:
         self._progress = progress
         self._pages: dict[str, list[Listed] | None] = {}
         self._releases: dict[str, tuple[Release, ...]] = {}
+        self._hashes: dict[Path, str] = {}
+        self._origins: dict[tuple[str, Version], str] = {}
         self._fetching: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     @property
@@ -68,8 +81,14 @@ class Index:
             files = [file for file in self._linked() if file.package == package]
             tied = dict(self.sources.package_indexes).get(package)
             for index in [tied] if tied else self.urls:
-                page = self._page(f"{index.rstrip('/')}/{package}/", package)
+                try:
+                    page = self._page(f"{index.rstrip('/')}/{package}/", package)
+                except IndexRefused:
+                    if not self.sources.refuses_unknown_names(index):
+                        raise
+                    page = None
                 files += page or []
+                self._origins |= {(package, Version(file.version)): index for file in page or ()}
                 if page is not None and self.sources.index_strategy in (None, "first-index"):
                     break
             self._releases[package] = group_releases(files)
@@ -77,6 +96,34 @@ class Index:
 
     def release(self, package: str, version: Version) -> Release | None:
         return next((release for release in self.releases(package) if release.version == version), None)
+
+    def origin(self, package: str, version: Version) -> str | None:
+        """The index that lists it, or else the `--find-links` that does."""
+        self.releases(package)
+        for link in self.sources.find_links if (package, version) not in self._origins else ():
+            if any(
+                (each.package, Version(each.version)) == (package, version)
+                for each in self._page(link, None) or ()
+            ):
+                return link
+        return self._origins.get((package, version))
+
+    def option_for(self, origin: str) -> str:
+        """pip's option that names it."""
+        if origin in self.sources.find_links:
+            return "--find-links"
+        return "--index-url" if origin == self.sources.index_url else "--extra-index-url"
+
+    def is_shadowed(self, package: str, version: Version | None) -> bool:
+        """Whether `==1.2` would install a `1.2+patched` that is listed beside it."""
+        listed = [each.version for each in self._releases.get(package, ())]
+        if (
+            not version
+            or version.local
+            or not any(each.local and each.public == version.public for each in listed)
+        ):
+            return False
+        return version in listed
 
     def required(self, package: str, where: str) -> tuple[Release, ...]:
         """The releases of a package that the user has named, `where` being the place."""
@@ -99,8 +146,30 @@ class Index:
         return newest and (newest + DAY).astimezone(UTC)
 
     def with_local_builds(self, lock: Lock) -> Lock:
-        builds = {name: self._local_build(name, lock.version_of(name)) for name in lock.packages}
-        return replace(lock, local_builds={name: build for name, build in builds.items() if build})
+        builds = {
+            name: self._hash_of(path)
+            if (path := local_path(value))
+            else self._local_build(name, lock.version_of(name))
+            for name, value in lock.packages.items()
+        }
+        return replace(
+            lock,
+            local_builds={name: build for name, build in builds.items() if build},
+            shadowed=frozenset(
+                name for name in lock.packages if self.is_shadowed(name, lock.version_of(name))
+            ),
+        )
+
+    def _hash_of(self, path: Path) -> str | None:
+        """Of a wheel, or of a project's folder without what building it leaves there."""
+        if path not in self._hashes:
+            stamps: dict[str, str] = {}
+            for parent, folders, names in os.walk(path):
+                folders[:] = [each for each in folders if not _MADE_BY_TOOLS.fullmatch(each)]
+                files = [f"{parent}/{name}" for name in names if not _MADE_BY_TOOLS.fullmatch(name)]
+                stamps |= {} if "pyvenv.cfg" in names else {file: stamp_of(file) for file in files}
+            self._hashes[path] = self._content_hash(path) if path.is_file() else digest(stamps)
+        return self._hashes[path]
 
     def _local_build(self, package: str, version: Version | None) -> str | None:
         """A hash of the release's files in `--find-links` folders, if it has any there."""
@@ -147,9 +216,17 @@ class Index:
         files = [Listed(*file) for file in known.get("files", ())]
         if time.time() < known.get("fresh_until", 0) and not self.refresh:
             return files
+        if os.environ.get("UV_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+            if not known:
+                raise MachineFault(
+                    f"UV_OFFLINE is set, and {without_credentials(url)} was never read. Unset it."
+                )
+            return files
         headers = {"Accept": _ACCEPT} | ({"If-None-Match": known["etag"]} if known.get("etag") else {})
         try:
             response = self._client.get(url, headers)
+            if response is not None and response.status_code != 304 and package:
+                _check_is_a_listing(url, package, response.content)
         except IndexUnreachable:
             if not known or self.refresh:
                 raise
@@ -168,6 +245,18 @@ class Index:
         seconds = int(lifetime[1]) if lifetime else 0 if _is_on_this_machine(url) else _DEFAULT_LIFETIME
         write_cached(entry, known | {"fresh_until": time.time() + seconds})
         return files
+
+
+def _check_is_a_listing(url: str, package: str, body: bytes) -> None:
+    """A maintenance or login page can come with status 200. A real one has a file, or at least names the package."""
+    name = "[-_.]+".join(map(re.escape, package.split("-"))).encode()
+    if not re.search(
+        rb'\.(whl|tar\.gz|zip)\b|"files"|pypi:repository|(links for |<title>)' + name, body, re.I
+    ):
+        raise IndexUnreachable(
+            f"{without_credentials(url)} answered with a page that lists no releases. "
+            "Try again later; finished probes are kept."
+        )
 
 
 def _is_on_this_machine(url: str) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import pairwise
-from math import sqrt
 
 from triage.model.clue import Clue
 from triage.model.finding import SourceChange
@@ -18,7 +16,6 @@ from triage.releases.watches import Watch, hints_for
 
 # Every release this near to the reporter's is read, and as many again beyond, at the edges of series.
 _NEAR = 40
-_LEAST_SHARPNESS = 0.3
 # A commit changes far less than a release does, so the same clue says more about it.
 _COMMIT_FACTOR = 8
 
@@ -54,7 +51,7 @@ class Trail:
 
 class AxisSource:
     def __init__(self, evidence: Evidence, trail: Trail, releases: Sequence[Release], start: int) -> None:
-        self._evidence, self._releases, self._hints = evidence, releases, trail.hints
+        self._evidence, self._releases = evidence, releases
         self._watches = trail.watches(evidence)
         wanted = _worth_reading(releases, start) if self._watches else []
         read = self._evidence.fingerprints(self._watches, [releases[position] for position in wanted])
@@ -67,31 +64,11 @@ class AxisSource:
         )
         self.clues = [clue for clue in clues if len(set(clue.values) - {None}) > 1]
 
-    def change(self, before: int, after: int, *, guessing: bool) -> SourceChange | None:
-        """The change in the weightiest watch that differs between them and seldom elsewhere.
-
-        With `guessing`, a whole file will do where the failure points at nothing in the package.
-        """
-        sides = self._releases[before], self._releases[after]
-        old, new = self._evidence.fingerprints(self._watches, sides) if self._watches else (None, None)
-        if not (old and new):
+    def change(self, before: int, after: int, earlier: Result, later: Result) -> SourceChange | None:
+        good, bad, failing = (before, after, later) if earlier.outcome.is_good else (after, before, earlier)
+        if not failing.error:
             return None
-        read = [each.watched for each in self._prints if each]
-
-        def sharpness(number: int) -> float:
-            changes = sum(left[number] != right[number] for left, right in pairwise(read))
-            return self._watches[number].weight / sqrt(max(changes, 1))
-
-        differing = [n for n, watch in enumerate(self._watches) if old.watched[n] != new.watched[n]]
-        # A whole file's longest hunk is seldom the reason, unless the file is all that there is to watch.
-        specific = [n for n in differing if self._watches[n].kind != "file"]
-        # Nor is one of many functions that change in most releases.
-        specific = [n for n in specific if sharpness(n) >= _LEAST_SHARPNESS or len(specific) == 1]
-        only_files = guessing and all(watch.kind == "file" for watch in self._watches)
-        for number in sorted(differing if only_files else specific, key=sharpness, reverse=True)[:3]:
-            if change := self._evidence.change(self._watches[number], sides[0], sides[1], self._hints):
-                return change
-        return None
+        return self._evidence.change(failing.error, self._watches, self._releases[good], self._releases[bad])
 
 
 def _worth_reading(releases: Sequence[Release], start: int) -> list[int]:

@@ -25,7 +25,12 @@ def user_sources(folder: Path) -> Sources:
         data = toml.parse()
         table = data.get("tool", {}).get("uv", {}) if path.name == "pyproject.toml" else data
         for part in (table.get("pip", {}), table):
-            sources = sources.over(toml.validate(UvSources, part).sources(path.parent))
+            settings = toml.validate(UvSources, part)
+            # A source whose index a workspace's root names is read with the project itself.
+            named = settings.named_indexes(path.parent)
+            own = {name: e for name, e in settings.sources_of_packages().items() if e.get("index") in named}
+            sources = sources.over(settings.model_copy(update={"package_sources": own}).sources(path.parent))
+            sources = sources.over(Sources(torch_backend=part.get("torch-backend")))
     return sources.over(_from_pip(folder))
 
 
@@ -49,6 +54,7 @@ def _from_uv_variables(folder: Path) -> Sources:
         ),
         variable("UV_NO_INDEX", "").lower() in _TRUE,
         variable("UV_INDEX_STRATEGY") or None,
+        variable("UV_TORCH_BACKEND") or None,
     )
 
 

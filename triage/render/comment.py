@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from triage.model.finding import Finding
+from triage.model.finding import Finding, Option
 from triage.render.markdown import render_markdown
 from triage.render.site.addresses import bug_page
 
@@ -16,11 +16,13 @@ class Section:
     finding: Finding
     standing: str
     """How the reporter's versions stand to it, or `own` for the issue's own script."""
+    options: Sequence[Option] | None = None
+    """Cures for the reporter's versions, in place of the finding's own."""
 
 
 def render_comment(sections: Sequence[Section], status: str | None, site_url: str | None) -> str:
     def page(finding: Finding) -> str | None:
-        return f"{site_url.rstrip('/')}/{bug_page(finding.scenario)}" if site_url else None
+        return f"{site_url.rstrip('/')}/{bug_page(finding.scenario)}" if site_url and finding.saved else None
 
     for shown, evidence in ((sections, True), (sections, False), (sections[:1], False), ((), False)):
         text = render_markdown("comment.md", sections=shown, status=status, evidence=evidence, page=page)

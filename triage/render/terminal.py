@@ -74,7 +74,7 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
     for trial in wording.failed_workarounds(finding):
         yield text(f"The workaround '{trial.name}' does not help: {trial.cell.outcome}.")
     if finding.latest:
-        yield text(wording.latest_text(finding.latest))
+        yield text(wording.latest_text(finding))
     yield from (text(f"Note: {note}", "yellow") for note in finding.notes)
     yield text(finding.headline, "bold")
 
@@ -114,7 +114,7 @@ def _boundary(axis: Axis, boundary: Boundary) -> Iterator[RenderableType]:
     yield from (_commit("Candidate", commit) for commit in boundary.candidates[:10])
     if boundary.compare_url:
         yield text(boundary.compare_url, "dim")
-    if boundary.change:
+    if boundary.change and boundary.change.caption:
         yield _change(boundary.change)
 
 
@@ -126,7 +126,7 @@ def _commit(label: str, commit: Commit) -> Text:
 def _change(change: SourceChange) -> Group:
     styles = {"+": "green", "-": "red"}
     lines = [text(line, styles.get(line[:1], "dim")) for line in change.diff]
-    return Group(text(f"{change.file}{f', {change.place}' if change.place else ''}", "dim underline"), *lines)
+    return Group(text(wording.caption(change), "dim"), *lines)
 
 
 def _grid(grid: Grid) -> Padding:

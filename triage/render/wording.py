@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from triage.model.cause import Cause
-from triage.model.finding import Axis, Boundary, Cell, Finding, Option, Trial
+from triage.model.finding import Axis, Boundary, Cell, Finding, Option, SourceChange, Trial
 from triage.model.observation import Outcome
 from triage.model.pins import PYTHON, describe_pins
 
@@ -151,6 +151,10 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
         yield f"No commit is named: {boundary.no_commit}."
 
 
+def caption(change: SourceChange) -> str:
+    return f"{change.caption}, in {change.file}{f', {change.place}' if change.place else ''}:"
+
+
 def held(axis: Axis) -> str:
     if len(axis.held) > _MOST_HELD_NAMED:
         moved = describe_pins({name: axis.held[name] for name in axis.prerequisites})
@@ -166,13 +170,21 @@ def reported(finding: Finding) -> str:
     )
 
 
+def title(finding: Finding) -> str:
+    """A scenario with no title has its file's name for one, which says nothing of what goes wrong."""
+    is_a_name = finding.title in (finding.scenario, "") or finding.scenario.startswith(f"{finding.title}-")
+    return shorten(finding.error, 160) if is_a_name and finding.error else finding.title
+
+
 def option_text(option: Option) -> str:
     return option.description.rstrip(".") + (
         "" if option.proven else " (unproven: run with a stand-in for the GPU)"
     )
 
 
-def latest_text(latest: Trial) -> str:
+def latest_text(finding: Finding) -> str:
+    latest = finding.latest
+    assert latest
     state = {
         Outcome.PASS: "The bug is gone from the newest releases",
         Outcome.CLEAR: "The newest releases are clear of the symptom, with a stand-in for the GPU",
@@ -180,12 +192,20 @@ def latest_text(latest: Trial) -> str:
         Outcome.OTHER: "The newest releases fail in another way",
         Outcome.UNAVAILABLE: "The newest releases could not be tried",
     }[latest.cell.outcome]
+    if any(_is_held_back(axis, latest) for axis in finding.axes):
+        state = state.replace("newest releases", "newest releases that go together")
     versions = f" ({describe_pins(latest.versions)})" if latest.cell.observation else ""
     reason = latest.cell.later_error or (
         latest.cell.error if latest.cell.outcome is not Outcome.BUG else None
     )
     versions += ", but then fail" if latest.cell.later_error else ""
     return f"{state}{versions}" + (f": {shorten(reason, 160)}" if reason else ".")
+
+
+def _is_held_back(axis: Axis, latest: Trial) -> bool:
+    used = latest.versions.get(axis.package, "")
+    later = axis.releases[axis.releases.index(used) + 1 :] if used in axis.releases else ()
+    return axis.package != PYTHON and not set(later) <= set(axis.yanked)
 
 
 def failed_workarounds(finding: Finding) -> list[Trial]:

@@ -6,8 +6,12 @@ from typing import NamedTuple
 
 from triage.model.observation import Result
 from triage.search import flaky
-from triage.search.history import marks
+from triage.search.history import marks, transitions
 from triage.search.strategy import Results, Wanted
+
+# By the seconds that a run takes at most: how often a good side, a bad side, and a subject that will not fail are run.
+# A bug that shows half the time then slips past a quick subject's boundary, and its reporter, once in 2 ** (3 + 2 + 2).
+_RUNS = ((1, 4, 3, 8), (15, 2, 1, 3))
 
 
 class Rerun(NamedTuple):
@@ -15,6 +19,22 @@ class Rerun(NamedTuple):
 
     position: int
     number: int
+
+
+def runs_to_confirm(results: Mapping[int, Result], start: int) -> dict[int, int]:
+    """For the releases that carry the verdict: the sides of each boundary, and the reporter's."""
+    carrying = {start, *(side for pair in transitions(marks(results)) for side in pair)}
+    return {
+        n: next(
+            (good if each.outcome.is_good else bad for most, good, bad, _ in _RUNS if seen.seconds < most), 1
+        )
+        for n, each in results.items()
+        if n in carrying and each.outcome.is_decisive and (seen := each.observation)
+    }
+
+
+def runs_to_clear(seconds: float) -> int:
+    return next((runs for most, *_, runs in _RUNS if seconds < most), 1)
 
 
 def disagree(results: Mapping[int, Result]) -> bool:

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from triage.model.errors import BadInput, MachineFault
 from triage.model.files import bundled
+from triage.process.system import is_on_a_network_disk
 from triage.store.tables import REVISION
 
 # "vtri" in SQLite's header marks the file as ours, whichever release wrote it.
@@ -72,10 +73,20 @@ def _open(path: Path) -> Engine:
                 _check_known(connection, path)
                 with FileLock(f"{path}.lock"):
                     _migrate(connection)
+            _choose_journal(connection, path)
     except BaseException:
         engine.dispose()
         raise
     return engine
+
+
+def _choose_journal(connection: Connection, path: Path) -> None:
+    """WAL needs memory that all readers share, which machines that share a disk do not have."""
+    wanted = "delete" if is_on_a_network_disk(str(path)) else "wal"
+    # One that is not in WAL stays so, since this machine may be the very one that serves the disk.
+    is_new = not connection.exec_driver_sql("PRAGMA application_id").scalar()
+    if is_new or (wanted == "delete" and connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"):
+        connection.exec_driver_sql(f"PRAGMA journal_mode = {wanted}")
 
 
 def _revision(connection: Connection, path: Path) -> str | None:
@@ -105,7 +116,7 @@ def _migrate(connection: Connection) -> None:
     config = Config()
     config.set_main_option("script_location", str(bundled("db")).replace("%", "%%"))
     config.attributes["connection"] = connection
-    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    _choose_journal(connection, Path(connection.engine.url.database or ""))
     # The driver would commit each CREATE TABLE by itself, and a kill would leave half a schema.
     connection.exec_driver_sql("BEGIN IMMEDIATE")
     connection.exec_driver_sql(f"PRAGMA application_id = {APPLICATION_ID}")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from triage.model.files import digest
@@ -35,6 +35,15 @@ class Findings:
         ):
             with self._database.writing() as connection:
                 insert_finding(connection, finding)
+
+    def withdraw(self, scenario: str) -> None:
+        """It is no longer a known bug."""
+        if (last := self.latest(scenario)) and last.saved:
+            with self._database.writing() as connection:
+                connection.execute(
+                    update(findings).where(findings.c.scenario == scenario).values(saved=False)
+                )
+                insert_finding(connection, replace(last, saved=False, derived_at=datetime.now(UTC)))
 
     def id_for(self, subject: Subject) -> str:
         """What its results are stored under. Many scripts are called repro.py."""

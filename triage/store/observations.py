@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Any
 
 from packaging.version import Version
@@ -33,6 +33,13 @@ class Observations:
         )
         with self._database.reading() as connection:
             return [_observation(key, row) for row in connection.execute(query.order_by("observed_at"))]
+
+    def since(self, code: str, moment: datetime) -> list[Observation]:
+        """Oldest first."""
+        newer = (observations.c.code == code) & (observations.c.observed_at > moment.astimezone(UTC))
+        with self._database.reading() as connection:
+            rows = connection.execute(_WITH_LOCKS.where(newer).order_by("observed_at"))
+            return [_observation(_key(row), row) for row in rows]
 
     def by_id(self, ids: Collection[str]) -> dict[str, Observation]:
         with self._database.reading() as connection:
@@ -92,6 +99,8 @@ def _observation(key: ProbeKey, row: Row[Any]) -> Observation:
         executed=tuple(map(tuple, row.executed)),
         imported={package: tuple(folders) for package, folders in row.imported.items()},
         passed=tuple(row.passed),
+        cut_short=row.cut_short,
+        inputs=row.inputs,
     )
 
 

@@ -51,6 +51,8 @@ observations = Table(
     Column("executed", JSON, nullable=False),
     Column("imported", JSON, nullable=False, server_default="{}"),
     Column("passed", JSON, nullable=False, server_default="[]"),
+    Column("cut_short", Text, nullable=False, server_default=""),
+    Column("inputs", JSON, nullable=False, server_default="{}"),
     Index("observations_by_key", "code", "lock"),
 )
 

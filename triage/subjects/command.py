@@ -110,11 +110,7 @@ def among_user_files(
         found.origin,
         os.path.relpath(script, start) if script else None,
     )
-    own = (
-        project.uv.sources(project.folder).over(project.workspace.uv.sources(project.workspace.folder))
-        if project
-        else Sources()
-    )
+    own = project.indexes if project else Sources()
     index = machine.index_for(own, sandboxed=typed.sandbox)
     settler = Settler(
         found, project, snapshot, command, index, machine.toolchains, machine.pythons, not typed.sandbox
@@ -157,7 +153,13 @@ def roots_around(
     if roots != own:
         roots |= {path for path in named if any(map(path.is_relative_to, own - roots)) and path not in shared}
     if script and script.is_file() and script.parent not in roots:
-        roots |= {script, *(script.parent / name for name in find_companions(script, read_text(script)))}
+        roots |= {
+            script,
+            *(
+                Path(os.path.normpath(script.parent / name))
+                for name in find_companions(script, read_text(script)).files
+            ),
+        }
     # Tests in one corner of a repository may read data from another.
     if (
         (repository := repository_of(start))

@@ -15,9 +15,10 @@ from packaging.utils import canonicalize_name
 
 from triage.model.errors import BadInput
 from triage.model.header import UvTable
+from triage.model.sources import Sources
 from triage.model.text import read_text
 from triage.model.toml_table import TomlText
-from triage.model.uv_table import UvSources
+from triage.model.uv_table import UvSources, address_of
 from triage.releases.repository import git_variables
 
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -83,6 +84,13 @@ class Project:
         return self._toml.validate(UvSources, self._table("tool", "uv"), ("tool", "uv"))
 
     @property
+    def indexes(self) -> Sources:
+        root = self.workspace
+        return self.uv.sources(self.folder, root.uv.named_indexes(root.folder)).over(
+            root.uv.sources(root.folder)
+        )
+
+    @property
     def uv_limits(self) -> UvTable:
         keys = ("constraint-dependencies", "override-dependencies", "build-constraint-dependencies")
         table = {key: value for key, value in self._table("tool", "uv").items() if key in keys}
@@ -112,17 +120,10 @@ class Project:
         found: dict[str, Project | str] = {each.name: each for each in (root, *root.members) if each.name}
         for owner in (root, self):
             for name, entry in owner.uv.sources_of_packages().items():
-                inside = f"#subdirectory={entry['subdirectory']}" if "subdirectory" in entry else ""
-                if "path" in entry:
-                    path = (owner.folder / entry["path"]).resolve()
-                    found[name] = Project(path) if path.is_dir() else path.as_uri()
-                elif "git" in entry:
-                    reference = entry.get("rev") or entry.get("tag") or entry.get("branch")
-                    found[name] = (
-                        f"git+{entry['git'].removeprefix('git+')}{f'@{reference}' if reference else ''}{inside}"
-                    )
-                elif "url" in entry:
-                    found[name] = entry["url"] + inside
+                if "path" in entry and (path := (owner.folder / entry["path"]).resolve()).is_dir():
+                    found[name] = Project(path)
+                elif address := address_of(entry, owner.folder):
+                    found[name] = address
         return found
 
     def with_neighbours(self) -> set["Project"]:

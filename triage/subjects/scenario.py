@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from triage.model.catalogue import known_scenarios
@@ -12,9 +13,11 @@ from triage.model.pins import name_of
 from triage.model.scenario import Scenario, load_scenario
 from triage.model.subject import Command, LocalProject, Needs, Subject
 from triage.model.text import read_text
+from triage.model.uv_table import address_of
 from triage.subjects.command import roots_around
 from triage.subjects.project import Project
 from triage.subjects.protocol import Machine, Typed
+from triage.subjects.requirements import at_address
 from triage.subjects.snapshot import Snapshots
 
 _LARGEST_SCRIPT = 10**7
@@ -37,20 +40,21 @@ def scenario_subject(scenario: Scenario, snapshots: Snapshots, word: str = "") -
     places = {name_of(each): toml.where("dependencies", each.name) for each in scenario.requirements}
     needs = Needs(
         "the scenario's environment",
-        scenario.requirements,
+        _with_sources(scenario),
         SpecifierSet(scenario.header.table.requires_python),
         uv=scenario.uv,
         sources=scenario.uv.sources(scenario.path.parent),
         places={name: toml.where("axes", name) for name in options.axes or ()} | places,
         supplied=tuple(options.projects),
     )
-    unused = [
-        *(scenario.uv.model_extra or {}),
-        *(
-            f"sources.{name}"
-            for name, entry in scenario.uv.sources_of_packages().items()
-            if "index" not in entry
-        ),
+    notes = [
+        f"{toml.where('uv', key)}: tool.uv.{key} is not used for probes."
+        for key in scenario.uv.model_extra or {}
+    ]
+    notes += [
+        f'"{name}" is too large to copy for each run, and was left out. '
+        'If it is needed, set folder = "." in the header.'
+        for name in scenario.too_large
     ]
     return Subject(
         scenario.name,
@@ -61,9 +65,20 @@ def scenario_subject(scenario: Scenario, snapshots: Snapshots, word: str = "") -
         options,
         scenario.symptom,
         scenario=scenario,
-        notes=tuple(
-            f"{toml.where('uv', *key.split('.'))}: tool.uv.{key} is not used for probes." for key in unused
-        ),
+        notes=tuple(notes),
+    )
+
+
+def _with_sources(scenario: Scenario) -> tuple[Requirement, ...]:
+    """A package that `[tool.uv.sources]` takes from elsewhere must not be replaced by the index's of that name."""
+    addresses = {
+        name: address
+        for name, entry in scenario.uv.sources_of_packages().items()
+        if (address := address_of(entry, scenario.path.parent))
+    }
+    return tuple(
+        at_address(each, addresses[name_of(each)]) if name_of(each) in addresses else each
+        for each in scenario.requirements
     )
 
 

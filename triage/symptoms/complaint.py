@@ -7,6 +7,7 @@ from collections.abc import Callable
 from triage.model.errors import BadInput
 from triage.model.observation import Observation, Outcome, Raised
 from triage.model.symptom import Complaint, DeclaredSymptom, gist
+from triage.symptoms.error import own_output, relays_a_status
 from triage.symptoms.lines import read_lines
 from triage.symptoms.protocol import CannotLearn, Judgement
 
@@ -58,7 +59,7 @@ def judge(symptom: Complaint, observation: Observation) -> Judgement:
     # A checker that goes on with all its other remarks, and has no new one, got as far as it did before.
     files = {file for key in (*symptom.lines, *symptom.others) for file in _FILE.findall(key)}
     remarks = {key for key in lines if files.intersection(_FILE.findall(key)) and not _ASIDE.search(key)}
-    if symptom.others and not observation.errors and remarks == set(symptom.others):
+    if symptom.others and all(map(relays_a_status, observation.errors)) and remarks == set(symptom.others):
         return Judgement(Outcome.PASS)
     return Judgement(Outcome.OTHER)
 
@@ -84,5 +85,5 @@ def _lines(observation: Observation) -> dict[str, str]:
         marked = line if has_file else _WHOLE_NUMBER.sub(r"__\g<0>__", line)
         return re.sub(r"__(\d+)__", r"\1", gist("", marked))
 
-    lines = [line.text.strip()[:500] for line in read_lines(observation.log)]
+    lines = [line.text.strip()[:500] for line in read_lines(own_output(observation))]
     return {key(line): line for line in lines if re.search(r"[^\W\d]{2}", line)}

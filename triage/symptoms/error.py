@@ -5,11 +5,22 @@ import re
 from collections.abc import Callable, Sequence
 
 from triage.model.observation import SCRIPT, Frame, Observation, Outcome, Raised
-from triage.model.symptom import DeclaredSymptom, LearnedError, LearnedStatement, gist, missing_module
+from triage.model.symptom import (
+    DeclaredSymptom,
+    LearnedError,
+    LearnedStatement,
+    codes_in,
+    gist,
+    missing_module,
+)
 from triage.symptoms.protocol import CannotLearn, Judgement
 
-# Signals that come from outside say nothing about the code.
-_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP")
+_PASSES_ON_A_STATUS = re.compile(
+    r"returncode|exit_?code|subprocess\.|os\.system|(exit|SystemExit)\(\s*[\w.]+\("
+)
+_PRINTED_ERROR = re.compile(r"\b([A-Z]\w*)(?:: |\(['\"])(.*)")
+# Without its exception's name, a shorter message could be about anything.
+_SHORTEST_TELLING = 16
 _TEST_LIBRARY = re.compile(r"(^|/)(unittest|_?testing|_pytest)(/|\.py$)")
 
 
@@ -17,9 +28,55 @@ Error = DeclaredSymptom | LearnedError | LearnedStatement
 
 
 def judge(symptom: Error, observation: Observation) -> Judgement:
-    if shown := find(symptom, observation.errors):
+    errors = observation.errors
+    # Where a child crashed, the script's own error only passes that on.
+    if not isinstance(symptom, DeclaredSymptom) and errors and relays_a_status(errors[0]):
+        errors = tuple(each for each in errors if each.relation == "child") or errors
+    if shown := find(symptom, errors):
         return Judgement(Outcome.BUG, shown)
+    if not observation.failed and (line := _printed(symptom, observation.log)):
+        return Judgement(Outcome.OTHER, Raised("", f"exited with 0, but printed the error: {line[:200]}"))
     return Judgement(Outcome.OTHER if observation.failed else Outcome.PASS)
+
+
+def _printed(symptom: Error, log: str) -> str | None:
+    """A line that shows the symptom, from a thread, a child, or a handler that only logged it."""
+    if isinstance(symptom, LearnedStatement):
+        return None
+    words = (
+        max(re.split(r"\(?<\w+>\)?", symptom.gist), key=len).strip()
+        if isinstance(symptom, LearnedError)
+        else ""
+    )
+    for line in log.splitlines() if words in log else ():
+        errors = [
+            Raised(*found) for found in _PRINTED_ERROR.findall(line[:2000]) if "Warning" not in found[0]
+        ]
+        is_bare = (
+            len(words) >= _SHORTEST_TELLING and words in line and not re.search("(?i)warn|deprecat", line)
+        )
+        if is_bare or find(symptom, [each for each in errors if words or each.exception.endswith("Error")]):
+            return line.strip()
+    return None
+
+
+def relays_a_status(error: Raised) -> bool:
+    """Whether it says no more than that something else failed."""
+    frame = error.frames[-1] if error.frames else None
+    if frame and frame.is_own:
+        return error.exception in ("SystemExit", "AssertionError") and bool(
+            _PASSES_ON_A_STATUS.search(frame.source)
+        )
+    is_status = error.exception == "SystemExit" and bool(re.fullmatch(r"-?\d+|True", error.message))
+    return is_status or "subprocess.CalledProcessError" in error.ancestry
+
+
+def own_output(observation: Observation) -> str:
+    """The log, without the traceback of an error that only relays a status."""
+    before, heading, _ = observation.log.rpartition("Traceback (most recent call last):")
+    errors = observation.errors
+    is_relayed = errors and relays_a_status(errors[0]) and errors[0].exception != "SystemExit"
+    return before if heading and is_relayed else observation.log
 
 
 def find(symptom: Error, errors: Sequence[Raised]) -> Raised | None:
@@ -65,6 +122,7 @@ def _is_learned(symptom: LearnedError | None, error: Raised) -> bool:
         symptom
         and symptom.exception == error.exception
         and symptom.gist == gist(error.exception, error.message)
+        and (not symptom.codes or symptom.codes == codes_in(error.message))
     )
 
 
@@ -84,8 +142,12 @@ def learn(observation: Observation, source_of: Callable[[str], str]) -> list[Err
         return []
     if children := [error for error in errors if error.relation == "child"]:
         errors = (children[-1],)
-    if errors[0].exception in _OUTSIDE_SIGNALS:
-        raise CannotLearn(f"{errors[0].exception} comes from outside the script")
+    if relays_a_status(errors[0]) and len(errors) == 1:
+        # What was printed is the symptom, and the kind `complaint` learns it.
+        if re.search(r"[^\W\d]{2}", own_output(observation)):
+            return []
+        if errors[0].message:
+            return [LearnedError.of(errors[0])]
     frame, missing = _own_frame(errors[0]), missing_module(errors[0])
     if frame and frame.file == SCRIPT and missing:
         raise CannotLearn(f"the script imports {missing}, which its dependencies do not install")
@@ -128,12 +190,8 @@ def _learn_error(errors: Sequence[Raised]) -> LearnedError:
         if error.relation == "member" and not root.exception.endswith("Group"):
             break
         root = error
-    outer = LearnedError(errors[0].exception, gist(errors[0].exception, errors[0].message))
-    return (
-        outer
-        if root is errors[0]
-        else LearnedError(root.exception, gist(root.exception, root.message), outer)
-    )
+    outer = LearnedError.of(errors[0])
+    return outer if root is errors[0] else LearnedError.of(root, outer)
 
 
 def _own_statement(code: str, frame: Frame, error: Raised) -> tuple[range, str, bool] | None:

@@ -7,6 +7,7 @@ from triage.model.observation import Observation, Outcome, Raised
 from triage.model.symptom import FailingTests, LearnedError, LearnedStatement
 from triage.symptoms import error
 from triage.symptoms.protocol import Judgement
+from triage.symptoms.trouble import trouble_of
 
 
 def learn(observation: Observation, source_of: Callable[[str], str]) -> list[FailingTests]:
@@ -15,6 +16,11 @@ def learn(observation: Observation, source_of: Callable[[str], str]) -> list[Fai
         alike[error.learn_from_chain(chain, source_of)][test] = None
     symptoms = [FailingTests(tuple(sorted(tests)), how) for how, tests in alike.items()]
     return sorted(symptoms, key=lambda symptom: (-len(symptom.tests), symptom.tests))
+
+
+def troubled(observation: Observation) -> set[str]:
+    """The tests that failed for a reason outside the code, such as a database that is down."""
+    return {test for test, chain in failures(observation) if trouble_of(chain)}
 
 
 def judge(symptom: FailingTests, observation: Observation) -> Judgement:

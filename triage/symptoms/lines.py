@@ -60,16 +60,24 @@ def read_lines(text: str) -> list[Line]:
 
 
 def _unfenced(raw: list[str]) -> Iterator[Line]:
-    fence, language, blocks = "", "", 0
-    for text in raw:
-        found = _FENCE.match(text)
+    fence, language, blocks, margin = "", "", 0, 0
+    fences = list(map(_FENCE.match, raw))
+    # For each line, whether the next fence is a bare one, and so probably the end of the block that it is in.
+    ends_later, is_bare = [], False
+    for found in reversed(fences):
+        ends_later.append(is_bare)
+        is_bare = not found[2] if found else is_bare
+    for text, found, is_ended_later in zip(raw, fences, reversed(ends_later), strict=True):
         if found and not fence:
-            fence, language, blocks = found[1], found[2].lower(), blocks + 1
-        elif found and found[1].startswith(fence) and not found[2]:
+            fence, language, blocks, margin = found[1], found[2].lower(), blocks + 1, found.start(1)
+        # A fence that is indented further, as in a docstring, belongs to the code.
+        elif found and found[1].startswith(fence) and not found[2] and found.start(1) < margin + 4:
             fence = ""
         elif fence:
-            closes = text.endswith(fence)
-            yield Line(_LOG_PREFIX.sub("", text.removesuffix(fence) + " ").rstrip(), "", blocks, language)
+            # People end a block on its last line, but code can end a line in backticks too.
+            closes = text.endswith(fence) and not found and not is_ended_later
+            content = text.removesuffix(fence) if closes else text
+            yield Line(_LOG_PREFIX.sub("", content + " ").rstrip(), "", blocks, language)
             fence = "" if closes else fence
             continue
         else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from triage.model.cause import Cause
 from triage.model.observation import DOES_NOT_APPLY, Observation, Outcome, Raised, Result
-from triage.model.symptom import DeclaredSymptom, Symptom
+from triage.model.symptom import DeclaredSymptom, FailingTests, Symptom
 from triage.symptoms import complaint, error, failing_tests
 from triage.symptoms.protocol import CannotLearn, Judgement, Kind
 
@@ -40,6 +40,13 @@ def learn(
             if error.find(declared, observation.errors)
             else complaint.matching(observation, declared)
         )
+    elif troubled := failing_tests.troubled(observation):
+        found = [each for each in found if not (isinstance(each, FailingTests) and troubled >= {*each.tests})]
+        if not found:
+            raise CannotLearn(
+                f"the tests fail for a reason outside the code ({observation.errors[0]}). "
+                "If that is the bug, name it with --message"
+            )
     if not found:
         raise CannotLearn(f"nothing that it raised or printed is {declared}")
     return found
@@ -53,6 +60,10 @@ def classify(observation: Observation, symptom: Symptom | None, *, stand_in: boo
         judged = _KINDS[symptom.kind].judge(symptom, observation)
     if judged.outcome is Outcome.BUG:
         return Result(Outcome.BUG, lock, observation, judged.error)
+    # The stand-in stops a script at its first kernel, and tests that passed speak for themselves.
+    is_excused = observation.reached_kernel or observation.passed
+    if judged.outcome is Outcome.PASS and observation.cut_short and not is_excused:
+        return Result(Outcome.OTHER, lock, observation, cause=Cause.CUT_SHORT, reason=observation.cut_short)
     if judged.outcome is Outcome.PASS:
         unproven = on_cpu and (stand_in or observation.reached_kernel)
         remark = "other failures remain" if observation.failed and not unproven else None
@@ -77,6 +88,6 @@ def _cause(observation: Observation, raised: Raised | None) -> tuple[Cause, str 
     if observation.exit_status == DOES_NOT_APPLY:
         return Cause.DOES_NOT_APPLY, f"does not apply: {last_line}" if last_line else "does not apply"
     if raised:
-        return Cause.FAILED, None
+        return Cause.FAILED if observation.failed else Cause.CUT_SHORT, None
     words = complaint.last_words(observation)
     return Cause.FAILED, f"exited with status {observation.exit_status}{f': {words}' if words else ''}"

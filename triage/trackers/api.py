@@ -1,5 +1,6 @@
 """Requests to a tracker: paging, rate limits, and never sending a POST twice."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -67,6 +68,11 @@ class Api:
             finally:
                 self._last_write = time.monotonic()
 
+    def query(self, text: str) -> Any:
+        """GitHub's GraphQL, which lies beside the API's root, or in place of its `v3`."""
+        url = self._root.join("../graphql" if self._root.path.endswith("/v3/") else "graphql")
+        return self._json(self._request("POST", "graphql", url, {"query": text})).get("data")
+
     def send_now(self, method: str, path: str, body: object = None) -> Any:
         response = self._request(method, path, self._root.join(path), body)
         # httpx would follow this with a GET, and report a comment that was never made.
@@ -122,7 +128,7 @@ class Api:
                 del waits[0]
                 self._pause(wait)
             elif response.status_code in (404, 410, 423) or (
-                response.status_code == 403 and "locked" in response.text.lower()
+                response.status_code == 403 and re.search(r"\blocked\b", response.text, re.IGNORECASE)
             ):
                 raise Gone(problem)
             elif response.status_code >= 400:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from triage.model.errors import BadInput, without_credentials
 from triage.model.settings import BotTable
+from triage.trackers.api import Refused
 from triage.trackers.github import Gitea, GitHub, GitHubApp
 from triage.trackers.gitlab import GitLab
 from triage.trackers.protocol import Gone, Tracker
@@ -43,7 +45,7 @@ def connect(settings: BotTable) -> Tracker:
     return _KINDS[settings.tracker](url, token)
 
 
-def fetch_thread(address: str, settings: BotTable) -> tuple[str, datetime]:
+def fetch_thread(address: str, settings: BotTable, tell: Callable[[str], None]) -> tuple[str, datetime]:
     """An issue with its comments as one text, and its date."""
     parts = urlsplit(address)
     if not (place := _ISSUE_PATH.fullmatch(parts.path)):
@@ -62,11 +64,12 @@ def fetch_thread(address: str, settings: BotTable) -> tuple[str, datetime]:
     with closing(_KINDS[kind](url, _token(kind) if url == configured else "")) as tracker:
         try:
             issue = tracker.issue(place["repository"], int(place["number"]))
-            others = [
-                each.body
-                for each in tracker.comments(issue)
-                if not each.body.startswith("<!-- version-triage")
-            ]
         except Gone as error:
             raise BadInput(f"{without_credentials(address)} does not exist, or needs a token.") from error
+        try:
+            comments = [each.body for each in tracker.comments(issue)]
+        except Refused:  # GitLab shows a public issue to anyone, but not its notes.
+            tell("The comments need a token, so only the issue itself was read.")
+            comments = []
+    others = [body for body in comments if not body.startswith("<!-- version-triage")]
     return "\n\n".join([issue.text, *others]), issue.created_at

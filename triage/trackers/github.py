@@ -32,10 +32,13 @@ class GitHub:
         try:
             return str(self._api.get("user")["login"])
         except Refused:
-            # A workflow's own token may not ask who it is.
-            if self._token.startswith("ghs_"):
-                return "github-actions[bot]"
-            raise
+            if not self._token.startswith("ghs_"):
+                raise
+        # A workflow's token and an App's look alike, and may ask who they are only in this way.
+        try:
+            return f"{self._api.query('{ viewer { login } }')['viewer']['login'].removesuffix('[bot]')}[bot]"
+        except (Refused, Gone, TypeError, KeyError) as error:
+            raise BadInput("The tracker will not say whose token this is. Set login under [bot].") from error
 
     def issue(self, repository: str, number: int) -> Issue:
         return _issue(self._api.get(f"repos/{repository}/issues/{number}"), repository)
@@ -98,6 +101,14 @@ class Gitea(GitHub):
     _paging: ClassVar[dict[str, Any]] = {"limit": 50}
     _issues_only: ClassVar[dict[str, Any]] = {"type": "issues"}
     _write_gap = 0.0
+
+    def may_write(self, repository: str, comment: Comment) -> bool:
+        try:
+            return super().may_write(repository, comment)
+        except Refused:
+            # Only an administrator may ask that. Anyone may list the assignees, who are those with write access.
+            listed = self._api.get(f"repos/{repository}/assignees")
+            return any(each["login"].lower() == comment.author.lower() for each in listed)
 
 
 class GitHubApp(GitHub):

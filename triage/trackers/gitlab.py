@@ -39,7 +39,11 @@ class GitLab:
     def comments(self, issue: Issue) -> list[Comment]:
         notes = self._api.pages(f"{_path(issue)}/notes", sort="asc", order_by="created_at", per_page=100)
         # An internal note must not be answered in public.
-        public = (note for note in notes if not (note.get("system") or note.get("internal")))
+        public = (
+            note
+            for note in notes
+            if not (note.get("system") or note.get("internal") or note.get("confidential"))
+        )
         return [
             Comment(n["id"], n["body"], n["author"]["username"], n["author"]["id"], _moment(n["created_at"]))
             for n in public
@@ -118,4 +122,5 @@ def _issue(data: Mapping[str, Any], repository: str) -> Issue:
         labels=tuple(data.get("labels", ())),
         is_open=data["state"] == "opened",
         is_locked=bool(data.get("discussion_locked")),
+        is_confidential=bool(data.get("confidential")),
     )

@@ -24,6 +24,7 @@ class Issue:
     is_open: bool = True
     is_locked: bool = False
     is_pull_request: bool = False
+    is_confidential: bool = False
     never_edited: bool = False
     """False also where the tracker does not say."""
 

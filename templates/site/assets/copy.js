@@ -1,4 +1,4 @@
-// Gives each command a button that copies it.
+// What every page does. Each command gets a button that copies it.
 function addCopyButton(block) {
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Copy" });
   button.addEventListener("click", async () => {
@@ -15,3 +15,13 @@ function addCopyButton(block) {
   block.append(button);
 }
 document.querySelectorAll("pre.command").forEach(addCopyButton);
+
+// Tab stays inside an open panel of evidence.
+document.addEventListener("keydown", (event) => {
+  const panel = event.key === "Tab" && document.querySelector("[popover]:popover-open");
+  if (!panel) return;
+  const stops = [...panel.querySelectorAll("a[href], button, summary, [tabindex]")].filter((each) => each.checkVisibility());
+  const at = stops.indexOf(document.activeElement);
+  stops.at((at + (event.shiftKey ? -1 : 1)) % stops.length).focus();
+  event.preventDefault();
+});

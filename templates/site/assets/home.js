@@ -1,32 +1,26 @@
-// The home page's box and filters. Text is only ever set as text.
-const byId = (id) => document.getElementById(id);
+// The home page's box and filters.
 const MOST_SHOWN = 20;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-let loading;
-function loadBugs() {
-  loading ??= new Promise((resolve, reject) => {
-    document.head.append(element("script", { src: "data/search.js", onload: resolve, onerror: reject }));
-  });
-  return loading.then(() => window.knownBugs);
-}
-
 function reason({ byError, byWords, standing }) {
-  const versions = {
-    affected: "Your versions were run, and have it.",
-    inferred: "Your versions lie inside its range.",
-    good: "But your versions are known not to have it, so yours is probably something else.",
-    absent: "But it needs a package that you do not list.",
-  }[standing];
-  return [byError ? "The same error." : byWords ? "Has those words." : "", versions ?? ""].join(" ");
+  const error = {
+    same: "The same error.",
+    alike: "This may be it: the error is alike, but nothing else in your paste confirms it.",
+  }[byError];
+  const versions = STANDINGS[standing] ?? (standing === "good" ? "But your versions are known not to have it, so yours is probably something else." : "");
+  return [error ?? (byWords ? "Has those words." : ""), versions].join(" ");
 }
 
-function showMatch(match) {
+function withCures(item, options) {
+  for (const option of options) {
+    item.append(element("p", { className: "quiet" }, option.text));
+    if (option.command) {
+      addCopyButton(item.appendChild(element("pre", { className: "command" }, element("code", {}, option.command))));
+    }
+  }
+  return item;
+}
+
+function showMatch(match, cures) {
   const { bug } = match;
   const item = element(
     "li",
@@ -35,13 +29,35 @@ function showMatch(match) {
     element("p", { className: "quiet" }, reason(match)),
     element("p", {}, `${bug.headline[0].toUpperCase()}${bug.headline.slice(1)}.`),
   );
-  for (const option of match.standing === "good" ? [] : bug.options) {
-    item.append(element("p", { className: "quiet" }, option.text));
-    if (option.command) {
-      addCopyButton(item.appendChild(element("pre", { className: "command" }, element("code", {}, option.command))));
-    }
+  return withCures(item, cures);
+}
+
+const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+// The answer, and what to do next.
+function summary({ answer, matches, hasError, isLock, read, relevant, unsettled }) {
+  const what = `${counted(read, "package")} in your ${isLock ? "lock file" : "list"}`;
+  if (answer === "matches") {
+    return [`${counted(matches.length, "known bug")} ${matches.length === 1 ? "matches" : "match"}.`, ""];
   }
-  return item;
+  if (answer === "fine") {
+    return [`Checked and fine: the ${what} avoid the ${counted(relevant, "known bug")} of theirs.`, "If something still fails,"];
+  }
+  if (answer === "not-understood") {
+    return ["Not understood: no error line and no version was found.", "Paste a traceback, a pip freeze or a lock file. Or"];
+  }
+  if (hasError) return ["Not known: no known bug has this error.", "To find the release that brought it,"];
+  const gap = unsettled ? `${counted(unsettled, "known bug")} cannot be ruled out for` : "no known bug is about";
+  return [`Not known: ${gap} the ${what}.`, "If something fails,"];
+}
+
+function remember() {
+  const view = Object.fromEntries(["pasted", "package", "verdict"].map((name) => [name, byId(name).value.slice(0, 1e5)]));
+  try {
+    history.replaceState(view, "");
+  } catch {
+    // Safari limits how often this may be done. The next change is remembered.
+  }
 }
 
 async function answer() {
@@ -54,10 +70,14 @@ async function answer() {
     return;
   }
   const text = byId("pasted").value.slice(0, 1e6);
-  const matches = triageMatch.search(bugs, text);
-  const found = matches.length === 1 ? "1 known bug matches." : `${matches.length || "No"} known bugs match.`;
-  byId("summary").textContent = text.trim() ? found : "";
-  byId("matches").replaceChildren(...matches.slice(0, MOST_SHOWN).map(showMatch));
+  const found = triageLookUp(bugs, text);
+  const [said, next] = text.trim() ? summary(found) : ["", ""];
+  byId("summary").textContent = said;
+  byId("next").hidden = !next;
+  byId("next").firstElementChild.textContent = next;
+  const together = withCures(element("li", {}, element("h2", {}, "One cure for all of them")), found.forAll);
+  const shown = found.matches.slice(0, MOST_SHOWN).map((match) => showMatch(match, found.curesOf(match)));
+  byId("matches").replaceChildren(...(found.forAll.length ? [together] : []), ...shown);
 }
 
 function filter() {
@@ -75,10 +95,19 @@ function filter() {
   byId("none").hidden = rows.some((row) => !row.hidden);
 }
 
-byId("box").hidden = byId("filters").hidden = false;
-byId("pasted").addEventListener("input", answer);
-for (const name of ["package", "verdict"]) {
-  byId(name).value = new URLSearchParams(location.search).get(name) ?? "";
-  byId(name).addEventListener("change", filter);
+function restore() {
+  const asked = new URLSearchParams(location.search);
+  for (const name of ["pasted", "package", "verdict"]) {
+    byId(name).value = history.state?.[name] ?? (name === "pasted" ? byId(name).value : (asked.get(name) ?? ""));
+  }
+  filter();
+  if (byId("pasted").value) answer();
 }
-filter();
+
+byId("box").hidden = byId("filters").hidden = false;
+byId("pasted").addEventListener("input", () => (remember(), answer()));
+for (const name of ["package", "verdict"]) {
+  byId(name).addEventListener("change", () => (byId("filters").dataset.rest || remember(), filter()));
+}
+// After Back, and after the browser has put its own values into the fields.
+addEventListener("pageshow", restore);

@@ -1,5 +1,5 @@
-// Matches pasted text to known bugs. It mirrors triage.model.symptom.gist, triage.findings.affected and
-// triage.findings.matching.shows_symptom, and tests/site/vectors.json holds both sides to the same answers.
+// Matches errors and versions to known bugs, by the rules of triage.findings.matching and triage.findings.affected.
+// tests/site/vectors holds both sides to the same answers.
 const triageMatch = (() => {
   const VERSION = new RegExp(
     "^v?(?:(\\d+)!)?(\\d+(?:\\.\\d+)*)(?:[-_.]?(alpha|beta|preview|pre|rc|a|b|c)[-_.]?(\\d*))?" +
@@ -69,19 +69,73 @@ const triageMatch = (() => {
     }
   }
 
-  function showsSymptom(bug, exception, message) {
-    const symptom = bug.symptom ?? {};
-    let [kind, ...rest] = (bug.error ?? "").split(": ");
-    let wanted = gist(kind, rest.join(": "));
-    const declared = symptom.kind === "declared" && symptom.message && pattern(symptom.message);
-    if (declared) {
-      const sameKind = [(symptom.exception ?? exception).split(".").pop(), kind].includes(exception);
-      return sameKind && [message, `${exception}: ${message}`].some((text) => declared.test(text));
-    }
-    if (symptom.kind === "error") [kind, wanted] = [symptom.exception, symptom.gist];
-    const candidates = [message, message.split("\n")[0]];
-    return Boolean(wanted) && exception === kind && candidates.some((text) => gist(exception, text) === wanted);
+  const NAMES_SOMETHING = /['"`][A-Za-z_][\w.]*['"`]|\w_\w/;
+  const WHERE_IT_LIES = /(?<=') \((?:[^()]*[/\\]|unknown location|[^()]*\.py\b|<path>).*/s;
+  const WRONG_COUNT = /\(\) (?:missing \d+ required positional|takes .{1,30} positional)/;
+  const CODE = new RegExp(
+    "\\b(?:status|code|errno|winerror|error|HTTP|signal|response|returned)(?:_code)?" +
+      "['\"]?[ :=\\[(]{1,3}(-?\\d{1,5})(?![\\w.]\\w)|^\\(?(\\d{1,5})(?:$|, ['\"]| (?:Client|Server) Error)",
+    "gi",
+  );
+  const normal = (name) => name.toLowerCase().replace(/[-_.]+/g, "-");
+  const essence = (exception, message) => gist(exception, message.replace(WHERE_IT_LIES, ""));
+  const codesIn = (message) => [...message.matchAll(CODE)].map((found) => found[1] ?? found[2]);
+  const moduleOf = (file) => normal(file.split("/")[0].replace(/\.py$/, "").replace(/^_+|_+$/g, ""));
+
+  function callee(message) {
+    const found = /^(?:[\w<>]+\.)*?(?:(\w+)\.)?(\w+)\(\) /.exec(message);
+    return { owner: found?.[1] ?? "", name: found?.[2] ?? "" };
   }
+
+  function isWordedAs(exception, known, quoted) {
+    const [a, b] = [known, quoted].map(callee);
+    if (["name", "owner"].some((part) => a[part] && b[part] && a[part] !== b[part])) return false;
+    const [ours, theirs] = [essence(exception, known.replace(/…$/, "")), essence(exception, quoted)];
+    const isSame = known.endsWith("…") ? theirs.startsWith(ours.slice(0, -20)) : ours === theirs;
+    return isSame && codesIn(known).every((code, n) => code === codesIn(quoted)[n]);
+  }
+
+  function resemblance(bug, exception, message) {
+    const symptom = bug.symptom ?? {};
+    const declared = symptom.kind === "declared" && symptom.message && pattern(symptom.message);
+    const { owner, name } = callee(message);
+    if (declared) {
+      const kinds = [(symptom.exception ?? exception).split(".").pop(), ...bug.errors.map(([kind]) => kind)];
+      if (kinds.includes(exception) && [message, `${exception}: ${message}`].some((text) => declared.test(text))) {
+        const isKnownOwner = bug.errors.some(([, text]) => [owner, ""].includes(callee(text).owner));
+        return name === "__init__" && owner && !isKnownOwner ? null : "same";
+      }
+    }
+    const known = bug.errors.filter(([kind, text]) => kind === exception && text).map(([, text]) => text);
+    const quotations = [message, message.split("\n")[0]];
+    if (known.some((text) => quotations.some((quoted) => isWordedAs(exception, text, quoted)))) return "same";
+    const isTelling = name.replace(/^_+|_+$/g, "").includes("_") && WRONG_COUNT.test(message);
+    return isTelling && known.some((text) => callee(text).name === name && WRONG_COUNT.test(text)) ? "alike" : null;
+  }
+
+  // "same", "alike" or null.
+  function certainty(bug, { exception, message, files }, packages, where) {
+    const words = resemblance(bug, exception, message);
+    if (!words) return null;
+    const [ours, theirs] = [bug.frames, files].map((all) => all.filter((file) => bug.modules.includes(moduleOf(file))));
+    const inBoth = ours.length > 0 && theirs.length > 0;
+    const samePlace = inBoth && (theirs.slice(-2).includes(ours.at(-1)) || ours.slice(-2).includes(theirs.at(-1)));
+    const familiar = [...bug.frames.map(moduleOf), ...bug.modules];
+    const elsewhere = files.length > 0 && !files.some((file) => familiar.includes(moduleOf(file)));
+    const { owner } = callee(message);
+    const namesIt =
+      [...message.matchAll(/'(\w+)[\w.]*'/g)].some(([, name]) => bug.modules.includes(normal(name))) ||
+      (owner !== "" && bug.errors.some(([, text]) => callee(text).owner === owner));
+    if (words === "alike") {
+      return elsewhere || ["absent", "good"].includes(where) ? null : isAffected(where) ? "same" : "alike";
+    }
+    if (where === "absent" || elsewhere || (inBoth && !samePlace)) return namesIt && where !== "absent" ? "alike" : null;
+    if (where !== "unknown") return "same";
+    if (!NAMES_SOMETHING.test(message)) return samePlace ? "alike" : null;
+    return samePlace || namesIt || bug.modules.some((name) => packages.has(name)) ? "same" : "alike";
+  }
+
+  const isAffected = (where) => where === "affected" || where === "inferred";
 
   // A cell is a letter: p for good, b for the bug, o for neither, ? for unknown. Upper case was run.
   function locate(axis, version) {
@@ -94,6 +148,9 @@ const triageMatch = (() => {
   }
 
   function crossing(bug, located) {
+    const [newest, result] = bug.latest ?? [{}, "?"];
+    const isNewest = located.length === bug.axisCount && located.every(({ axis, release }) => newest[axis.package] === release);
+    if (isNewest && located.length > 1 && "PB".includes(result)) return result;
     const moved = located.filter(({ axis, release }) => release !== axis.start);
     if (moved.length <= 1) {
       const { release, cell } = moved[0] ?? located[0];
@@ -124,51 +181,14 @@ const triageMatch = (() => {
     const asReported = (name) =>
       stated(name) && Object.hasOwn(bug.reported, name) && compareVersions(packages.get(name), bug.reported[name]) === 0;
     const unsearched = [...bug.packages, ...searched].filter(isOther);
-    if (!unsearched.every(asReported) || cells.some((cell) => cell !== "b")) return "unknown";
+    if (!unsearched.every(asReported)) return "unknown";
+    if (cells.some((cell) => cell !== "b")) {
+      const isPast = ({ axis }) => axis.unfixedAfter && compareVersions(packages.get(axis.package), axis.unfixedAfter) > 0;
+      const mayHave = located.some(isPast) && located.every((each) => isPast(each) || each.cell.toLowerCase() === "b");
+      return mayHave ? "possible" : "unknown";
+    }
     return exact === "B" && needed.filter(isOther).filter(stated).every(asReported) ? "affected" : "inferred";
   }
 
-  function readErrors(text) {
-    const lines = text.replace(/\x1b?\[[0-9;]+m/g, "").split(/\r?\n/).map((line) => line.slice(0, 2000));
-    const errors = [];
-    lines.forEach((line, number) => {
-      for (const found of line.matchAll(/(?<!\w)([A-Z]\w*[a-z]\w*): (?=\S)/g)) {
-        const first = line.slice(found.index + found[0].length).replace(/\s*[`│]+\s*$/, "");
-        // A message may have been wrapped, so it is tried with each of the next few lines added.
-        for (let more = 0; more < 4 && errors.length < 2000; more++) {
-          errors.push([found[1], [first, ...lines.slice(number + 1, number + 1 + more)].join("\n")]);
-        }
-      }
-    });
-    return errors;
-  }
-
-  function readPackages(text) {
-    const packages = new Map();
-    const stated = /(?<![\w./-])([a-z][\w.-]{0,60})(?:\[[\w,]*\])?`?(?: version)?(?: \(GPU\?\))?(?:===?|:?[ \t]{1,60}|=)v?(\d+\.[\w.+]{1,40})/gi;
-    for (const [, name, version] of text.matchAll(stated)) {
-      const normal = name.toLowerCase().replace(/[-_.]+/g, "-").replace(/^pytorch$/, "torch");
-      const trimmed = version.replace(/\.$/, "");
-      if (!packages.has(normal) && parseVersion(trimmed)) packages.set(normal, trimmed);
-    }
-    return packages;
-  }
-
-  // Bugs with the pasted error first, and then those that the pasted versions have.
-  function search(bugs, text) {
-    const [errors, packages] = [readErrors(text), readPackages(text)];
-    const words = text.trim().toLowerCase();
-    const isFragment = !errors.length && words.length >= 6 && !words.includes("\n");
-    const results = bugs.filter((bug) => bug.axes.length).map((bug) => ({
-      bug,
-      byError: errors.some((error) => showsSymptom(bug, ...error)),
-      byWords: isFragment && `${bug.error} ${bug.title}`.toLowerCase().includes(words),
-      standing: standing(bug, packages),
-    }));
-    const has = ({ standing }) => standing === "affected" || standing === "inferred";
-    const rank = (result) => 2 * result.byError + has(result);
-    return results.filter((result) => rank(result) || result.byWords).sort((a, b) => rank(b) - rank(a));
-  }
-
-  return { compareVersions, gist, showsSymptom, standing, search };
+  return { certainty, compareVersions, gist, isAffected, normal, parseVersion, standing };
 })();

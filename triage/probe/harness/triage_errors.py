@@ -11,7 +11,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import TracebackType
+    from types import FrameType, TracebackType
     from typing import Any
 
 _LONGEST_CHAIN = 50
@@ -31,18 +31,33 @@ def imported_files() -> list[str]:
     return [file for file in files if isinstance(file, str)]
 
 
-def _frames(trace: TracebackType | None) -> list[dict[str, Any]]:
+def frames_of(trace: TracebackType | None) -> list[dict[str, Any]]:
+    places = []
+    while trace:
+        places.append((trace.tb_frame, trace.tb_lineno))
+        trace = trace.tb_next
+    return _described(places)
+
+
+def stack_above(frame: FrameType | None) -> list[dict[str, Any]]:
+    places = []
+    while frame:
+        places.append((frame, frame.f_lineno))
+        frame = frame.f_back
+    return _described(places[::-1])
+
+
+def _described(places: list[tuple[FrameType, int]]) -> list[dict[str, Any]]:
     import linecache
 
     frames = []
-    while trace:
-        code, line = trace.tb_frame.f_code, trace.tb_lineno or 0
+    for frame, line in places:
+        code = frame.f_code
         if os.path.dirname(code.co_filename) != _HERE:
-            source = linecache.getline(code.co_filename, line).strip()[:300]
+            source = linecache.getline(code.co_filename, line or 0).strip()[:300]
             frames.append(
-                {"file": code.co_filename, "line": line, "function": code.co_name, "source": source}
+                {"file": code.co_filename, "line": line or 0, "function": code.co_name, "source": source}
             )
-        trace = trace.tb_next
     return frames if len(frames) <= _DEEPEST_STACK else frames[:20] + frames[20 - _DEEPEST_STACK :]
 
 
@@ -66,7 +81,7 @@ def _chain(error: BaseException, relation: str, seen: set[int]) -> list[dict[str
         "message": _text(error),
         "relation": relation,
         "ancestry": ancestry,
-        "frames": _frames(error.__traceback__),
+        "frames": frames_of(error.__traceback__),
         "errno": error.errno if isinstance(error, OSError) and isinstance(error.errno, int) else None,
     }
     if "subprocess.CalledProcessError" in ancestry:

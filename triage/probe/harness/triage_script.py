@@ -8,6 +8,9 @@ from __future__ import annotations
 import os
 import sys
 
+import triage_reads
+import triage_watch as watch
+from triage_ending import run_as_main
 from triage_errors import describe, imported_files
 
 TYPE_CHECKING = False
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
 
-_SEARCH_PATH = sys.path[1:]
+_HARNESS, *_SEARCH_PATH = sys.path
 _executed: set[tuple[str, int]] = set()
 
 
@@ -36,7 +39,18 @@ def _compile_traced(source: str, filename: str) -> CodeType:
     return code
 
 
-def _write_report(path: str, started: bool, error: BaseException | None) -> None:
+def _watch_tests(source: str) -> None:
+    """A test runner's exit says only that some test failed."""
+    if "unittest" in source and "main(" in source:
+        import triage_unittest
+
+        triage_unittest.attach()
+    if "pytest.main(" in source:
+        sys.path.append(_HARNESS)
+        os.environ["PYTEST_PLUGINS"] = "triage_pytest"
+
+
+def _write_report(path: str, started: bool, error: BaseException | None, stack: list[dict[str, Any]]) -> None:
     sys.settrace(None)
     imported = imported_files()
     # A helper called json.py must not be taken for the standard one.
@@ -44,11 +58,16 @@ def _write_report(path: str, started: bool, error: BaseException | None) -> None
     try:
         import json
 
+        failed = watch.kept["failed"] if isinstance(error, SystemExit) and error.code else []
         report = {
             "started": started,
             "errors": describe(error) if error is not None else [],
             "imported": imported,
             "executed": sorted(_executed),
+            "failed_tests": [link for chain in failed for link in chain],
+            "passed": watch.kept["passed"],
+            "last_stack": stack,
+            "inputs": triage_reads.inputs(),
         }
         with open(path, "w") as file:
             json.dump(report, file)
@@ -60,14 +79,12 @@ def main() -> None:
     script, report, *tracing = sys.argv[1:]
     # Spelled so that this process's frames can be told from those of a child that runs the same file.
     spelling = os.path.join(os.path.dirname(script), ".", os.path.basename(script))
-    module = type(sys)("__main__")
-    vars(module).update(__file__=script, __cached__=None, __builtins__=sys.modules["builtins"])
-    harness, sys.modules["__main__"] = sys.modules["__main__"], module  # noqa: F841  # Keeps our globals alive.
-    sys.argv, sys.path[0] = [script], os.path.dirname(script)
-    pid, started = os.getpid(), False
-    try:
-        with open(script, encoding="utf-8") as file:
-            source = file.read()
+    sys.argv, started = [script], []
+    with open(script, encoding="utf-8") as file:
+        source = file.read()
+    _watch_tests(source)
+
+    def compiled() -> CodeType:
         code = (
             _compile_traced(source, spelling)
             if tracing
@@ -75,18 +92,12 @@ def main() -> None:
         )
         with open(report, "w") as file:
             file.write("{}")
-        started = True
-        exec(code, vars(module))
-    except BaseException as error:
-        if os.getpid() == pid:
-            _write_report(report, started, error)
-        if isinstance(error, SystemExit):
-            raise
-        trace = error.__traceback__ and error.__traceback__.tb_next
-        sys.excepthook(type(error), error.with_traceback(trace), trace)
-        sys.exit(1)
-    if os.getpid() == pid:
-        _write_report(report, started, None)
+        started.append(True)
+        if hasattr(sys, "addaudithook"):
+            sys.addaudithook(triage_reads.note)
+        return code
+
+    run_as_main(script, compiled, lambda error, stack: _write_report(report, bool(started), error, stack))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import sys
 from posix import close, write
 from posix import open as open_descriptor
 
+import triage_reads
 from triage_errors import describe, imported_files
 
 TYPE_CHECKING = False
@@ -25,6 +26,8 @@ _report = ""
 _failures = 0
 selected: list[str] = []
 """If any, only these tests are to run."""
+kept: dict[str, list[Any]] = {"failed": [], "passed": []}
+"""The tests' results in a scenario, which writes its own report."""
 
 
 def start(report: str, tests: list[str]) -> None:
@@ -49,7 +52,13 @@ def failed(test: str, error: BaseException) -> None:
         _record("failed", [dict(link, test=test) for link in describe(error)])
 
 
+def ended(stack: list[dict[str, Any]]) -> None:
+    _record("ended", stack)
+
+
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in triage_reads.EVENTS:
+        triage_reads.note(event, arguments)
     if event == "open":
         _note(arguments[0])
     elif event == "import":
@@ -70,12 +79,17 @@ def _note(file: object) -> None:
 def _at_exit() -> None:
     for file in imported_files():
         _note(file)
+    if triage_reads.inputs():
+        _record("inputs", triage_reads.inputs())
     error = getattr(sys, "last_value", None)
     if isinstance(error, BaseException):
         _record("raised", describe(error))
 
 
 def _record(kind: str, value: object) -> None:
+    if not _report:
+        kept[kind].append(value)
+        return
     # A file of the user's called json.py must not be taken for the standard one.
     own_path, sys.path = sys.path, _SEARCH_PATH
     try:

@@ -45,7 +45,7 @@ class Chip:
 
 @dataclass(frozen=True, slots=True)
 class Fold:
-    """Neighbouring chips behind one summary. Without an outcome, none of them is good or bad."""
+    """Neighbouring chips behind one summary. Without an outcome, they differ, and none is good or bad."""
 
     chips: list[Chip]
     outcome: Outcome | None = None
@@ -54,6 +54,11 @@ class Fold:
     @property
     def label(self) -> str:
         return f"{self.chips[0].label.split()[0]} to {self.chips[-1].label.split()[-1]}"
+
+    @property
+    def style(self) -> str:
+        bases = {chip.basis for chip in self.chips}
+        return "run" if bases == {"run"} else "unknown" if bases == {"unknown"} else "inferred"
 
     @property
     def basis(self) -> str:
@@ -79,7 +84,8 @@ class BugPage:
             if outcome and len(chips) > 3:
                 yield from (chips[0], Fold(chips[1:-1], outcome, then_fails), chips[-1])
             elif not outcome and len(chips) > 2:
-                yield Fold(chips)
+                outcomes = {chip.cell.outcome if chip.cell else None for chip in chips}
+                yield Fold(chips, outcomes.pop() if len(outcomes) == 1 else None)
             else:
                 yield from chips
 

@@ -115,6 +115,7 @@ def _write_lists(writer: _Writer, catalogue: Catalogue) -> None:
     verdicts = [verdict for verdict in Verdict if any(entry.verdict is verdict for entry in entries)]
     lists = {"total": len(entries), "packages": packages, "verdicts": verdicts}
     writer.render("home.html", "index.html", entries=entries[:_ROWS_AT_HOME], **lists)
+    writer.render("about.html", "about.html")
     if len(entries) > _ROWS_AT_HOME:
         writer.render("home.html", "all.html", entries=entries, **lists)
     writer.render(

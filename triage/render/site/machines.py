@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from triage.findings.cures import is_cure
+from triage.findings.matching import own_modules, wordings
 from triage.model.finding import Cell, Finding, Verdict, adapter, plain
 from triage.model.observation import Outcome
 from triage.render import wording
@@ -43,19 +45,29 @@ def search_entry(finding: Finding) -> dict[str, Any]:
     return {
         "scenario": finding.scenario,
         "page": addresses.bug_page(finding.scenario),
-        "title": finding.title,
+        "title": wording.title(finding),
         "headline": finding.headline,
         "verdict": finding.verdict,
-        "error": finding.error,
+        "errors": wordings(finding),
+        "frames": [frame.rpartition(":")[0] for frame in finding.frames],
+        "modules": own_modules(finding),
+        "latest": [finding.latest.versions, _letter(finding.latest.cell)] if finding.latest else None,
         "symptom": plain(finding.symptom) if finding.symptom else None,
         "packages": finding.packages,
         "reported": finding.reporter.versions,
+        "axisCount": len(finding.axes),
         "axes": [
             {
                 "package": axis.package,
                 "start": axis.start,
                 "releases": " ".join(axis.releases),
                 "cells": "".join(_letter(axis.cells.get(version)) for version in axis.releases),
+                "unfixedAfter": None if axis.ranges[-1].first_fixed else axis.ranges[-1].last_bad,
+                "cures": [
+                    [release, cell.moved, cell.outcome is Outcome.PASS]
+                    for release, cell in axis.cells.items()
+                    if is_cure(cell)
+                ],
             }
             for axis in finding.axes
             if axis.ranges
@@ -71,7 +83,11 @@ def search_entry(finding: Finding) -> dict[str, Any]:
             for grid in finding.grids
         ],
         "options": [
-            {"text": wording.option_text(option), "command": None if option.workaround else option.command}
+            {
+                "text": wording.option_text(option),
+                "command": None if option.workaround else option.command,
+                "changes": option.changes,
+            }
             for option in finding.options[:3]
         ],
     }

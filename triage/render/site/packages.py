@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, groupby
 
 from packaging.version import Version
@@ -10,6 +10,7 @@ from packaging.version import Version
 from triage.findings.affected import crossing
 from triage.model.finding import Axis, Cell, Finding, Range, Verdict
 from triage.model.observation import Outcome
+from triage.render import wording
 
 _WIDEST_GRID = 16
 _INFERRED_BUG = Cell(Outcome.BUG, inferred=True)
@@ -26,6 +27,7 @@ class Entry:
     verdict: Verdict
     packages: tuple[str, ...]
     updated: str
+    condition: str = ""
 
 
 @dataclass(slots=True)
@@ -33,12 +35,16 @@ class Tally:
     """The scenarios that say something about one release, or one pair of releases."""
 
     bugs: list[Entry] = field(default_factory=list)
+    conditional: list[Entry] = field(default_factory=list)
+    """Bugs that it has only beside releases of another package that has since adapted to it."""
     passes: int = 0
     clears: int = 0
     is_run: bool = False
 
-    def add(self, entry: Entry, cell: Cell | None) -> None:
-        if cell and cell.outcome.is_decisive and not cell.later_error:
+    def add(self, entry: Entry, cell: Cell | None, *, is_conditional: bool = False) -> None:
+        if cell and cell.outcome is Outcome.BUG and is_conditional:
+            self.conditional.append(entry)
+        elif cell and cell.outcome.is_decisive and not cell.later_error:
             if cell.outcome is Outcome.BUG:
                 self.is_run = (self.is_run and bool(self.bugs)) or not cell.inferred
                 self.bugs.append(entry)
@@ -71,7 +77,7 @@ class Package:
 
         def kind(version: str) -> object:
             tally = self.releases[version]
-            return [entry.scenario for entry in tally.bugs], tally.passes, tally.clears
+            return [entry.scenario for entry in tally.bugs], tally.conditional, tally.passes, tally.clears
 
         for _, alike in groupby(sorted(self.releases, key=Version, reverse=True), key=kind):
             versions = list(alike)[::-1]
@@ -90,7 +96,19 @@ class Pair:
 
     def versions(self, side: int) -> list[str]:
         axes = (axis for each in self._findings for axis in each.axes if axis.package == self.names[side])
-        return sorted(set().union(*map(_landmarks, axes)), key=Version)[-_WIDEST_GRID:]
+        newest = {each.latest.versions.get(self.names[side]) for each in self._findings if each.latest}
+        return sorted(filter(None, newest.union(*map(_landmarks, axes))), key=Version)[-_WIDEST_GRID:]
+
+    def releases(self, side: int) -> list[str]:
+        """Newest first."""
+        axes = (axis for each in self._findings for axis in each.axes if axis.package == self.names[side])
+        return sorted({release for axis in axes for release in axis.releases}, key=Version, reverse=True)
+
+    def rule(self, entry: Entry) -> str:
+        """Each package's bad releases, as they were found with the other held."""
+        axes = [axis for axis in self._findings[self.bugs.index(entry)].axes if axis.package in self.names]
+        spans = [f"{axis.package} {' or '.join(map(_in_words, axis.ranges))}" for axis in axes if axis.ranges]
+        return f"Shows with {', together with '.join(spans)}." if spans else "Not seen in any release."
 
     def tally(self, row: str, column: str) -> Tally:
         """Every bug is asked, or one scenario's pass would hide another's bug."""
@@ -115,7 +133,7 @@ class Catalogue:
         updated = finding.derived_at.date().isoformat()
         entry = Entry(
             finding.scenario,
-            finding.title,
+            wording.title(finding),
             finding.error or "",
             finding.headline,
             finding.verdict,
@@ -127,10 +145,23 @@ class Catalogue:
             package = self.packages[axis.package]
             package.bugs.append((entry, axis.held, axis.ranges))
             package.yanked.update(axis.yanked)
+            adapted = [
+                f"{other.package} before {other.main_range.first_fixed}"
+                for other in finding.axes
+                if other is not axis and other.main_range and other.main_range.first_fixed
+            ]
+            is_conditional = bool(adapted and axis.ranges and not axis.ranges[-1].first_fixed)
+            shown = replace(entry, condition=" and ".join(adapted)) if is_conditional else entry
             for version in axis.releases:
-                package.releases[version].add(entry, axis.cells.get(version))
+                package.releases[version].add(shown, axis.cells.get(version), is_conditional=is_conditional)
         for pair in combinations(sorted(names), 2):
             self.pairs.setdefault(pair, Pair(pair)).add(entry, finding)
+
+
+def _in_words(span: Range) -> str:
+    if span.first_bad == span.last_bad:
+        return span.first_bad
+    return f"{span.first_bad} to {span.last_bad}"
 
 
 def _landmarks(axis: Axis) -> set[str]:

@@ -1,0 +1,112 @@
+"""Cures that fit the versions that someone has, from the findings alone.
+
+`templates/site/assets/cures.js` does the same in the browser.
+"""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from triage.findings.affected import standing
+from triage.model.environment import Environment
+from triage.model.finding import Cell, Finding, Option
+from triage.model.observation import Outcome
+from triage.model.pins import PYTHON
+
+_MOST_MOVES = 3
+
+
+class _Move(NamedTuple):
+    package: str
+    release: str
+    is_downgrade: bool
+    cell: Cell
+
+
+def fitted_options(
+    wanted: Sequence[Finding], environment: Environment, known: Sequence[Finding]
+) -> list[Option]:
+    """Each cures all of the wanted bugs, and leads into no other known one. A bug's own cures fit its reporter."""
+    versions, first = environment.versions, wanted[0]
+    stated = {axis.package: axis.start for axis in first.axes if axis.package in versions}
+    workarounds = [option for option in first.options if option.workaround and len(wanted) == 1]
+    is_reporter = all(Version(versions[name].public) == Version(start) for name, start in stated.items())
+    if len(wanted) == 1 and is_reporter:
+        fitting = [each for each in first.options if not _new_bugs(environment, each.changes, known)]
+        if fitting or not stated:
+            return fitting
+    plans = [_plan(wanted, environment, known, downward) for downward in (False, True)]
+    options = {option.command: option for moves in plans if moves and (option := _option(moves))}
+    return [*options.values(), *workarounds]
+
+
+def _new_bugs(environment: Environment, changes: dict[str, str], known: Sequence[Finding]) -> int:
+    after = replace(environment, packages=environment.packages | changes)
+    touched = (each for each in known if any(axis.package in changes for axis in each.axes))
+    return sum(
+        standing(each, after) in ("affected", "inferred")
+        and standing(each, environment) not in ("affected", "inferred")
+        for each in touched
+    )
+
+
+def _plan(
+    wanted: Sequence[Finding], environment: Environment, known: Sequence[Finding], downward: bool
+) -> list[_Move]:
+    """The move that cures most comes first. Of equals, the first in the preferred direction."""
+    moves: list[_Move] = []
+    for _ in range(_MOST_MOVES):
+        left = [each for each in wanted if standing(each, environment) != "good"]
+        ranked = []
+        for move in _moves(left, environment):
+            after = replace(environment, packages=environment.packages | _changes(move))
+            remaining = sum(standing(each, after) != "good" for each in wanted)
+            if remaining < len(left) and not _new_bugs(environment, _changes(move), known):
+                ranked.append((remaining, move.is_downgrade != downward, move, after))
+        if not ranked:
+            return []
+        remaining, _is_second_choice, move, environment = min(ranked, key=lambda entry: entry[:2])
+        moves = [*(each for each in moves if each.package != move.package), move]
+        if not remaining:
+            return moves
+    return []
+
+
+def _moves(bugs: Sequence[Finding], environment: Environment) -> Iterator[_Move]:
+    """To releases that were run and passed, the nearest first on each side."""
+    for axis in (
+        axis for bug in bugs for axis in bug.axes if axis.ranges and axis.package in environment.versions
+    ):
+        current = Version(environment.versions[axis.package].public)
+        moves = [
+            _Move(axis.package, release, Version(release) < current, cell)
+            for release, cell in axis.cells.items()
+            if is_cure(cell)
+        ]
+        yield from (move for move in moves if not move.is_downgrade)
+        yield from (move for move in reversed(moves) if move.is_downgrade)
+
+
+def is_cure(cell: Cell) -> bool:
+    is_whole = not (cell.later_error or cell.resolved_afresh or PYTHON in cell.moved)
+    return cell.outcome.is_good and is_whole and not (cell.inferred or cell.yanked)
+
+
+def _changes(move: _Move) -> dict[str, str]:
+    return {move.package: move.release, **move.cell.moved}
+
+
+def _option(moves: Sequence[_Move]) -> Option:
+    changes = {name: version for move in moves for name, version in _changes(move).items()}
+    words = " and ".join(
+        f"{'down' if m.is_downgrade else 'up'}grade {m.package} to {m.release}" for m in moves
+    )
+    command = shlex.join(["pip", "install", *(f"{name}=={version}" for name, version in changes.items())])
+    is_proven = all(move.cell.outcome is Outcome.PASS for move in moves)
+    outcome = Outcome.PASS if is_proven else Outcome.CLEAR
+    return Option(
+        changes, None, outcome, command, words[0].upper() + words[1:], is_proven, moves[0].cell.observation
+    )
