@@ -5,7 +5,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("speed", "histories", "light", "overhead", "store", "flaky", "site", "webhooks", "cluster")
+NAMES = ("speed", "histories", "light", "overhead", "store", "flaky", "worlds", "site", "webhooks", "cluster")
 
 
 def main() -> None:
@@ -22,4 +22,5 @@ def main() -> None:
                     print("|---" * len(row) + "|")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,11 +1,14 @@
 """Giving GPUs to probes. Only `nvidia-smi` is a fake."""
 
 import json
+import os
+import tempfile
 from itertools import combinations
 
 import pytest
 
-from triage.probe.devices import find_gpus
+from tests.support.packages import CODE
+from triage.probe.devices import Gpu, find_gpus, reserve
 
 HOLDS_ITS_CARDS = """
     import json, os, time
@@ -106,3 +109,64 @@ def test_the_sandbox_is_given_only_the_assigned_card(triage, cards, sandbox, mon
     assert {word for word in command if word.startswith("/dev/nvidia") and word[-1].isdigit()} == {
         "/dev/nvidia1"
     }
+
+
+def test_a_build_that_is_too_old_for_the_card_gets_the_stand_in(triage, index, cards):
+    cards(0)
+    old = "import os\nif os.environ['TRIAGE_DEVICE'] == 'cuda':\n    raise RuntimeError('no kernel image is available')\n"
+    warns = "print('A100 is not compatible with the current PyTorch installation')\n"
+    index.publish("lib", "1.0", old + CODE["o"])
+    index.publish("lib", "1.1", warns + CODE["x"])
+    triage.scenario("lib==1.1", options='gpu = "stand-in"')
+    cells = triage.json("bisect", "bug")["axes"][0]["cells"].values()
+    assert [(cell["outcome"], cell["device"]) for cell in cells] == [("clear", "cpu"), ("bug", "cuda")]
+
+
+def test_a_release_that_wants_a_gpu_on_a_cpu_does_not_fail_in_another_way(triage, index):
+    index.publish(
+        "lib", "1.0", "raise RuntimeError('CUDA driver version is insufficient for CUDA runtime version')"
+    )
+    triage.scenario("lib==1.0", options='gpu = "stand-in"')
+    done = triage.json("run", "bug")
+    assert (done["outcome"], done["message"][:11]) == ("unavailable", "needs a GPU")
+
+
+def test_a_probe_gets_its_cards_by_number(triage, index, cards):
+    cards(30000, 0)
+    index.history("lib", "o")
+    triage.scenario("lib==1.0", code=HOLDS_ITS_CARDS, options='gpu = "required"')
+    assert json.loads(triage.json("run", "bug")["log"])[0] == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("script", "visible", "words"),
+    [
+        (
+            'case "$1" in *compute_cap*) exit 2;; esac; echo "0, GPU-a, K80, 470.1, 0, 00:1, 0, 9"',
+            "0",
+            "K80, driver 470.1",
+        ),
+        ('echo "0, GPU-a, A100, 550.1, 8.0, 00:1, 0, 9"', "MIG-1234", "names a MIG slice"),
+        ("echo Driver/library version mismatch; exit 18", "0", "version mismatch"),
+    ],
+)
+def test_doctor_finds_an_old_card_and_says_why_there_is_none(triage, cards, script, visible, words):
+    cards()
+    triage.write("bin/nvidia-smi", f"#!/bin/sh\n{script}\n")
+    checks = triage.json("doctor", env={"CUDA_VISIBLE_DEVICES": visible})["checks"]
+    assert words in next(each["detail"] for each in checks if each["name"] == "gpus")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become a second user")
+def test_a_second_user_can_take_a_card_that_the_first_has_used(monkeypatch):
+    card = Gpu("0", "GPU-a", "", "", "", "", False)
+    with tempfile.TemporaryDirectory(dir="/tmp") as shared:
+        os.chmod(shared, 0o1777)
+        monkeypatch.setattr(tempfile, "tempdir", shared)
+        for user in (60001, 60002):
+            os.seteuid(user)
+            try:
+                with reserve([card], 1, pytest.fail) as taken:
+                    assert taken == [card]
+            finally:
+                os.seteuid(0)

@@ -15,7 +15,7 @@ TypeError: unexpected keyword argument 'mask'
 """
 
 
-def test_a_draft_reproduces_the_report_and_never_replaces_another_file(triage, index):
+def test_a_draft_reproduces_the_report_and_never_replaces_another_file(triage, index, sandbox):
     index.history("lib", "oxo")
     triage.write("report.md", REPORT.format(version="lib==1.1", code="lib.work()"))
     drafted = triage.json("new", "report.md")
@@ -40,7 +40,18 @@ def test_a_draft_says_what_stands_in_its_way_and_dates_what_is_not_stated(triage
     for words in (
         "downloads a model",
         "GPU",
-        "unheard-of, which is not on the index",
+        "unheard-of, which may be the reporter's own",
         "no version of pyyaml",
     ):
         assert words in " ".join(drafted["obstacles"])
+
+
+def test_a_reporters_own_module_is_not_installed_and_their_code_is_confined(triage, index, sandbox, tmp_path):
+    index.history("lib", "oxo")
+    index.publish("src", "1.0")
+    code = f"try:\n    open({str(tmp_path / 'escaped')!r}, 'w')\nexcept OSError:\n    from src import model"
+    triage.write("report.md", REPORT.format(version="lib==1.1", code=f"{code}\nimport src"))
+    drafted = triage.json("new", "report.md")
+    assert "imports src, which may be the reporter's own" in " ".join(drafted["obstacles"])
+    assert not any("src" in path for path in index.requests)
+    assert not (tmp_path / "escaped").exists()

@@ -176,3 +176,9 @@ def test_long_repetitions_come_to_an_end(unit):
 def test_over_a_megabyte_is_refused():
     with pytest.raises(BadInput, match="over 1 MB"):
         parse_report("a" * (10**6 + 1))
+
+
+@pytest.mark.parametrize("inner", ["    ```\n    a\n    ```", "    Answer inside ```"])
+def test_a_fence_inside_the_code_does_not_end_its_block(inner):
+    code = f'import lib\ndef ask():\n    """\n{inner}\n    """\nlib.work()'
+    assert parse_report(f"It fails.\n\n```python\n{code}\n```\n").code.strip() == code

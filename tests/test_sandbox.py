@@ -2,12 +2,16 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import uuid
 
 import pytest
 
 from tests.support.packages import CODE, project, sdist
 from tests.support.project import processes_with, ranges
+from triage.model.settings import SandboxTable
+from triage.probe.sandbox import folders_of, sandboxed
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -79,3 +83,19 @@ def test_without_a_working_sandbox_nothing_is_run(triage, index):
     done = triage.run("run", "bug", "--sandbox", status=3, env={"PATH": str(triage.folder / "bin")})
     assert "no namespaces" in done.stderr
     assert triage.observed() == []
+
+
+def test_localhost_resolves_and_a_python_behind_a_linked_folder_runs(triage, index, sandbox, tmp_path):
+    """uv reaches the Pythons that it manages through such a link."""
+    (linked := tmp_path / "cpython-3").symlink_to(sys.base_prefix)
+    (python := tmp_path / "venv" / "bin" / "python").parent.mkdir(parents=True)
+    python.symlink_to(linked / "bin" / "python3")
+    (scratch := tmp_path / "scratch").mkdir()
+    code = (
+        "import socket; print(socket.gethostbyname('localhost'), socket.gethostbyname(socket.gethostname()))"
+    )
+    readable = (*folders_of(python), tmp_path / "venv")
+    command = sandboxed(
+        [python, "-c", code], SandboxTable(), scratch=scratch, report=scratch, readable=readable, cards=()
+    )
+    assert subprocess.check_output(command, text=True).split() == ["127.0.0.1"] * 2

@@ -102,9 +102,10 @@ def test_a_known_error_is_answered_and_only_a_maintainer_gets_a_bisection(
     gitea.call("maintainer", "user/repos", {"name": way})
     repository = f"repos/maintainer/{way}"
     headers = {"Authorization": f"token {gitea.tokens['maintainer']}"}
-    # Only an administrator of the repository may ask what others are allowed to do.
+    # Gitea tells an administrator who may write in one way, and anyone else in another.
+    permission = "admin" if way == "webhooks" else "read"
     address = f"{gitea.url}/api/v1/{repository}/collaborators/bot"
-    httpx.put(address, json={"permission": "admin"}, headers=headers, trust_env=False).raise_for_status()
+    httpx.put(address, json={"permission": permission}, headers=headers, trust_env=False).raise_for_status()
     configure("gitea", gitea.url, gitea.tokens["bot"], repository=f"maintainer/{way}")
     if way == "webhooks":
         hook = {"url": str(serve()[1].base_url.join("/webhook")), "content_type": "json", "secret": SECRET}

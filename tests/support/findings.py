@@ -12,7 +12,7 @@ from triage.findings.ranges import derive_axis, overall_verdict
 from triage.model.finding import Cell, Finding, Option, Trial
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Observation, Outcome, ProbeKey, Raised
-from triage.model.symptom import LearnedError, gist
+from triage.model.symptom import LearnedError
 from triage.store.database import Database
 from triage.store.findings import insert_finding
 from triage.store.observations import insert_observations
@@ -23,7 +23,14 @@ _OUTCOMES = {"o": Outcome.PASS, "c": Outcome.CLEAR, "x": Outcome.BUG, "-": Outco
 
 
 def plant(
-    name: str, histories: Mapping[str, str], *, message: str = MASK, title: str = "", log: str = ""
+    name: str,
+    histories: Mapping[str, str],
+    *,
+    message: str = MASK,
+    exception: str = "TypeError",
+    frames: tuple[str, ...] = (),
+    title: str = "",
+    log: str = "",
 ) -> tuple[Finding, list[Observation]]:
     """Each history is of releases 1.0, 1.1 and so on. X is the reporter's, and a dot was not run."""
     reported = {package: f"1.{states.index('X')}" for package, states in histories.items()}
@@ -32,7 +39,7 @@ def plant(
         releases, cells = [f"1.{minor}" for minor in range(len(states))], {}
         for version, state in zip(releases, states.lower(), strict=True):
             if outcome := _OUTCOMES.get(state):
-                errors = {"x": (Raised("TypeError", message),), "-": (Raised("ImportError", "gone"),)}.get(
+                errors = {"x": (Raised(exception, message),), "-": (Raised("ImportError", "gone"),)}.get(
                     state, ()
                 )
                 lock = Lock(Interpreter(Version("3.10.13"), ""), {**reported, package: version})
@@ -47,6 +54,7 @@ def plant(
         held = {other: version for other, version in reported.items() if other != package}
         axes.append(derive_axis(package, held, releases, reported[package], cells))
     fixes = {axis.package: fix for axis in axes if (fix := axis.ranges[0].first_fixed)}
+    runs = {axis.package: axis.cells for axis in axes}
     finding = Finding(
         scenario=name,
         verdict=overall_verdict(axes, Outcome.BUG),
@@ -60,10 +68,18 @@ def plant(
         setting="",
         script=f"# {title}",
         packages=tuple(histories),
-        symptom=LearnedError("TypeError", gist("TypeError", message)),
-        frames=(f"{axes[0].package}/layers.py:forward",),
+        symptom=LearnedError.of(Raised(exception, message)),
+        frames=frames or (f"{axes[0].package}/layers.py:forward",),
         options=tuple(
-            Option({package: fix}, None, Outcome.PASS, f"pip install {package}=={fix}", f"Upgrade {package}")
+            Option(
+                {package: fix},
+                None,
+                Outcome.PASS,
+                f"pip install {package}=={fix}",
+                f"Upgrade {package}",
+                True,
+                runs[package][fix].observation,
+            )
             for package, fix in fixes.items()
         ),
     )

@@ -24,7 +24,7 @@ class Thread:
     number: int
     body: str
     state: str = "open"
-    """Or `locked`, `deleted`, `moved` or `pull`."""
+    """Or `locked`, `deleted`, `moved`, `confidential` or `pull`."""
     comments: list[dict[str, Any]] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
     at: str = field(default_factory=now)
@@ -181,6 +181,7 @@ class GitLab(Forge):
             "author": {"username": "stranger"},
             "state": "opened",
             "discussion_locked": thread.state == "locked",
+            "confidential": thread.state == "confidential",
             "moved_to_id": 99 if thread.state == "moved" else None,
             "labels": thread.labels,
             "web_url": f"{self._server.url}/{REPOSITORY}/-/issues/{thread.number}",

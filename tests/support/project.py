@@ -11,6 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 from uv import find_uv_bin
 
@@ -35,14 +36,8 @@ def need(present, what):
 
 def processes_with(word):
     """The ids of those whose command line holds it."""
-    found = []
-    for entry in Path("/proc").glob("[0-9]*"):
-        try:
-            if word.encode() in (entry / "cmdline").read_bytes():
-                found.append(int(entry.name))
-        except OSError:
-            continue
-    return found
+    listed = psutil.process_iter(["cmdline"], ad_value=[])
+    return [each.pid for each in listed if word in " ".join(each.info["cmdline"] or ())]
 
 
 def edges(axis):

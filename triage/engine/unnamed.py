@@ -11,7 +11,7 @@ from triage.engine.culprits import CulpritSearch
 from triage.engine.drive import together
 from triage.engine.prober import Prober
 from triage.engine.question import Question
-from triage.engine.reproduce import another_failure, choose_symptom, cured_in
+from triage.engine.reproduce import another_failure, choose_symptom, cured_in, suspects_of
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
 from triage.model.cause import Cause
@@ -60,6 +60,15 @@ def search_unnamed(
         lambda plan: search_axis(prober, locks, evidence, base, plan, known),
         [p for p in plans if p not in behind],
     )
+    if not (plans or quick or search.has_seen_it_work):
+        # The moves go by leaps, and may have passed over a few good releases of the likeliest package.
+        likeliest = [
+            name for name in suspects_of(prober).pointed if name in base.pins.keys() - question.holds.keys()
+        ]
+        axes = [
+            search_axis(prober, locks, evidence, base, AxisPlan(n, holds=question.holds), known)
+            for n in likeliest[:1]
+        ]
     for plan in behind:
         cure = {**plan.holds, plan.package: plan.first[0]}
         with another_failure(prober, locks.vary(base, plan.holds, Way.LOOSENED)) as failure:

@@ -106,6 +106,10 @@ def _place(axis: Axis, boundary: Boundary) -> str:
     if boundary.cause and axis.package not in boundary.cause:
         moves = [f"{name} {boundary.also_moved[name][1]}" for name in boundary.cause]
         place += f" (through the {_listed(moves, 'or')} that comes with it)"
+    along = [f"{name} {new}" for name, (old, new) in boundary.also_moved.items() if old and new]
+    if along and not boundary.cause and not boundary.change:
+        others = _listed(along, "or") if len(along) < 3 else f"{len(along)} other releases"
+        place += f" (or the {others} that came with it)"
     return place
 
 

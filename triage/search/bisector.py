@@ -91,7 +91,7 @@ def _checks(history: History, weighed: WeighedClues, seen: Seen) -> Iterator[int
             yield from _sample_usable_end(history, weighed, seen, low, high)
     for low, high in pairwise(known):
         for left, right in stretches(seen, low, high) if seen[low] is seen[high] else ():
-            yield from _sample_inside(history, weighed, seen[low], left, right)
+            yield from _sample_inside(history, weighed, seen, left, right, seen[low])
     for position, assumed in _other_series(history, seen):
         # The sharpest clue is enough where the dates do not suggest two branches.
         own, previous = history.time(position), history.time(max(position - 1, 0))
@@ -139,12 +139,13 @@ def _sample_usable_end(
 
 
 def _sample_inside(
-    history: History, weighed: WeighedClues, assumed: Mark, left: int, right: int
+    history: History, weighed: WeighedClues, seen: Seen, left: int, right: int, assumed: Mark
 ) -> Iterator[int]:
-    middle = (left + right) // 2
+    # Before saying that no release is good, it looks three times as hard.
+    middle, closeness = (left + right) // 2, 1 if Mark.GOOD in seen.values() else 3
     if (suspect := next(weighed.suspects(left, right, assumed), None)) is not None:
         yield suspect
-    elif right - left > max(_LONGEST_INFERRED, len(history) / 4):
+    elif (right - left) * closeness > max(_LONGEST_INFERRED, len(history) / 4):
         if not weighed.vouches_for(middle, assumed, strictly=False):
             yield middle
 

@@ -1,12 +1,12 @@
 """Adding and finding observations. None is ever changed."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from typing import Any
 
 from packaging.version import Version
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from triage.model.lock import Interpreter, Lock
@@ -15,6 +15,11 @@ from triage.store.database import Database
 from triage.store.tables import locks, observations
 
 _WITH_LOCKS = select(observations, locks.c.python, locks.c.packages, locks.c.local_builds).join(locks)
+_OF_A_KEY = (
+    select(observations)
+    .where(*(observations.c[each.name] == bindparam(each.name) for each in fields(ProbeKey)))
+    .order_by("observed_at")
+)
 
 
 class Observations:
@@ -28,11 +33,8 @@ class Observations:
     def of(self, key: ProbeKey) -> list[Observation]:
         """Oldest first."""
         setting = {**vars(key), "lock": key.lock.digest}
-        query = select(observations).where(
-            *(observations.c[name] == value for name, value in setting.items())
-        )
         with self._database.reading() as connection:
-            return [_observation(key, row) for row in connection.execute(query.order_by("observed_at"))]
+            return [_observation(key, row) for row in connection.execute(_OF_A_KEY, setting)]
 
     def since(self, code: str, moment: datetime) -> list[Observation]:
         """Oldest first."""
@@ -67,10 +69,10 @@ def insert_observations(connection: Connection, new: Iterable[Observation]) -> i
             "packages": dict(lock.packages),
             "local_builds": dict(lock.local_builds),
         }
-        fields = {name: value for name, value in vars(observation).items() if name != "key"}
+        values = {name: value for name, value in vars(observation).items() if name != "key"}
         errors = [asdict(error) for error in observation.errors]
         moment = observation.observed_at.astimezone(UTC)
-        rows.append(vars(observation.key) | fields | {"id": observation.id, "lock": lock.digest})
+        rows.append(vars(observation.key) | values | {"id": observation.id, "lock": lock.digest})
         rows[-1] |= {"errors": errors, "observed_at": moment}
     if not rows:
         return 0

@@ -10,6 +10,7 @@ from triage.model.symptom import DeclaredSymptom
 from triage.symptoms.error import find
 
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "KeyboardInterrupt")
+_GENERAL = ("Exception", "RuntimeError", "OSError", "ValueError", "AssertionError", "ImportError")
 _LIMITS = (errno.EFBIG, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EDQUOT, errno.ENOSPC)
 _LIMIT_WORDS = re.compile(
     r"^(SIGXFSZ|SIGXCPU|MemoryError)\b|can't start new thread|failed to map segment|Too many open files"
@@ -42,9 +43,9 @@ _CARD_OR_TOOLS = re.compile(
 
 
 def trouble_in(observation: Observation, declared: DeclaredSymptom | None) -> Unavailable | None:
-    """What spoiled the whole run. A user who declares such an error as the symptom is believed."""
+    """What spoiled the whole run. A user who declares that very error as the symptom is believed."""
     errors = [each for each in observation.errors if each.test is None]
-    if declared and find(declared, errors):
+    if declared and (declared.message or declared.exception not in _GENERAL) and find(declared, errors):
         return None
     if observation.key.device == "cuda" and observation.exit_status and not observation.errors:
         errors = [Raised("", observation.log)]

@@ -1,0 +1,293 @@
+"""The real engine in a made-up world, and each claim of its finding held against that world.
+
+Three outer edges are replaced, since they take seconds where this has milliseconds: the index's pages, uv's
+resolver, and the process that runs the subject. The search, the locks, the symptoms and the database are real.
+"""
+
+import errno
+import random
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import product
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from tests.support.worlds import Versions, World, plant_world
+from triage.engine.bisect import bisect
+from triage.engine.question import Question
+from triage.engine.workbench import Choices, Workbench
+from triage.envs.choice import InterpreterChoice
+from triage.envs.resolver import Request
+from triage.model.cause import Cause, Unavailable
+from triage.model.errors import MachineFault
+from triage.model.finding import Axis, Boundary, Finding
+from triage.model.header import TriageTable
+from triage.model.lock import Interpreter, Lock
+from triage.model.observation import SCRIPT, Frame, Observation, Outcome, Raised
+from triage.model.progress import Progress
+from triage.model.scenario import scenario_from_text
+from triage.model.sources import Sources
+from triage.model.subject import Command, Needs, Subject
+from triage.probe.job import Job
+from triage.process.supervisor import Supervisor
+from triage.releases.index import Index
+from triage.releases.pages import Listed
+from triage.store.database import Database
+from triage.store.findings import Findings
+from triage.store.observations import Observations
+from triage.subjects.scenario import scenario_subject
+
+_PYTHON = Interpreter(Version("3.11.0"), "python")
+_BUG = "unexpected keyword argument 'mask'"
+_TROUBLES = (
+    Raised(
+        "ConnectionRefusedError",
+        "[Errno 111] Connection refused",
+        ancestry=("builtins.ConnectionRefusedError",),
+    ),
+    Raised("HTTPError", "429 Client Error: Too Many Requests for url: hub"),
+    Raised("OSError", "[Errno 27] File too large", errno=errno.EFBIG),
+    Raised("MemoryError"),
+    Raised("SIGKILL"),
+    Raised("SIGTERM"),
+)
+
+
+class _Killed(MachineFault):
+    pass
+
+
+def _uploaded(world: World, name: str, version: str) -> datetime:
+    releases = list(world.states[name])
+    return datetime(2021, 1, 1, tzinfo=UTC) + timedelta(days=1000 * releases.index(version) / len(releases))
+
+
+class _Index(Index):
+    world: World
+
+    def _page(self, url: str, package: str | None) -> list[Listed] | None:
+        assert package
+        return [
+            Listed(
+                package,
+                v,
+                f"{package}-{v}-py3-none-any.whl",
+                "",
+                1,
+                None,
+                _uploaded(self.world, package, v).isoformat(),
+            )
+            for v in self.world.states[package]
+        ]
+
+
+@dataclass
+class _Resolver:
+    world: World
+    undated: set[str] = field(default_factory=set)
+
+    def resolve(self, request: Request) -> Lock:
+        wanted = list(map(Requirement, request.requirements))
+
+        def candidates(name: str) -> list[str]:
+            own = [each.specifier for each in wanted if each.name == name]
+            is_pinned = any(clause.operator == "==" for specifier in own for clause in specifier)
+            admitted = [
+                version
+                for version in reversed(self.world.states[name])
+                if all(specifier.contains(version) for specifier in own)
+                and (is_pinned or not request.as_of or _uploaded(self.world, name, version) <= request.as_of)
+            ]
+            return sorted(admitted, key=lambda version: version != request.prefer.get(name))
+
+        for versions in product(*map(candidates, self.world.states)):
+            if self.world.resolves(chosen := dict(zip(self.world.states, versions, strict=True))):
+                return Lock(request.python, chosen, as_of=request.as_of)
+        raise Unavailable(Cause.CONFLICT, "does not resolve")
+
+
+class _Executor:
+    capacity, gpus, platform = 1, 0, "made-up"
+
+    def __init__(self, world: World) -> None:
+        self.world, self.runs, self._chance = world, 0, random.Random(world.seed)
+        self._outage, self._turn = 0, threading.Lock()
+
+    def run(self, job: Job, keep: Callable[[Observation], None]) -> Observation:
+        world, chance = self.world, self._chance
+        with self._turn:
+            self.runs += 1
+            if self.runs == world.killed_after:
+                raise _Killed
+            self._outage = (
+                self._outage - 1
+                if self._outage
+                else chance.choice((1, 1, 4)) * (chance.random() < world.trouble_rate)
+            )
+            state = world.truth(job.key.lock.packages)
+            state = "o" if state == "x" and chance.random() > world.failure_rate else state
+            # Half of the errors are raised in a package that is not to blame.
+            place = world.culprits[0] if world.seed % 2 else list(world.states)[-1]
+            frames = (
+                Frame(SCRIPT if world.is_scenario else "./train.py", 1, "<module>"),
+                Frame(f"{place}/core.py", 1, "work"),
+            )
+            raised = {
+                "x": Raised("TypeError", _BUG, frames=frames),
+                "-": Raised("ValueError", "no", frames=frames),
+            }
+            error = chance.choice(_TROUBLES) if self._outage else raised.get(state)
+        observation = Observation(
+            job.key,
+            job.name,
+            datetime.now(UTC),
+            0.1,
+            job.seconds,
+            int(bool(error)),
+            True,
+            False,
+            (error,) if error else (),
+            log=f"TypeError: {_BUG}" * (state == "l"),
+            imported={name: (name,) for name in world.states},
+            cut_short="the process ended before the script did" * (state == "t" and not error),
+        )
+        keep(observation)
+        return observation
+
+
+def _workbench(world: World, folder: Path, stack: ExitStack) -> Any:
+    bench: Any = object.__new__(Workbench)
+    nothing: Any = None
+    (folder / "default.json").write_text('"made-up"')
+    index = _Index(Sources(), nothing, folder, Progress())
+    index.world = world
+    database = stack.enter_context(closing(Database(folder / "results.sqlite")))
+    toolchain = SimpleNamespace(resolver=_Resolver(world))
+    parts = {
+        "__getitem__": lambda _, sources: toolchain,
+        "budget": SimpleNamespace(is_downloaded=lambda *_: True),
+    }
+    vars(bench).update(
+        settings=SimpleNamespace(cache=folder),
+        choices=Choices(),
+        progress=Progress(),
+        observations=Observations(database),
+        findings=Findings(database),
+        supervisor=stack.enter_context(closing(Supervisor())),
+        evidence=SimpleNamespace(watches=lambda *_: [], fingerprints=lambda *_: [], change=lambda *_: None),
+        toolchains=type("Toolchains", (), parts)(),
+        executor=_Executor(world),
+        pythons=InterpreterChoice(nothing, lambda: [_PYTHON]),
+        index_for=lambda *_, **__: index,
+    )
+    return bench
+
+
+def _subject(world: World, folder: Path) -> Subject:
+    if world.is_scenario:
+        pins = [f"{name}=={version}" for name, version in world.reporter.items()]
+        header = f"# /// script\n# dependencies = {pins}\n# [tool.triage]\n"
+        header += f"# flaky = {str(world.is_marked_flaky).lower()}\n# ///\n"
+        nothing: Any = None
+        return scenario_subject(scenario_from_text(folder / "bug.py", f"{header}work()\n"), nothing)
+    command = Command(("python", "train.py"), folder, "", ".", ".venv", "train.py")
+    needs = Needs(".venv", installed=Lock(_PYTHON, world.reporter))
+    return Subject("train", command, needs, ("train.py",), "", TriageTable(flaky=world.is_marked_flaky))
+
+
+@dataclass
+class Judged:
+    world: World
+    headline: str
+    runs: int
+    false_claims: list[str]
+    boundaries: list[tuple[bool, float | None]]
+    """Whether each is true, and the confidence that was stated for it."""
+    has_answered: bool
+    """Whether it names a boundary."""
+    inferred: tuple[int, int]
+    """How many good or bad cells were inferred, and how many of those wrongly."""
+
+
+def judge_world(seed: int) -> Judged:
+    world = plant_world(seed)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        bench, subject = _workbench(world, folder, stack), _subject(world, folder)
+        question, finding = Question(advise=True, latest=world.is_scenario), None
+        with suppress(_Killed):
+            finding = bisect(bench, subject, question)
+        finding = finding or bisect(bench, subject, question)
+        stored = {each.id: each for each in bench.observations}
+    locks = {id: each.key.lock.packages for id, each in stored.items()}
+    false = list(_false_claims(world, finding, locks))
+    false += [
+        f"stored {each.errors[0]}" for each in stored.values() if each.errors and each.errors[0] in _TROUBLES
+    ]
+    edges = [(axis, each) for axis in finding.axes for span in axis.ranges for each in span.boundaries]
+    boundaries = [(_is_true(world, finding, axis, each, locks), each.confidence) for axis, each in edges]
+    false += [
+        f"{axis.package} {each}"
+        for (axis, each), (true, _) in zip(edges, boundaries, strict=True)
+        if not true
+    ]
+    guesses = [
+        (world.truth({**world.reporter, **axis.held, axis.package: version}), cell.outcome.is_good)
+        for axis in finding.axes
+        for version, cell in axis.cells.items()
+        if cell.inferred
+        and cell.outcome.is_decisive
+        and not axis.symptom
+        and not any(c.moved for c in axis.cells.values())
+    ]
+    wrong = sum(truth == ("x" if is_good else "o") for truth, is_good in guesses)
+    return Judged(
+        world, finding.headline, bench.executor.runs, false, boundaries, bool(edges), (len(guesses), wrong)
+    )
+
+
+def _false_claims(world: World, finding: Finding, locks: dict[str, Versions]) -> Iterator[str]:
+    for axis in (axis for axis in finding.axes if not axis.symptom):
+        for version, cell in axis.cells.items():
+            if cell.outcome.is_decisive and not cell.inferred:
+                claimed = {**world.reporter, **axis.held, **cell.moved, axis.package: version}
+                if (
+                    claimed != locks[str(cell.observation)]
+                    or world.truth(claimed) != "xo"[cell.outcome.is_good]
+                ):
+                    yield f"{claimed} is {cell.outcome}"
+    for option in finding.options:
+        cured = {**world.reporter, **option.changes}
+        if not world.resolves(cured) or world.truth(cured) != "o":
+            yield f"the cure {option.command}"
+    if "no version cures this" in finding.headline or "never seen to work" in finding.headline:
+        tested = [cell for axis in finding.axes for cell in axis.cells.values() if cell.observation]
+        if any(world.truth(locks[str(cell.observation)]) == "o" for cell in tested):
+            yield finding.headline
+    if finding.headline.startswith("not reproduced") or finding.reporter.cell.outcome is Outcome.OTHER:
+        yield finding.headline
+
+
+def _is_true(
+    world: World, finding: Finding, axis: Axis, boundary: Boundary, locks: dict[str, Versions]
+) -> bool:
+    before, after = (locks[str(axis.cells[side].observation)] for side in (boundary.before, boundary.after))
+    sides = world.truth(before) + world.truth(after)
+    if axis.symptom:
+        return "o" in sides and sides != "oo"
+    to_blame = {name for name in world.culprits if before[name] != after[name]}
+    # With no cause settled, the headline has to leave the others open.
+    named = boundary.cause or (
+        (axis.package, *boundary.also_moved) if "that came with it" in finding.headline else (axis.package,)
+    )
+    is_in_headline = axis.main_range and boundary in axis.main_range.boundaries
+    is_fair = not to_blame.isdisjoint(named) or not (boundary.cause or is_in_headline)
+    return sides == {"break": "ox", "fix": "xo"}[boundary.side] and is_fair

@@ -1,0 +1,111 @@
+"""Made-up worlds of packages, whose truth is known: which locks resolve, and what each does when it is run."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from packaging.version import Version
+
+Versions = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class World:
+    """A release's state is `o`, `x` (has its part of the bug), `-` (fails otherwise), `u` (does not resolve),
+    `t` (ends the process early with 0) or `l` (logs the bug's error and goes on)."""
+
+    seed: int
+    states: dict[str, dict[str, str]]
+    needs: dict[tuple[str, str], tuple[str, str, str]]
+    """A release's dependency, with the lowest and highest release of it that it takes."""
+    culprits: tuple[str, ...]
+    """The bug shows where each of them is in state `x`."""
+    reporter: dict[str, str]
+    is_scenario: bool
+    failure_rate: float
+    is_marked_flaky: bool
+    trouble_rate: float
+    killed_after: int | None
+    """The number of runs after which triage itself is killed, and asked again."""
+
+    def truth(self, versions: Versions) -> str:
+        states = {name: self.states[name][version] for name, version in versions.items()}
+        if spoiled := next((state for state in "u-t" if state in states.values()), None):
+            return spoiled
+        if all(states[name] == "x" for name in self.culprits):
+            return "x"
+        return "l" if "l" in states.values() else "o"
+
+    def resolves(self, versions: Versions) -> bool:
+        for name, version in versions.items():
+            other, low, high = self.needs.get((name, version), ("", "", ""))
+            if other in versions and not Version(low) <= Version(versions[other]) <= Version(high):
+                return False
+        return all(self.states[name][version] != "u" for name, version in versions.items())
+
+    def has_a_cure(self) -> bool:
+        """Whether moving one package, with the rest held, gets rid of the bug."""
+        moved = ({**self.reporter, name: version} for name in self.culprits for version in self.states[name])
+        return any(self.resolves(each) and self.truth(each) == "o" for each in moved)
+
+
+def plant_world(seed: int) -> World:
+    chance = random.Random(seed)
+    while True:
+        names = ["lib", "addon", "hub"][: chance.choice((1, 2, 2, 3))]
+        culprits = tuple(chance.sample(names, 2 if names[1:] and chance.random() < 0.25 else 1))
+        states = {name: _history(chance, name in culprits) for name in names}
+        needs = {}
+        for name, other in pairwise(names):
+            needs |= _constraints(chance, name, list(states[name]), other, list(states[other]))
+        is_flaky = chance.random() < 0.15
+        world = World(
+            seed,
+            states,
+            needs,
+            culprits,
+            {name: chance.choice(list(states[name])) for name in names},
+            is_scenario=chance.random() < 0.7,
+            failure_rate=chance.uniform(0.3, 0.9) if is_flaky else 1.0,
+            is_marked_flaky=is_flaky and chance.random() < 0.5,
+            trouble_rate=chance.choice((0, 0, 0.03, 0.15)),
+            killed_after=chance.randint(1, 15) if chance.random() < 0.2 else None,
+        )
+        if world.resolves(world.reporter) and world.truth(world.reporter) == "x":
+            return world
+
+
+def _history(chance: random.Random, is_culprit: bool) -> dict[str, str]:
+    letters = ["o"] * chance.randint(3, 30)
+
+    def paint(letter: str, longest: int) -> None:
+        start = chance.randrange(len(letters))
+        stop = min(start + chance.randint(1, longest), len(letters))
+        letters[start:stop] = letter * (stop - start)
+
+    if is_culprit and chance.random() < 0.08:
+        letters = ["x"] * len(letters)
+    for _ in range(chance.choice((1, 1, 2, 3)) * is_culprit):
+        paint("x", len(letters) // 2 + 1)
+    for _ in range(chance.choice((0, 0, 1, 2))):
+        paint(chance.choice("--utl"), 3)
+    versions, minor, patch = [], 0, 0
+    for _ in letters:
+        versions.append(f"1.{minor}.{patch}")
+        minor, patch = (minor + 1, 0) if chance.random() < 0.5 else (minor, patch + 1)
+    return dict(zip(versions, letters, strict=True))
+
+
+def _constraints(
+    chance: random.Random, name: str, releases: list[str], other: str, theirs: list[str]
+) -> dict[tuple[str, str], tuple[str, str, str]]:
+    """Each of a few eras of the one package takes a band of the other's releases."""
+    eras, slack = chance.choice((1, 1, 2, 4)), chance.choice((0, 0, 2))
+    bands = {}
+    for position, release in enumerate(releases):
+        era = position * eras // len(releases)
+        low = max(era * len(theirs) // eras - slack, 0)
+        high = min(max((era + 1) * len(theirs) // eras - 1, low) + slack, len(theirs) - 1)
+        bands[name, release] = other, theirs[low], theirs[high]
+    return bands

@@ -1,0 +1,14 @@
+"""No claim is false in any of a few seeded worlds. `nox -s bench -- worlds` tries ten thousand."""
+
+import pytest
+
+from tests.support.simulation import judge_world
+
+
+@pytest.mark.parametrize("first", range(0, 200, 50))
+def test_every_claim_holds_in_its_world(first):
+    judged = [judge_world(seed) for seed in range(first, first + 50)]
+    steady = [each for each in judged if each.world.failure_rate == 1]
+    assert [(each.world.seed, each.false_claims) for each in steady if each.false_claims] == []
+    curable = [each for each in steady if each.world.has_a_cure() and not each.world.trouble_rate]
+    assert sum(each.has_answered for each in curable) >= 0.85 * len(curable) > 10
