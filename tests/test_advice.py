@@ -58,7 +58,7 @@ def test_advice_for_an_environment_says_when_python_has_to_move(triage, index, t
     triage.write("freeze.txt", f"python=={old}\nlib==1.0\nunrelated==3.1")
     advice = triage.json("advise", "bug", "--env", "freeze.txt")
     (option,) = advice["options"]
-    assert advice["headline"].startswith("it shows in lib 1.0 to 1.1; to get past it, upgrade lib to 1.2")
+    assert advice["headline"] == f"broken as far back as lib 1.0; fixed by lib 1.2 (on Python {new})"
     assert option["changes"] == {"lib": "1.2", "python": new}
     assert "needs a newer Python" in option["description"]
 

@@ -13,14 +13,14 @@ def test_a_bare_script_is_answered_and_a_second_call_runs_nothing(triage, index)
     assert ranges(first) == [("1.4", "1.5", "1.8", "1.9")]
     assert (first["schema"], first["scenario"], first["verdict"]) == (1, "bug", "fixed")
     assert first["headline"] == "broke in lib 1.5; fixed by lib 1.9"
-    assert first["probes"] == len(triage.observed())
+    assert first["probes"] == len(set(triage.observed()))
     cells = first["axes"][0]["cells"]
     assert not any(cells[version]["inferred"] for version in ("1.4", "1.5", "1.8", "1.9"))
     assert cells["1.7"]["inferred"]
     again = triage.run("bisect", "scenarios/bug.py")
     assert again.stdout.splitlines()[-1] == first["headline"]
     assert "unexpected keyword argument 'mask'" in again.stdout
-    assert len(triage.observed()) == first["probes"]
+    assert len(triage.observed()) == first["probes"] + first["repeats"]
 
 
 def test_releases_that_cannot_be_tested_are_stepped_round_and_named(triage, index):
@@ -38,7 +38,7 @@ def test_releases_that_cannot_be_tested_are_stepped_round_and_named(triage, inde
     ("states", "verdict", "words"),
     [
         ("ooxx", "regression", "not fixed as of lib 1.3"),
-        ("-xxx", "version-independent", "no version cures this"),
+        ("-xxx", "version-independent", "was never seen to work"),
         ("oooo", "not-reproduced", "not reproduced"),
         ("uuuu", "inconclusive", "inconclusive"),
     ],

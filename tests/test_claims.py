@@ -77,9 +77,9 @@ def test_a_release_that_needs_a_newer_python_is_run_on_one(triage, index, two_py
 
 def test_the_newest_stack_is_not_called_the_newest_releases_when_one_is_held_back(triage, index):
     index.history("lib", "oxx")
-    index.publish("addon", "1.0", requires=["lib<1.2"])
+    index.publish("addon", "1.0", requires=["lib<1.2"], day=0)
     triage.scenario("lib==1.1", "addon")
-    assert "newest releases that go together (addon 1.0, lib 1.1" in triage.run("bisect", "bug").stdout
+    assert "newest releases that go together (lib 1.1, addon 1.0" in triage.run("bisect", "bug").stdout
 
 
 def test_a_failed_build_shows_its_error(triage, index):

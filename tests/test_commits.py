@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from tests.support.packages import CODE, project, wheel
+from triage.envs.upstream import Upstream
 
 WHO = {f"GIT_{role}_{part}": "tests" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 
@@ -102,7 +104,21 @@ def test_a_commit_inside_a_merged_branch_in_a_subdirectory(triage):
     repository.git("merge", "feature", "--message", "Merge pull request #7 from feature")
     repository.release("1.1", "lib/v{}")
     commit = repository.only_range()["boundaries"][0]["commit"]
-    assert (commit["hash"], commit["pull_request"][-7:]) == (broke, "/pull/7")
+    # The site that the package's metadata names need not have a folder's commits.
+    assert (commit["hash"], commit["url"], commit["pull_request"]) == (broke, None, None)
+
+
+@pytest.mark.parametrize(
+    ("address", "pull"),
+    [
+        ("https://forge.example/team/lib.git", "https://forge.example/team/lib/pull/7"),
+        ("git@gitlab.example:team/lib", "https://gitlab.example/team/lib/-/merge_requests/7"),
+    ],
+)
+def test_a_commit_of_a_hosted_repository_links_to_its_pull_request(address, pull):
+    subjects = {"abc": "Pass the mask on", "merge": "Merge pull request #7 from feature"}
+    upstream = Upstream("lib", SimpleNamespace(url=address, subject=subjects.get), None, None)
+    assert upstream.describe("abc", "merge").pull_request == pull
 
 
 def test_release_branches_and_a_cherry_picked_fix(repository):

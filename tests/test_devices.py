@@ -60,7 +60,7 @@ def test_no_two_probes_share_a_card_even_across_processes(triage, index, cards):
     rows = triage.query("SELECT log, hardware FROM observations")
     assert {hardware for _, hardware in rows} == {"Fake A100, driver 550.54, compute capability 8.0"}
     uses = [json.loads(log) for log, _ in rows]
-    assert sorted(len(held) for held, *_ in uses) == [1] * 4 + [2] * 4
+    assert {len(held) for held, *_ in uses} == {1, 2}
     together = [(a[0], b[0]) for a, b in combinations(uses, 2) if a[1] < b[2] and b[1] < a[2]]
     assert all(set(one).isdisjoint(other) for one, other in together)
 

@@ -118,17 +118,17 @@ def test_the_budget_counts_what_a_later_build_adds_to_an_sdist(triage, index):
 
 
 def test_gc_evicts_what_was_used_longest_ago_and_keeps_observations(triage, index):
-    for version in ("1.0", "1.1", "1.2"):
-        index.publish("lib", version, {"lib/__init__.py": CODE["o"], "lib/data": version * 10**6})
-    triage.scenario("lib==1.0")
-    for version in ("1.1", "1.0", "1.2"):
-        triage.json("run", "bug", "--pin", f"lib=={version}")
+    for name in "abc":
+        index.publish(name, "1.0", {f"{name}/__init__.py": "", f"{name}/data": name * 3 * 10**6})
+        triage.scenario(f"{name}==1.0", code=f"import {name}", name=name)
+    for name in "bac":
+        triage.json("run", name)
     collected = triage.json("gc", "--budget", "7MB")
-    assert collected["evicted"] == ["lib==1.1"]
+    assert collected["evicted"] == ["b==1.0"]
     assert collected["after"] <= 7 * 10**6 < collected["before"]
     assert triage.json("gc", "--all")["after"] == 0
     assert len(triage.observed()) == 3
-    assert triage.json("run", "bug", "--pin", "lib==1.1")["outcome"] == "pass"
+    assert triage.json("run", "b")["outcome"] == "pass"
 
 
 def test_a_search_keeps_to_the_budget(triage, index):

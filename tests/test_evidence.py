@@ -1,5 +1,7 @@
 """The source chooses probes, and never decides an outcome."""
 
+import pytest
+
 from tests.support.project import ranges
 from triage.releases.outline import Outline
 from triage.releases.watches import Watch
@@ -66,3 +68,37 @@ def test_comments_and_formatting_leave_a_fingerprint_alone():
     restyled = 'class A:\n  def f(\n    self, a,\n  ):\n    """Doc."""\n    # Why.\n    return g(a,\n "x")\n'
     assert fingerprint(restyled) == plain
     assert fingerprint("class A:\n    def f(self, a):\n        return g(a, 'y')\n") != plain
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "code", "diff"),
+    [
+        ("old = 1\nnew = 2", "new = 3", "from lib import old", ["-old = 1"]),
+        (
+            "class Tokens:\n    def encode(self):\n        pass\n    def __getattr__(self, name):\n        raise AttributeError",
+            "class Tokens:\n    def __getattr__(self, name):\n        raise AttributeError(f'Tokens has no attribute {name}')",
+            "import lib\nlib.Tokens().encode()",
+            ["-def encode(self):"],
+        ),
+        (
+            "def work(a=1, mask=2):\n    pass",
+            "def work(a=1):\n    pass",
+            "import lib\nlib.work(mask=1)",
+            ["-def work(a=1, mask=2):", "+def work(a=1):"],
+        ),
+        (
+            "N = 1\ndef value(rare=False):\n    if rare:\n        return 1\n    return N",
+            "N = 2\ndef value(rare=False):\n    if rare:\n        return 2\n    return N",
+            "import lib\nassert lib.value() == 1",
+            None,
+        ),
+    ],
+    ids=["import", "method", "keyword", "a branch that never ran"],
+)
+def test_a_diff_is_the_cause_or_is_absent(triage, index, good, bad, code, diff):
+    index.publish("lib", "1.0", good)
+    index.publish("lib", "1.1", bad)
+    triage.scenario("lib==1.1", code=code)
+    change = triage.json("bisect", "bug")["axes"][0]["ranges"][0]["boundaries"][0]["change"]
+    assert (change and change["diff"]) == diff
+    assert ("Only the good release" in triage.run("bisect", "bug").stdout) == bool(diff)

@@ -12,31 +12,22 @@ from tests.site.conftest import HOSTILE
 from tests.support.findings import MASK, plant
 from tests.support.tools import from_npm
 from triage.findings.affected import standing
-from triage.findings.matching import shows_symptom
+from triage.findings.matching import resemblance
 from triage.model.environment import Environment
 from triage.model.symptom import gist
 from triage.render.site.machines import search_entry
 
-VECTORS = json.loads(Path(__file__).with_name("vectors.json").read_text())
-PAGES = ["index", "bugs/pair", "bugs/long", "bugs/hostile", "packages", "packages/lib", "pairs/addon--lib"]
-
-
-@pytest.fixture
-def visit(browser, site):
-    contexts, trouble = [], []
-
-    def open_page(name, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        page.goto((site / f"{name}.html").as_uri())
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert trouble == []
+VECTORS = json.loads((Path(__file__).with_name("vectors") / "values.json").read_text())
+PAGES = [
+    "index",
+    "bugs/pair",
+    "bugs/long",
+    "bugs/hostile",
+    "packages",
+    "packages/lib",
+    "pairs/addon--lib",
+    "about",
+]
 
 
 def test_a_pasted_error_or_freeze_finds_its_bug_and_cure(visit):
@@ -50,7 +41,7 @@ def test_a_pasted_error_or_freeze_finds_its_bug_and_cure(visit):
         expect(page.locator("#matches > li")).to_contain_text([words])
         expect(page.locator("#matches h2")).to_have_text(["The bug called pair"])
     page.fill("#pasted", f"TypeError: {MASK.replace('mask', 'cache')}")
-    expect(page.locator("#summary")).to_have_text("No known bugs match.")
+    expect(page.locator("#summary")).to_have_text("Not known: no known bug has this error.")
 
 
 def test_filters(visit):
@@ -137,8 +128,8 @@ def test_the_browser_and_python_agree(visit):
 
     finding, _ = plant("pair", VECTORS["histories"])
     entry = search_entry(finding)
-    assert in_browser("showsSymptom", [(entry, *each) for each in errors]) == [
-        shows_symptom(finding, *each) for each in errors
+    assert in_browser("resemblance", [(entry, *each) for each in errors]) == [
+        resemblance(finding, *each) for each in errors
     ]
 
     stated = [

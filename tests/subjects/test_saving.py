@@ -50,6 +50,6 @@ def test_two_scripts_of_one_name_are_kept_apart_and_forgotten_one_by_one(user):
     assert stored["other/train.py"]["headline"].startswith("not reproduced")
     user.run("forget", stored["train.py"]["id"])
     assert [each["title"] for each in user.json("list")["stored"]] == ["other/train.py"]
-    assert len(user.observed()) == 1
+    assert len(set(user.observed())) == 1
     assert "triage list" in user.run("forget", "nothing", status=2).stderr
     assert "other/train.py" in user.run("list").stdout

@@ -199,8 +199,9 @@ class Prober:
         if subject.options.gpu == "required" and key.device == "cpu":
             raise Unavailable(Cause.NO_GPU, "needs a GPU")
         with self._counting:
-            self._counts["begun"] += 1
-            if runner.most_probes and self._counts["begun"] > runner.most_probes:
+            # Repeats have a limit of their own, of the same size.
+            self._counts[kind := f"begun, confirming: {purpose == 'confirm'}"] += 1
+            if runner.most_probes and self._counts[kind] > runner.most_probes:
                 raise TooManyProbes(f"The limit of {runner.most_probes} probes was reached.")
         if runner.notices:
             runner.notices.announce(key.lock)

@@ -17,7 +17,6 @@ _SMALL_FOLDERS = ("builds", "bytecode", "index", "locks", "repositories", "sourc
 _SECONDS_BETWEEN_CHECKS = 20
 # Room for one more release of torch, whatever the budget says.
 _HEADROOM = 5 * 10**9
-_WORTH_FETCHING_AGAIN = 10**9
 
 
 @dataclass(frozen=True)
@@ -79,13 +78,12 @@ class Budget:
             packages: dict[str, list[str]] = {}
             for release in filter(None, sizes):
                 packages.setdefault(package_of(release), []).append(release)
-            # uv removes all of a package at once, so one that is partly in use goes last, and only if that frees much.
+            # uv removes all of a package at once, so one that is partly in use goes last, if most of it is idle.
             queue: list[tuple[float, str | Slot]] = [(state.last_used, slot) for slot, state in idle.items()]
             queue += [
                 (max(map(self._last_use, releases)) if spared.isdisjoint(releases) else math.inf, package)
                 for package, releases in packages.items()
-                if spared.isdisjoint(releases)
-                or sum(sizes[each] for each in {*releases} - spared) > _WORTH_FETCHING_AGAIN
+                if sum(sizes[each] * (-1 if each in spared else 1) for each in releases) > 0
             ]
             evicted: list[str] = []
             for _, item in sorted(queue, key=lambda entry: entry[0]):

@@ -143,6 +143,8 @@ def _ending(spans: Sequence[tuple[Axis, Range]]) -> str:
         caveat = (
             ", which then fails in another way" if cell.later_error else " (yanked)" if cell.yanked else ""
         )
+        if python := cell.moved.get(PYTHON):
+            caveat += f" (on Python {python.rpartition('.')[0]})"
         places.append(_place(axis, boundary) + caveat)
     return _placed("fixed", "by", places, "or")
 
@@ -170,5 +172,5 @@ def _flakiness(axes: Sequence[Axis]) -> str:
     if not rates:
         return ""
     sure = [b.confidence for axis in axes for span in axis.ranges for b in span.boundaries if b.confidence]
-    confidence = f"; confidence {min(*sure, 0.999):.1%}" if sure else ""
+    confidence = f"; confidence {min(sure):.1%}" if sure else ""
     return f" (shows in about {sum(rates) / len(rates):.0%} of runs{confidence})"

@@ -88,8 +88,9 @@ def launch_scenario(
     scenario: Scenario, python: Path, scratch: Path, report: Path, *, trace: bool
 ) -> Iterator[Launch]:
     """Among copies, so that neither the probe nor an edit in mid-run changes what the next probe runs."""
-    depth = max((name.count("../") for name in scenario.companions), default=0)
-    script = scratch.joinpath("work", *scenario.path.resolve().parts[-1 - depth : -1], scenario.path.name)
+    names = [*scenario.companions, *re.findall(r"(?:\.\./)+", scenario.code)]
+    depth = max((name.count("../") for name in names), default=0)
+    script = scratch.joinpath("work", *scenario.path.resolve().parts[1:][-1 - depth : -1], scenario.path.name)
     script.parent.mkdir(parents=True)
     for name, data in {**scenario.companions, script.name: scenario.source.encode()}.items():
         (script.parent / name).parent.mkdir(parents=True, exist_ok=True)

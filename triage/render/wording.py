@@ -146,7 +146,7 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
             settled = ""
         yield f"Also moved: {', '.join(moves)}.{settled}"
     if boundary.confidence:
-        yield f"Confidence {min(boundary.confidence, 0.999):.1%}."
+        yield f"Confidence {boundary.confidence:.1%}."
     if boundary.no_commit:
         yield f"No commit is named: {boundary.no_commit}."
 

@@ -21,6 +21,8 @@ from triage.search.history import History, Mark, Seen, stretches, transitions
 _RATES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99)
 _SURE = 0.99
 _EXPECTED_FLIPS = 0.5
+# The rate is learned from the runs that were chosen for failing, so it tends to be too high.
+_CAUTION = 0.8
 MOST_RUNS = 400
 RUNS_TO_REPRODUCE = 20
 """A bug that shows in a fifth of runs is missed this many times in a row once in 87 tries."""
@@ -42,7 +44,9 @@ class Belief:
         return self.bad.get(position, 1) <= 1 - _SURE
 
     def confidence(self, low: int, high: int) -> float:
-        return sum(chance for (left, right), chance in self.flips.items() if low <= left and right <= high)
+        """Never above what the search asks for, since the model itself is not surer than that."""
+        inside = (chance for (left, right), chance in self.flips.items() if low <= left and right <= high)
+        return min(sum(inside), _SURE)
 
 
 def candidates(size: int, seen: Seen) -> list[int]:
@@ -98,6 +102,10 @@ def next_run(belief: Belief, tallies: Mapping[int, Tally]) -> int | None:
             if belief.flips[left, right] < _SURE or not (left in tallies and right in tallies):
                 # Only near this boundary. Far from it, the prior's slight doubt would never be satisfied.
                 doubtful += [n for n in positions if 0.05 < belief.bad[n] < 0.95] + [left, right]
+            # The chain's prior favours long stretches, so a good side must also stand on its own runs.
+            good = right if belief.bad[left] > 0.5 else left
+            if good in tallies and (1 - _CAUTION * belief.rate) ** tallies[good].runs > 1 - _SURE:
+                doubtful.append(good)
     return max(doubtful, key=lambda n: _information(belief.bad[n], belief.rate), default=None)
 
 

@@ -190,5 +190,5 @@ const triageMatch = (() => {
     return exact === "B" && needed.filter(isOther).filter(stated).every(asReported) ? "affected" : "inferred";
   }
 
-  return { certainty, compareVersions, gist, isAffected, normal, parseVersion, standing };
+  return { certainty, compareVersions, gist, isAffected, normal, parseVersion, resemblance, standing };
 })();
