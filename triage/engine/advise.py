@@ -158,7 +158,7 @@ class Advisor:
             if self.may_probe and way is not Way.AFRESH:
                 result = self.prober.confirmed(self.prober.result(lock, describe_pins(pins)))
             else:
-                result = self.prober.known(lock) or result
+                result = self.prober.confirmed(self.prober.known(lock) or result)
             if result.outcome.is_decisive:
                 break
         return result

@@ -34,6 +34,8 @@ _SENSITIVE = re.compile(
     r"\b(time|timeit|\w*trace\w*|gc|weakref|threading|asyncio|resource|\w*[rR]ecursion\w*)\b"
 )
 _MOST_CONFIRMATIONS = 30
+# Many cures may be tried for one answer, so each is held to more than the answer's 99%.
+_MISS = 0.001
 
 Purpose = Literal["search", "again", "confirm"]
 """`search` takes a stored result where there is one. The others always run, and `confirm` counts as a repeat."""
@@ -151,12 +153,12 @@ class Prober:
         self.is_flaky = True
 
     def confirmed(self, result: Result, workaround: str = "") -> Result:
-        """One pass of a flaky subject proves little. It is run until a miss has under one chance in a hundred."""
+        """One pass of a flaky subject proves little. It is run until a miss has next to no chance."""
         bad = self.known(self.sighting.lock) if self.sighting and self.sighting.lock else None
         if bad and (lock := result.lock) and (self.is_flaky or bad.failures < bad.runs):
             miss = 1 - (bad.failures + 1) / (bad.runs + 3)
             for _ in range(_MOST_CONFIRMATIONS):
-                if result.outcome.is_good and miss**result.runs > 0.01:
+                if result.outcome.is_good and miss**result.runs > _MISS:
                     result = self.result(lock, "confirming that it works", workaround, purpose="confirm")
         return result
 
