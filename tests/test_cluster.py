@@ -1,8 +1,12 @@
 """A real Dask scheduler and two workers on loopback, each with a cache of its own."""
 
+import subprocess
+
 import pytest
+import trustme
 
 from tests.support.project import ranges, wait_until
+from tests.support.tools import CHECKOUT
 
 ANSWER = [("1.1", "1.2", "1.4", "1.5")]
 # Release 1.5 says which worker has it, and waits until the test lets it go on.
@@ -73,3 +77,23 @@ def test_an_address_without_tls_is_refused_before_any_connection(address, compla
 
     with pytest.raises(BadInput, match=complaint):
         secured(address)
+
+
+def test_the_manuals_recipe_for_tls(triage, index):
+    authority = trustme.CA()
+    issued = authority.issue_cert("127.0.0.1")
+    for name, blob in (
+        ("ca.pem", authority.cert_pem),
+        ("node.pem", issued.cert_chain_pems[0]),
+        ("node.key", issued.private_key_pem),
+    ):
+        blob.write_to_path(triage.folder / name)
+    recipe = (CHECKOUT / "docs" / "runners.md").read_text().partition("export DASK")
+    script = f"{recipe[1]}{recipe[2].partition('dask scheduler')[0]}env"
+    lines = subprocess.check_output(["bash", "-c", script], text=True, env={}).splitlines()
+    triage.env |= dict(line.split("=", 1) for line in lines if line.startswith("DASK"))
+    index.history("lib", "x")
+    triage.scenario("lib==1.0")
+    address, _ = triage.start_cluster(1, "tls")
+    assert address.startswith("tls://")
+    assert triage.json("run", "bug", "--scheduler", address)["outcome"] == "bug"

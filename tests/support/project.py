@@ -164,11 +164,17 @@ class Project:
         self.started.append(process)
         return process
 
-    def start_cluster(self, size):
+    def start_cluster(self, size, protocol="tcp"):
         """The scheduler's address, and the workers. Each has one job, its own cache, and no database."""
         described = self.folder / "scheduler.json"
         places = ("--host=127.0.0.1", "--port=0", "--dashboard-address=127.0.0.1:0", "--no-dashboard")
-        self.start(*places, "--scheduler-file", described, module="distributed.cli.dask_scheduler")
+        self.start(
+            *places,
+            f"--protocol={protocol}",
+            "--scheduler-file",
+            described,
+            module="distributed.cli.dask_scheduler",
+        )
         wait_until(lambda: described.exists() and described.read_text().rstrip().endswith("}"))
         address = json.loads(described.read_text())["address"]
         workers = [

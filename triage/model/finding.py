@@ -69,7 +69,7 @@ class Cell:
 
 def _brief(text: str | None) -> str | None:
     """Without the virtualenv's path, which would make one error look like several."""
-    text = text and re.sub(r"""(?<![^\s('"])/[^\s('"]*/venv/lib/python[\d.]+/site-packages/""", "", text)
+    text = text and re.sub(r"""(?<![^\s('"])/[^\s('"]*/lib/python[\d.]+/site-packages/""", "", text)
     return text if text is None or len(text) <= 400 else f"{text[:399]}…"
 
 
