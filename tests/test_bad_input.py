@@ -83,3 +83,10 @@ def test_settings_come_from_either_file_and_a_slip_is_named(tmp_path):
         BadInput, match=r"triage\.toml:3: unknown key 'bot\.package'\. Did you mean 'packages'"
     ):
         load_settings(tmp_path)
+
+
+def test_a_scenario_is_read_in_the_encoding_that_it_declares(triage, index):
+    index.history("lib", "o")
+    path = triage.scenario("lib==1.0", code="print('\u0436\u0443\u043a')")
+    path.write_bytes(f"# coding: koi8-r\n{path.read_text()}".encode("koi8-r"))
+    assert triage.json("run", "bug")["log"].strip() == "\u0436\u0443\u043a"

@@ -26,6 +26,7 @@ def test_no_environment(triage):
         (("notes.md",), "triage new notes.md"),
         (("train.py", "--env", "tests"), "no virtualenv"),
         (("train.py", "--env", "gone.txt"), "gone.txt"),
+        (("train.py", "--env", "empty.txt"), "pip freeze > empty.txt"),
         (("train.py", "--package", "lob"), "Did you mean 'lib'?"),
         (("train.py", "--range", ">1"), "triage bisect train.py --package"),
         (("train.py", "--pass-env", "UNSET"), "UNSET=VALUE triage bisect"),
@@ -38,6 +39,7 @@ def test_refusals(triage, index, arguments, words):
     triage.virtualenv("lib")
     for name in ("train.py", "notes.md", "tests/test_it.py"):
         triage.write(name, CALLS_LIB)
+    triage.write("empty.txt", "")
     before = triage.files()
     assert words in triage.run("bisect", *arguments, status=2).stderr
     assert triage.files() == before

@@ -30,7 +30,7 @@ _WITH_ENVIRONMENTS_OF_THEIR_OWN = ("tox", "nox", "uvx", "pipx", "pre-commit", *_
 
 def as_script(typed: Typed, machine: Machine) -> Subject | None:
     path = Path(typed.words[0])
-    if path.suffix != ".py" or not path.is_file():
+    if path.suffix.lower() != ".py" or not path.is_file():
         return None
     source = read_text(path)
     # Python itself reads neither UTF-16 nor a Windows code page that the file does not declare.

@@ -44,6 +44,11 @@ def find_environment(
     """What `--env` names, or else the project's virtualenv, the active one, its lock file, or its requirements."""
     if given:
         found = read_any_environment(given, python)
+        stated = found.stated
+        if not (
+            found.interpreter or stated.packages or stated.requirements or stated.folders or stated.addresses
+        ):
+            raise BadInput(f"{given} lists no package. Make such a list with: pip freeze > {given}")
         return replace(found, from_project=given.name == "uv.lock" and bool(project and project.lock_file))
     homes = [start, *([project.folder, project.workspace.folder] if project else [])]
     active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]

@@ -101,7 +101,7 @@ _loop.run_until_complete(eval(compile({}, __file__, "exec", {})))"""
 
 def as_notebook(typed: Typed, machine: Machine) -> Subject | None:
     path = Path(typed.words[0])
-    if path.suffix != ".ipynb" or typed.words[1:]:
+    if path.suffix.lower() != ".ipynb" or typed.words[1:]:
         return None
     cells, python = _read(path)
     translation = _Translation(path)
