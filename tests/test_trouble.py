@@ -125,3 +125,17 @@ def test_an_edited_local_project_is_built_again(triage):
             if not path.exists() or name.startswith("mine/"):
                 triage.write(f"mine/{name}", text)
         assert triage.json("run", "bug")["outcome"] == outcome
+
+
+@pytest.mark.parametrize(
+    "what",
+    ["sys.prefix", "os.path.dirname(os.path.dirname(os.path.dirname(sys.prefix)))"],
+    ids=["virtualenv", "cache"],
+)
+def test_a_cache_that_is_removed_during_a_probe_is_not_the_bug(triage, tmp_path, what):
+    (once := tmp_path / "once").touch()
+    removes = f"if os.path.exists({str(once)!r}):\n    os.remove({str(once)!r})\n    shutil.rmtree({what})"
+    triage.scenario("lib==1.2", code=f"import os, shutil, sys\n{removes}\n{CALLS_LIB}")
+    triage.start("bisect", "bug").wait()
+    assert triage.query("SELECT * FROM observations WHERE errors LIKE '%ModuleNotFound%'") == []
+    assert ranges(triage.json("bisect", "bug")) == ANSWER

@@ -52,7 +52,7 @@ class Virtualenv:
 
 
 class Contaminated(Exception):
-    """Shared files were edited, by this probe or another, so this run proves nothing."""
+    """Shared files were edited or removed, by this probe or another, so this run proves nothing."""
 
 
 class Virtualenvs:
@@ -65,6 +65,7 @@ class Virtualenvs:
         self._bytecode = bytecode
         self._budget = budget
         self._unshared: defaultdict[str, frozenset[str]] = defaultdict(frozenset)
+        self._lost_files: set[tuple[str, Lock]] = set()
         self._noting = threading.Lock()
 
     @contextmanager
@@ -104,6 +105,10 @@ class Virtualenvs:
                     state = None if unshared or untrusted else self._describe(lock, contents)
                 else:
                     self._quarantine(contents.edited(now), code)
+                    # Files that vanish twice are the subject's own doing. Once, someone may have cleared the cache.
+                    if contents.stamps.keys() - now.stamps.keys() and (code, lock) not in self._lost_files:
+                        self._lost_files.add((code, lock))
+                        raise Contaminated
 
             yield Virtualenv(slot.virtualenv, site, contents, verify)
         finally:

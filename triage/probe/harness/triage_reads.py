@@ -10,7 +10,18 @@ if TYPE_CHECKING:
     from typing import Any
 
 EVENTS = frozenset(("open", "os.listdir", "os.scandir"))
-_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/lib", "/System/", "/Library/", "/private/etc/")
+_SYSTEM = (
+    "/proc/",
+    "/sys/",
+    "/dev/",
+    "/run/",
+    "/etc/",
+    "/usr/",
+    "/lib",
+    "/System/",
+    "/Library/",
+    "/private/etc/",
+)
 _OURS = (
     sys.prefix,
     sys.base_prefix,
