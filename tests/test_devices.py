@@ -129,6 +129,7 @@ def test_a_release_that_wants_a_gpu_on_a_cpu_does_not_fail_in_another_way(triage
     triage.scenario("lib==1.0", options='gpu = "stand-in"')
     done = triage.json("run", "bug")
     assert (done["outcome"], done["message"][:11]) == ("unavailable", "needs a GPU")
+    assert [triage.json("bisect", "bug")["probes"], len(triage.observed())] == [0, 1]
 
 
 def test_a_probe_gets_its_cards_by_number(triage, index, cards):

@@ -9,9 +9,10 @@ import random
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
@@ -37,7 +38,6 @@ from triage.model.scenario import scenario_from_text
 from triage.model.sources import Sources
 from triage.model.subject import Command, Needs, Subject
 from triage.probe.job import Job
-from triage.process.supervisor import Supervisor
 from triage.releases.index import Index
 from triage.releases.pages import Listed
 from triage.store.database import Database
@@ -163,12 +163,20 @@ class _Executor:
         return observation
 
 
+@cache
+def _empty_database() -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        Database(path := Path(folder, "empty.sqlite")).close()
+        return path.read_bytes()
+
+
 def _workbench(world: World, folder: Path, stack: ExitStack) -> Any:
     bench: Any = object.__new__(Workbench)
     nothing: Any = None
     (folder / "default.json").write_text('"made-up"')
     index = _Index(Sources(), nothing, folder, Progress())
     index.world = world
+    (folder / "results.sqlite").write_bytes(_empty_database())
     database = stack.enter_context(closing(Database(folder / "results.sqlite")))
     toolchain = SimpleNamespace(resolver=_Resolver(world))
     parts = {
@@ -181,7 +189,7 @@ def _workbench(world: World, folder: Path, stack: ExitStack) -> Any:
         progress=Progress(),
         observations=Observations(database),
         findings=Findings(database),
-        supervisor=stack.enter_context(closing(Supervisor())),
+        supervisor=SimpleNamespace(holding=lambda path: nullcontext()),
         evidence=SimpleNamespace(watches=lambda *_: [], fingerprints=lambda *_: [], change=lambda *_: None),
         toolchains=type("Toolchains", (), parts)(),
         executor=_Executor(world),

@@ -1,6 +1,7 @@
 """Settings from `triage.toml` or `[tool.triage]` of `pyproject.toml`, and from the environment."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -112,9 +113,12 @@ def _nearest_table(folder: Path) -> tuple[Path | None, _SettingsTable]:
             path = parent / name
             if not path.is_file():
                 continue
-            toml = TomlText(path, read_text(path))
-            if under and "triage" not in toml.text:
+            # Most projects have no such table, and parsing their file would slow every command.
+            if under and not re.search(
+                rb"tool\W+triage|^triage\b", path.read_bytes().replace(b"\0", b""), re.MULTILINE
+            ):
                 continue
+            toml = TomlText(path, read_text(path))
             data = toml.parse()
             table = data.get("tool", {}).get("triage") if under else data
             if table is not None:

@@ -64,7 +64,7 @@ class Index:
         self._pages: dict[str, list[Listed] | None] = {}
         self._releases: dict[str, tuple[Release, ...]] = {}
         self._hashes: dict[Path, str] = {}
-        self._origins: dict[tuple[str, Version], str] = {}
+        self._listings: dict[tuple[str, str], list[Listed]] = {}
         self._fetching: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     @property
@@ -88,7 +88,7 @@ class Index:
                         raise
                     page = None
                 files += page or []
-                self._origins |= {(package, Version(file.version)): index for file in page or ()}
+                self._listings[package, index] = page or []
                 if page is not None and self.sources.index_strategy in (None, "first-index"):
                     break
             self._releases[package] = group_releases(files)
@@ -100,13 +100,14 @@ class Index:
     def origin(self, package: str, version: Version) -> str | None:
         """The index that lists it, or else the `--find-links` that does."""
         self.releases(package)
-        for link in self.sources.find_links if (package, version) not in self._origins else ():
-            if any(
-                (each.package, Version(each.version)) == (package, version)
-                for each in self._page(link, None) or ()
-            ):
-                return link
-        return self._origins.get((package, version))
+        places = [(at, files) for (name, at), files in list(self._listings.items()) if name == package]
+        for place, files in (
+            *places,
+            *((link, self._page(link, None) or []) for link in self.sources.find_links),
+        ):
+            if any(each.package == package and Version(each.version) == version for each in reversed(files)):
+                return place
+        return None
 
     def option_for(self, origin: str) -> str:
         """pip's option that names it."""

@@ -7,6 +7,7 @@ from triage.model.observation import DOES_NOT_APPLY, Observation, Outcome, Raise
 from triage.model.symptom import DeclaredSymptom, FailingTests, Symptom
 from triage.symptoms import complaint, error, failing_tests
 from triage.symptoms.protocol import CannotLearn, Judgement, Kind
+from triage.symptoms.trouble import wants_a_gpu
 
 # By a symptom's `kind`. When one is to be learned, the first that finds any is taken.
 _KINDS: dict[str, Kind] = {
@@ -31,6 +32,8 @@ def learn(
         raise CannotLearn(f"it did not end in {observation.time_limit:g} s")
     if observation.exit_status == DOES_NOT_APPLY:
         raise CannotLearn("it exited with 125, which says that it does not apply")
+    if wants_a_gpu(observation) and not declared:
+        raise CannotLearn("it needs a GPU, and was run without one")
     found = next(found for kind in _KINDS.values() if (found := kind.learn(observation, source_of)))
     if declared:
         shown = {symptom: classify(observation, symptom).error for symptom in found}
@@ -58,6 +61,10 @@ def classify(observation: Observation, symptom: Symptom | None, *, stand_in: boo
     judged = Judgement(Outcome.OTHER if observation.failed else Outcome.PASS)
     if symptom and observation.started and observation.exit_status not in (None, DOES_NOT_APPLY):
         judged = _KINDS[symptom.kind].judge(symptom, observation)
+    is_declared = judged.outcome is Outcome.BUG and isinstance(symptom, DeclaredSymptom) and symptom.message
+    if wants_a_gpu(observation) and not (is_declared or observation.reached_kernel):
+        reason = f"needs a GPU ({observation.errors[0]})"
+        return Result(Outcome.UNAVAILABLE, lock, observation, cause=Cause.NO_GPU, reason=reason)
     if judged.outcome is Outcome.BUG:
         return Result(Outcome.BUG, lock, observation, judged.error)
     # The stand-in stops a script at its first kernel, and tests that passed speak for themselves.

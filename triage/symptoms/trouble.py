@@ -32,13 +32,15 @@ _OUTAGE_WORDS = re.compile(
     r"|Name or service not known|Temporary failure in name resolution|We couldn't connect to"
     r"|^(ConnectTimeout|ReadTimeout|ProxyError)\w*\b|^TimeoutError: timed out$"
 )
+_NO_CARD = re.compile(
+    r"driver version is insufficient|not compiled with CUDA|Found no NVIDIA driver|No CUDA GPUs are available"
+    r"|libcuda\.so\S*: cannot open|can only be used (on|with) a GPU"
+)
 _CARD_OR_TOOLS = re.compile(
-    r"no kernel image is available|driver on your system is too old|driver version is insufficient"
-    r"|not compiled with CUDA|Found no NVIDIA driver|No CUDA GPUs are available|unsupported toolchain"
+    rf"{_NO_CARD.pattern}|no kernel image is available|driver on your system is too old|unsupported toolchain"
     r"|forward compatibility was attempted|CUDA_HOME (does not exist|environment variable is not set)"
     r"|Installed CUDA version \S+ does not match|The detected CUDA version .{0,20} mismatches"
     r"|Ninja is required|Unsupported gpu architecture|unsupported GNU version|No such file or directory: '\S*nvcc'"
-    r"|libcuda\.so\S*: cannot open|can only be used (on|with) a GPU"
 )
 
 
@@ -47,9 +49,17 @@ def trouble_in(observation: Observation, declared: DeclaredSymptom | None) -> Un
     errors = [each for each in observation.errors if each.test is None]
     if declared and (declared.message or declared.exception not in _GENERAL) and find(declared, errors):
         return None
+    if wants_a_gpu(observation):
+        return None
     if observation.key.device == "cuda" and observation.exit_status and not observation.errors:
         errors = [Raised("", observation.log)]
     return trouble_of(errors)
+
+
+def wants_a_gpu(observation: Observation) -> bool:
+    """A run that is given no card finds none on any machine, so that is a fact and is kept."""
+    errors = [each for each in observation.errors[:1] if each.test is None]
+    return observation.key.device == "cpu" and any(_NO_CARD.search(each.message) for each in errors)
 
 
 def trouble_of(chain: Sequence[Raised]) -> Unavailable | None:
