@@ -61,6 +61,15 @@ def test_a_cure_that_breaks_another_test_says_so_and_comes_last(suite, index):
     assert last["description"].endswith("breaks tests that pass now: tests/test_other.py::test_other")
 
 
+def test_a_settings_file_above_the_cache_does_not_change_the_tests_names(suite, index):
+    index.history("lib", "ox")
+    suite.virtualenv("lib", "pytest")
+    suite.write("../pytest.ini", "[pytest]")
+    finding = suite.json("bisect", "--", "pytest")
+    assert finding["symptom"]["tests"] == ["tests/test_it.py::test_red"]
+    assert ranges(finding) == [("1.0", "1.1", "1.1", None)]
+
+
 def test_the_same_test_failing_in_another_way_is_not_the_bug(suite, index):
     index.history("lib", "oo-x")
     suite.virtualenv("lib", "pytest")

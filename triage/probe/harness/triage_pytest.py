@@ -22,6 +22,7 @@ _SAMPLE = 20
 _wants_sample = watch.selected == [_WHOLE_RUN]
 _selected = set(watch.selected) - {_WHOLE_RUN}
 _selected_files = {test.partition("::")[0] for test in _selected}
+_COPY = os.environ.get("TRIAGE_FILES") or os.getcwd()
 _failed: set[str] = set()
 _passed: set[str] = set()
 
@@ -43,10 +44,16 @@ def pytest_configure(config: Any) -> None:
         config.option.continue_on_collection_errors = True
 
 
+def _named(test: str, config: Any) -> str:
+    """A settings file above the copy would put the copy's own folder, which varies, into every name."""
+    above = os.path.relpath(_COPY, str(config.rootdir)) + "/"
+    return test[len(above) :] if test.startswith(above) and not above.startswith(("./", "../")) else test
+
+
 def _is_left_out(path: str, config: Any) -> bool | None:
     if not _selected or not os.path.isfile(path) or os.path.basename(path) == "__init__.py":
         return None
-    name = os.path.relpath(path, str(config.rootdir))
+    name = _named(os.path.relpath(path, str(config.rootdir)), config)
     return None if name.startswith("..") or _is_within(name, _selected_files) else True
 
 
@@ -70,7 +77,7 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
     if _wants_sample:
         items[:] = items[:: len(items) // _SAMPLE + 1]
     elif _selected:
-        items[:] = [item for item in items if _is_within(item.nodeid, _selected)]
+        items[:] = [item for item in items if _is_within(_named(item.nodeid, item.config), _selected)]
 
 
 def pytest_collection_finish() -> None:
@@ -82,12 +89,12 @@ def pytest_collection_finish() -> None:
 
 def pytest_exception_interact(node: Any, call: Any, report: Any) -> None:
     if report.when == "collect":
-        watch.failed(node.nodeid.strip("."), _unwrapped(call.excinfo.value))
+        watch.failed(_named(node.nodeid, node.config).strip("."), _unwrapped(call.excinfo.value))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None]:
-    report, test = (yield).get_result(), item.nodeid
+    report, test = (yield).get_result(), _named(item.nodeid, item.config)
     if report.failed and test not in _failed:
         _failed.add(test)
         watch.failed(test, call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr)))
