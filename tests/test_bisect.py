@@ -185,12 +185,13 @@ def test_editing_the_title_or_symptom_runs_nothing_and_editing_a_helper_does(tri
     triage.write("scenarios/helper.py", "")
     triage.scenario("lib==1.1", code=code)
     stored = triage.json("bisect", "bug", "--full")["probes"]
+    runs = len(triage.observed())
     triage.scenario("lib==1.1", code=code, options='title = "New"\nsymptom = { message = "mask|else" }')
     edited = triage.json("bisect", "bug", "--full")
     assert (edited["probes"], ranges(edited)) == (0, [(None, "1.0", "1.1", "1.2")])
     triage.write("scenarios/helper.py", "changed = True")
     assert triage.json("bisect", "bug", "--full")["probes"] == stored
-    assert len(triage.observed()) == 2 * stored
+    assert len(triage.observed()) == 2 * runs
 
 
 def test_python_is_an_axis(triage, index, two_pythons):

@@ -83,8 +83,8 @@ def test_the_breaking_and_fixing_commits_are_named_and_the_working_tree_is_left_
     assert (span["first_bad_commit"], span["first_fixed_commit"]) == (broke, fixed)
     assert finding["probes"] <= 3 + 4
     boundary = span["boundaries"][0]
-    assert boundary["commit"]["pull_request"] == "https://forge.example/team/lib/pull/12"
-    assert boundary["compare_url"] == "https://forge.example/team/lib/compare/v1.0...lib-1.1"
+    # A folder may hold commits that the package's own site lacks.
+    assert (boundary["commit"]["pull_request"], boundary["compare_url"]) == (None, None)
     assert (repository.folder / "lib/__init__.py").read_text() == "unsaved work"
     assert repository.ask("bisect", "bug", "--commits")["probes"] == 0
     triage.run("site")

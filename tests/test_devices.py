@@ -104,7 +104,7 @@ def test_the_sandbox_is_given_only_the_assigned_card(triage, cards, sandbox, mon
     monkeypatch.setenv("PATH", triage.env["PATH"])
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
     command = sandboxed(
-        ["true"], SandboxTable(), scratch=tmp_path, report=tmp_path, readable=(), cards=find_gpus()
+        ["true"], SandboxTable(), scratch=tmp_path, writable=(), readable=(), cards=find_gpus()
     )
     assert {word for word in command if word.startswith("/dev/nvidia") and word[-1].isdigit()} == {
         "/dev/nvidia1"

@@ -24,9 +24,8 @@ def test_a_bisection_leaves_no_daemon_behind(triage, index, tmp_path):
 @pytest.mark.parametrize("is_linux", {system.IS_LINUX, False})
 def test_the_machine_is_measured_either_way(monkeypatch, tmp_path, is_linux):
     monkeypatch.setattr(system, "IS_LINUX", is_linux)
-    processes, used = system.tree_size(1000)
-    assert processes >= 1
-    assert used > 10**6
+    own, *_ = system.tree(1000)
+    assert min(system.memory_of(own), system.memory_of(own, share=True)) > 10**6
     assert not system.is_on_a_network_disk(str(tmp_path))
 
 

@@ -96,6 +96,6 @@ def test_localhost_resolves_and_a_python_behind_a_linked_folder_runs(triage, ind
     )
     readable = (*folders_of(python), tmp_path / "venv")
     command = sandboxed(
-        [python, "-c", code], SandboxTable(), scratch=scratch, report=scratch, readable=readable, cards=()
+        [python, "-c", code], SandboxTable(), scratch=scratch, writable=(), readable=readable, cards=()
     )
     assert subprocess.check_output(command, text=True).split() == ["127.0.0.1"] * 2

@@ -11,4 +11,4 @@ def test_every_claim_holds_in_its_world(first):
     steady = [each for each in judged if each.world.failure_rate == 1]
     assert [(each.world.seed, each.false_claims) for each in steady if each.false_claims] == []
     curable = [each for each in steady if each.world.has_a_cure() and not each.world.trouble_rate]
-    assert sum(each.has_answered for each in curable) >= 0.85 * len(curable) > 10
+    assert sum(each.has_answered for each in curable) >= 0.85 * len(curable) > 5

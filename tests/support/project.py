@@ -16,7 +16,10 @@ import pytest
 from uv import find_uv_bin
 
 CALLS_LIB = "import lib\nlib.work()"
-_INHERITED = ("PATH", "PYENV_ROOT", "LD_LIBRARY_PATH", "RUNNER_TOOL_CACHE", "UV_PYTHON_INSTALL_DIR")
+_INHERITED = (
+    *("PATH", "PYENV_ROOT", "LD_LIBRARY_PATH", "RUNNER_TOOL_CACHE", "UV_PYTHON_INSTALL_DIR"),
+    "COVERAGE_PROCESS_CONFIG",
+)
 
 
 def wait_until(condition, seconds=90):

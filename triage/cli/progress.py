@@ -54,6 +54,7 @@ class TerminalProgress(Progress):
         outcome = outcome_text(result.outcome)
         outcome.pad_right(14 - len(outcome))
         seconds = f" ({result.observation.seconds:.1f} s)" if result.observation else ""
+        seconds = f" ({result.measure})" if result.measure else seconds
         reason = (
             f" {shorten(result.explanation, 90)}"
             if result.explanation and result.outcome is not Outcome.BUG

@@ -1,7 +1,6 @@
 """The arguments that name a subject and say how it is run."""
 
 import os
-import re
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
     from triage.engine.workbench import Workbench
+    from triage.model.header import SymptomTable
     from triage.model.side import Side
     from triage.model.subject import Subject
 
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Asked:
     words: Annotated[
-        list[str],
+        list[str] | None,
         Argument(metavar="SUBJECT...", help="A script, a notebook, a scenario's name, or -- and a command."),
-    ]
+    ] = None
     env: Annotated[
         Path | None,
         Option(
@@ -32,8 +32,19 @@ class Asked:
     python: Annotated[
         str | None, Option(metavar="VERSION", help="Your Python, where --env does not say.")
     ] = None
+    symptom: Annotated[
+        str | None,
+        Option(metavar="KIND", help="error (the default), warning, output, hang, slow, memory or install."),
+    ] = None
     message: Annotated[
-        str | None, Option(metavar="REGEX", help="Of several failures, the one that is meant.")
+        str | None, Option(metavar="REGEX", help="The failure, warning or output that is meant.")
+    ] = None
+    factor: Annotated[
+        float | None, Option(metavar="TIMES", help="For slow and memory: the least step. By default, 1.5.")
+    ] = None
+    tolerance: Annotated[
+        float | None,
+        Option(metavar="NUMBER", help="For output: numbers this close, such as 1e-6, are the same."),
     ] = None
     timeout: Annotated[float | None, Option(metavar="SECONDS", min=0.001, max=1e6, help="For each run.")] = (
         None
@@ -47,31 +58,64 @@ class Asked:
 
     def subject(self, bench: "Workbench", *, repeat: bool = False) -> "Subject":
         from triage.cli.arguments import parse_python
-        from triage.model.symptom import DeclaredSymptom
         from triage.subjects.kinds import make_subject
         from triage.subjects.protocol import Typed
 
+        if self.symptom:
+            self._sought(None)
+        if not self.words and self.symptom != "install":
+            raise BadInput(
+                "Name what to run: a script, a notebook, a scenario, or -- and a command, as in -- pytest."
+            )
         typed = Typed(
-            self.words,
+            self.words or (),
             "--" in sys.argv,
             self.env,
             parse_python(self.python),
             self._variables(),
             bench.choices.sandbox,
+            self.symptom,
         )
-        try:
-            declared = DeclaredSymptom(None, re.compile(self.message).pattern) if self.message else None
-        except re.error as error:
-            raise BadInput(f"--message {self.message}: not a valid regular expression: {error}.") from error
         self.place_to_save(bench)
         subject = make_subject(typed, bench)
         if self.save and subject.scenario:
             raise BadInput(
                 f"{subject.scenario.path} is a scenario already. Ask without --save: {subject.command_line('bisect')}"
             )
-        options = {"timeout": self.timeout, "flaky": repeat}
+        sought = self._sought(subject.options.symptom)
+        if repeat and sought and sought.kind in ("slow", "memory"):
+            raise BadInput(f"--repeat does not go with {sought.kind}, which repeats its runs anyway.")
+        options = {"timeout": self.timeout, "flaky": repeat, "symptom": sought}
         changed = subject.options.model_copy(update={name: value for name, value in options.items() if value})
-        return replace(subject, options=changed, symptom=declared or subject.symptom)
+        declared = sought.declared if sought and sought.kind == "error" else None
+        typed_kind = ("--symptom", self.symptom) if self.symptom else ()
+        return replace(subject, options=changed, symptom=declared, typed=(*typed_kind, *subject.typed))
+
+    def _sought(self, own: "SymptomTable | None") -> "SymptomTable | None":
+        """The header's symptom, under the options. Another kind replaces it whole."""
+        from pydantic import ValidationError
+
+        from triage.model.header import SymptomTable
+
+        options = {
+            "kind": self.symptom,
+            "message": self.message,
+            "factor": self.factor,
+            "tolerance": self.tolerance,
+        }
+        given = {name: value for name, value in options.items() if value is not None and value != ""}
+        kept = own.model_dump(exclude_unset=True) if own and self.symptom in (None, own.kind) else {}
+        for replaced in ["exception"] * bool(self.message) + ["timeout"] * bool(self.timeout):
+            kept.pop(replaced, None)
+        try:
+            return SymptomTable.model_validate(kept | given) if given or kept else None
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            cause = error["msg"].removeprefix("Value error, ").rstrip(".")
+            option = next(
+                (f"--{key} {error['input']}: " for key in error["loc"]), "--" * ("goes with" in cause)
+            )
+            raise BadInput(f"{option.replace('--kind', '--symptom')}{cause}.") from errors
 
     def place_to_save(self, bench: "Workbench") -> Path | None:
         from triage.subjects.saving import place_for

@@ -10,23 +10,27 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.engine.boundaries import examine_boundary
+from triage.engine.costs import survey_axis
 from triage.engine.drive import drive, together
+from triage.engine.measuring import MeasuringProber
 from triage.engine.prober import Prober, Purpose
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
 from triage.findings.ranges import axis_of, make_range
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput
-from triage.model.finding import Axis, Boundary
+from triage.model.finding import Axis, Boundary, Jump
 from triage.model.lock import Lock, Way
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, Pins
 from triage.model.release import Release
+from triage.model.symptom import Output
 from triage.releases.evidence import Evidence
 from triage.releases.source import AxisSource, Trail
 from triage.search import flaky, repetition
 from triage.search.bisection import Bisection, Step
 from triage.search.history import History, marks
+from triage.symptoms import output
 from triage.symptoms.error import lacks_a_name
 
 _DOUBTED_RUNS = 3
@@ -109,7 +113,7 @@ def search_axis(
 
     def probe(step: Step) -> Result:
         afresh = step.way is Way.AFRESH and not locks.needs.installed
-        result = prober.result(
+        result = (prober.measured if isinstance(prober, MeasuringProber) else prober.result)(
             partial(resolve, step), f"{package} {versions[step.position]}{', resolved afresh' * afresh}"
         )
         moved = base.displaced(result.lock, {package, *plan.holds}) if result.lock else {}
@@ -122,7 +126,13 @@ def search_axis(
         results[cell.position] = probe(Step(cell.position))
         return results[cell.position]
 
-    trail = Trail.of(prober.sighting, prober.subject.program.code, package, locks.index)
+    has_frames = prober.sighting and prober.sighting.error and prober.sighting.error.frames
+    trail = Trail.of(
+        prober.sighting if has_frames or not prober.subject.watch else None,
+        prober.subject.program.code,
+        package,
+        locks.index,
+    )
     earlier = next(filter(is_same_question, known), None)
     with ThreadPoolExecutor(1) as reader:
         # The ends are probed whatever the source says, so it is read meanwhile.
@@ -139,21 +149,26 @@ def search_axis(
         )
         was_flaky = bool(earlier and earlier.failure_rate and len(earlier.releases) == len(listed))
         bisection = Bisection(len(releases), start, history, first, plan.full, lacks_feature, was_flaky)
-        results, belief = drive(bisection, probe, prober.jobs), None
+        belief, jumps = None, tuple[Jump, ...]()
+        if isinstance(prober, MeasuringProber):
+            results, jumps = survey_axis(prober, bisection, probe, package, versions)
+        else:
+            results = drive(bisection, probe, prober.jobs)
     # Only a bug that lasts until this Python's last release is worth the downloads for another.
     if results[len(releases) - 1].outcome is Outcome.BUG and not (
         PYTHON in plan.holds or prober.subject.borrows
     ):
         if _pythons_for(locks, base, listed, python, newer=True) != pythons:
             return search_axis(prober, locks, evidence, base, replace(plan, newer_pythons=True), known)
-    if not prober.is_flaky:
+    is_measured = isinstance(prober, MeasuringProber)
+    if not (prober.is_flaky or is_measured):
         runs = dict.fromkeys(
             flaky.contradictions(history(), marks(results), source.result().builds), _DOUBTED_RUNS
         )
         for position, wanted in repetition.runs_to_confirm(results, start).items():
             runs[position] = max(wanted, runs.get(position, 0))
         results = drive(partial(repetition.confirm, results, runs), partial(rerun, "confirm"), prober.jobs)
-    if prober.is_flaky or repetition.disagree(results):
+    if not is_measured and (prober.is_flaky or repetition.disagree(results)):
         prober.found_flaky()
         strategy = partial(repetition.repeat, len(releases), dict(results))
         results, belief = drive(strategy, partial(rerun, "again"), prober.jobs)
@@ -161,20 +176,24 @@ def search_axis(
     def examined(boundary: Boundary) -> Boundary:
         low, high = versions.index(Version(boundary.before)), versions.index(Version(boundary.after))
         boundary = examine_boundary(prober, locks, base, package, boundary, results[low], results[high])
-        is_another_package = boundary.cause and package not in boundary.cause
-        return replace(
-            boundary,
-            change=None
-            if is_another_package
-            else source.result().change(low, high, results[low], results[high]),
-            confidence=round(belief.confidence(low, high), 4) if belief else None,
+        before, after, change = results[low], results[high], None
+        if isinstance(prober.symptom, Output) and before.observation and after.observation:
+            change = output.difference(prober.symptom, before.observation, after.observation)
+        elif not prober.subject.watch and (package in boundary.cause or not boundary.cause):
+            change = source.result().change(low, high, before, after)
+        confidence = round(belief.confidence(low, high), 4) if belief else None
+        measured = (
+            each.confidence
+            for each in jumps
+            if (each.before, each.after) == (boundary.before, boundary.after)
         )
+        return replace(boundary, change=change, confidence=next(measured, confidence))
 
     axis = axis_of(package, held, listed, python, versions, releases[start], results, belief)
     ranges = [
         make_range(span.first_bad, span.last_bad, together(examined, span.boundaries)) for span in axis.ranges
     ]
-    return replace(axis, ranges=tuple(ranges))
+    return replace(axis, ranges=tuple(ranges), jumps=jumps)
 
 
 def _pythons_for(

@@ -11,17 +11,22 @@ from packaging.version import Version
 from triage.engine.advise import Advisor, try_workarounds
 from triage.engine.axis import AxisPlan, search_axis
 from triage.engine.commits import trace_to_commits
+from triage.engine.costs import Searched, search_parts, without_a_step
 from triage.engine.drive import together
+from triage.engine.installing import InstallationSearch
+from triage.engine.measuring import MeasuringProber
 from triage.engine.prober import Prober
 from triage.engine.question import Question, plan_axes
 from triage.engine.remaining import with_remaining_failures
 from triage.engine.reproduce import cured_in, reproduce, suspects_of, used_in
+from triage.engine.revising import limit_note, until_settled
 from triage.engine.sides import baseline_at, between_branches, with_packages
 from triage.engine.unnamed import search_unnamed
 from triage.engine.workbench import Workbench
 from triage.envs.baseline import Baseline
 from triage.envs.baselines import Baselines
 from triage.envs.locks import Locks
+from triage.envs.unresolved import UnresolvedLocks
 from triage.findings.headline import headline
 from triage.findings.merge import merge_findings
 from triage.findings.options import source_options, workaround_options
@@ -36,15 +41,26 @@ from triage.releases.evidence import Evidence
 
 def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
     prober, locks, baselines = bench.prepare(subject)
+    finding, to_keep = until_settled(prober, partial(_answer, bench, prober, locks, baselines, question))
+    finding = replace(finding, repeats=prober.repeats)
+    if to_keep:
+        kept = replace(to_keep, scenario=prober.id, saved=to_keep.saved and not question.private)
+        bench.findings.record(kept)
+    return finding
+
+
+def _answer(
+    bench: Workbench, prober: Prober, locks: Locks, baselines: Baselines, question: Question
+) -> tuple[Finding, Finding | None]:
+    """The finding, and what is to be stored of it."""
+    subject = prober.subject
     upstreams, base = bench.upstreams(subject, question.repositories), baselines.reporter
     named = question.packages or list(question.repositories) or list(subject.options.axes or ())
     good, bad = with_packages(prober, locks, base, (question.good, question.bad), named)
     if isinstance(good, AtBranch) or isinstance(bad, AtBranch):
         reported, axis = between_branches(prober, locks, bench.evidence, upstreams, base, good, bad)
-        return _concluded(
-            prober,
-            outline(subject, prober.id, base.summary, reported, prober.symptom, [axis] if axis else []),
-        )
+        finding = outline(subject, prober.id, base.summary, reported, prober.symptom, [axis] if axis else [])
+        return _concluded(prober, finding), None
     question = replace(question, holds=baselines.checked(question.holds, "--hold"), good=good)
     base = baseline_at(baselines, base, bad, "--bad") if bad else base
     base = baselines.moved(base, question.holds) if subject.needs.installed else base
@@ -55,21 +71,44 @@ def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
     finding = outline(subject, prober.id, base.summary, reported, prober.symptom)
     earlier = earlier if earlier and earlier.runs_since == prober.trust.since else None
     known = earlier.axes if earlier and is_same_setting(earlier, finding) else ()
-    if prober.symptom and not (subject.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE):
+    if isinstance(locks, UnresolvedLocks) and prober.sighting:
+        search = InstallationSearch(prober, locks, bench.evidence, base, question)
+        axes = search.axes(plans, known)
+        finding = outline(subject, prober.id, base.summary, reported, prober.symptom, axes)
+        finding = replace(finding, options=tuple(search.options(axes)))
+    elif prober.symptom and not (
+        subject.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE
+    ):
         working = _try_good(prober, baselines, base, good) if good and prober.sighting else None
-        cleared: list[str] = []
-        if plans and (not working or question.packages or isinstance(good, AtRelease)):
-            axes = _search_named(prober, locks, bench.evidence, base, plans, known)
-        else:
-            axes, cleared = search_unnamed(prober, locks, bench.evidence, base, question, working, known)
+        is_named = bool(plans and (not working or question.packages or isinstance(good, AtRelease)))
+
+        def search_axes() -> Searched:
+            if is_named:
+                return _search_named(prober, locks, bench.evidence, base, plans, known), []
+            return search_unnamed(prober, locks, bench.evidence, base, question, working, known)
+
+        is_measured = isinstance(prober, MeasuringProber)
+        axes, cleared = (
+            search_parts(prober, search_axes, is_named=is_named)
+            if isinstance(prober, MeasuringProber)
+            else search_axes()
+        )
         if question.commits or question.head:
             trace = partial(trace_to_commits, prober, locks, bench.evidence, upstreams, base)
             axes = [trace(axis, commits=question.commits, head=question.head) for axis in axes]
         # Several tests may have failed, and the search has settled on one of their symptoms.
-        reported = (reported.lock and subject.is_command and prober.known(reported.lock)) or reported
+        reported = (
+            reported.lock and (subject.is_command or is_measured) and prober.known(reported.lock)
+        ) or reported
+        if is_measured:
+            reported, axes, cleared = without_a_step(prober, reported, axes, cleared)
         finding = outline(subject, prober.id, base.summary, reported, prober.symptom, axes, cleared)
         finding = _with_cures(prober, locks, base, question, finding)
-        if not (subject.scenario or plans) and finding.options and finding.options[0].observation:
+        if (
+            not (subject.scenario or plans or subject.watch)
+            and finding.options
+            and finding.options[0].observation
+        ):
             finding = with_remaining_failures(
                 prober, locks, baselines, bench.evidence, base, question, finding, known
             )
@@ -78,12 +117,11 @@ def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
         earlier if earlier and (earlier.code, earlier.setting) == (finding.code, finding.setting) else None
     )
     as_reported = all(base.version_of(name) == version for name, version in question.holds.items())
-    if not bad and (as_reported or not earlier):
-        merged = merge_findings(earlier, finding) if earlier and subject.scenario else finding
-        bench.findings.record(
-            replace(merged, scenario=prober.id, saved=merged.saved and not question.private)
-        )
-    return finding
+    if bad or (earlier and not as_reported):
+        return finding, None
+    # Costs that were measured on different days cannot stand in one table.
+    can_merge = subject.scenario and not isinstance(prober, MeasuringProber)
+    return finding, merge_findings(earlier, finding) if earlier and can_merge else finding
 
 
 def _reproduce(prober: Prober, locks: Locks, reporter: Baseline, base: Baseline, holds: Pins) -> Result:
@@ -124,7 +162,9 @@ def _search_named(
         if any(name == p.package for p in plans)
     ]
     plans = [replace(plan, immovable=order[: order.index(plan.package)]) for plan in plans]
-    return together(lambda plan: search_axis(prober, locks, evidence, base, plan, known), plans)
+    return together(
+        lambda plan: search_axis(prober, locks, evidence, base, plan, known), plans, prober.axes_at_once
+    )
 
 
 def _with_cures(
@@ -156,6 +196,7 @@ def _with_cures(
     if (
         finding.verdict in (Verdict.VERSION_INDEPENDENT, Verdict.INCONCLUSIVE)
         and prober.sighting
+        and finding.reporter.cell.outcome is Outcome.BUG
         and not (finding.options or question.good)
     ):
         asked = subject.command_line("blame", "--good", "DATE")
@@ -165,7 +206,15 @@ def _with_cures(
 
 
 def _concluded(prober: Prober, finding: Finding) -> Finding:
-    notes = tuple(sorted({*prober.notes, *companion_notes(finding.axes, finding.reporter.versions)}))
+    notes = tuple(
+        sorted(
+            {
+                *prober.notes,
+                *filter(None, [limit_note(prober)]),
+                *companion_notes(finding.axes, finding.reporter.versions),
+            }
+        )
+    )
     finding = replace(
         finding, probes=prober.probes, repeats=prober.repeats, notes=notes, derived_at=datetime.now(UTC)
     )

@@ -10,17 +10,21 @@ from triage.engine.axis import AxisPlan, search_axis
 from triage.engine.drive import drive, together
 from triage.engine.prober import Prober
 from triage.engine.reproduce import choose_symptom, cured_in, reproduce, suspects_of, used_in
+from triage.engine.revising import until_settled
 from triage.engine.sides import baseline_at, between_branches, with_packages
 from triage.engine.workbench import Workbench
 from triage.envs.baseline import Baseline
+from triage.envs.baselines import Baselines
 from triage.envs.locks import Locks
 from triage.findings.options import pins_in_the_way
 from triage.model.blame import Blame, Culprit
+from triage.model.environment import Environment
+from triage.model.errors import BadInput
 from triage.model.finding import Axis
 from triage.model.lock import Lock, Way
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, describe_move, with_pins
-from triage.model.side import AtBranch, Side
+from triage.model.side import AtBranch, AtRelease, Side
 from triage.model.subject import Subject
 from triage.releases.evidence import Evidence
 from triage.search.history import Mark
@@ -30,7 +34,25 @@ from triage.search.reduction import Mixture, Reduction
 def blame(
     bench: Workbench, subject: Subject, good: Side | None, bad: Side | None, repositories: Mapping[str, str]
 ) -> Blame:
+    if subject.kind == "install" and not isinstance(good, Environment | AtRelease):
+        raise BadInput(
+            "For an installation, --good takes a version or a list of requirements. "
+            f"This also looks at the tools that build them: {subject.command_line('bisect')}"
+        )
     prober, locks, baselines = bench.prepare(subject)
+    return until_settled(prober, partial(_answer, bench, prober, locks, baselines, good, bad, repositories))
+
+
+def _answer(
+    bench: Workbench,
+    prober: Prober,
+    locks: Locks,
+    baselines: Baselines,
+    good: Side | None,
+    bad: Side | None,
+    repositories: Mapping[str, str],
+) -> Blame:
+    subject = prober.subject
 
     def concluded(headline: str, culprits: Sequence[Culprit] = ()) -> Blame:
         for obstacle in pins_in_the_way(
@@ -75,7 +97,9 @@ def blame(
         return concluded(
             f"no one of the packages could be singled out; the two environments differ in {differing}"
         )
-    culprits = together(lambda name: mixtures.narrow(bench.evidence, name, needed), needed)
+    culprits = together(
+        lambda name: mixtures.narrow(bench.evidence, name, needed), needed, prober.axes_at_once
+    )
     return concluded(f"caused by {' together with '.join(map(str, culprits))}", culprits)
 
 
@@ -94,7 +118,9 @@ def _culprit(axis: Axis, side: str) -> Culprit | None:
     if not edge:
         return None
     sides = (edge.before, edge.after) if side == "break" else (edge.after, edge.before)
-    return Culprit(axis.package, *sides, edge.untestable, edge.change, commit=edge.commit)
+    return Culprit(
+        axis.package, *sides, edge.untestable, edge.change, commit=edge.commit, jump=axis.jump_at(edge)
+    )
 
 
 class _Mixtures:

@@ -34,6 +34,7 @@ _SENSITIVE = re.compile(
     r"\b(time|timeit|\w*trace\w*|gc|weakref|threading|asyncio|resource|\w*[rR]ecursion\w*)\b"
 )
 _MOST_CONFIRMATIONS = 30
+_FIRST_WAIT = 10
 # Many cures may be tried for one answer, so each is held to more than the answer's 99%.
 _MISS = 0.001
 
@@ -75,9 +76,14 @@ class Prober:
         """Every symptom that the reporter's environment shows. `symptom` is the one being searched for."""
         self.sighting: Result | None = None
         """A run that showed the bug, from which the source evidence starts."""
-        self.trust = Trust(subject.symptom)
+        self.trust = Trust(subject.symptom, is_perishable=subject.kind in ("slow", "install"))
         self.is_flaky = subject.options.flaky
-        self.time_limit = subject.options.timeout
+        self.time_limit = subject.sought.timeout or subject.options.timeout
+        is_given = subject.sought.timeout or "timeout" in subject.options.model_fields_set
+        self.finds_its_limit = subject.kind == "hang" and not is_given
+        if self.finds_its_limit:
+            self.time_limit = _FIRST_WAIT
+        self.longest_pass = 0.0
         self.device = runner.device
         if self.device == "auto":
             wants_gpu = subject.options.gpu != "no" and runner.executor.gpus >= subject.options.gpus
@@ -95,6 +101,11 @@ class Prober:
     @property
     def jobs(self) -> int:
         return self._runner.executor.capacity
+
+    @property
+    def axes_at_once(self) -> int:
+        """Runs that are compared must follow each other."""
+        return 1 if self.subject.kind == "slow" else 8
 
     @property
     def probes(self) -> int:
@@ -133,7 +144,11 @@ class Prober:
                 return known
             key = self._key(lock, self.device, workaround)
             # Whoever else wants this probe, in any process, waits here and then finds it stored.
-            name = digest(key.code, lock.digest, key.device, workaround)[:4]
+            name = (
+                "timed"
+                if self.subject.kind == "slow"
+                else digest(key.code, lock.digest, key.device, workaround)[:4]
+            )
             with self._runner.supervisor.holding(self._runner.locks_folder / f"{name}.lock"):
                 if purpose == "search" and (known := self.known(lock, workaround)):
                     return known
@@ -143,7 +158,7 @@ class Prober:
             self.progress.probed(label, unavailable := Result.unavailable(failure, lock))
             return unavailable
         # Until the symptom has been learned, the bug would be shown as another failure.
-        if self.symptom or fresh.outcome is not Outcome.OTHER or not trace:
+        if self.symptom or not trace or not (fresh.outcome is Outcome.OTHER or self.subject.watch):
             self.progress.probed(label, fresh)
         return self.known(lock, workaround) or fresh
 
@@ -163,6 +178,10 @@ class Prober:
         return result
 
     def classify(self, observation: Observation, symptom: Symptom | None = None) -> Result:
+        return self._alone(observation, symptom)
+
+    def _alone(self, observation: Observation, symptom: Symptom | None = None) -> Result:
+        """With no other run in view."""
         # A workaround usually avoids the GPU's code. If it does reach a kernel, the script says so.
         stand_in = self.subject.options.gpu == "stand-in" and not observation.key.workaround
         return classify(observation, symptom or self.symptom, stand_in=stand_in)
@@ -171,7 +190,11 @@ class Prober:
         return ProbeKey(self.subject.code_digest, lock, self._runner.executor.platform, device, workaround)
 
     def _summed(self, observations: Sequence[Observation]) -> Result | None:
-        results = list(map(self.classify, observations))
+        results = list(map(self._alone, observations))
+        passes = (
+            each.seconds for each, result in zip(observations, results, strict=True) if result.outcome.is_good
+        )
+        self.longest_pass = max([self.longest_pass, *passes])
         bugs = [result for result in results if result.outcome is Outcome.BUG]
         decisive = [result for result in results if result.outcome.is_decisive]
         # One sighting proves the bug, however many runs missed it.
@@ -217,8 +240,12 @@ class Prober:
             gpus=subject.options.gpus if key.device == "cuda" else 0,
             variables=subject.variables,
             declared=subject.symptom,
-            trace=trace and bool(_CHECKS_ITSELF.search(code)) and not _SENSITIVE.search(code),
+            trace=trace
+            and not subject.watch
+            and bool(_CHECKS_ITSELF.search(code))
+            and not _SENSITIVE.search(code),
             sandbox=runner.sandbox,
+            watch=subject.watch,
         )
 
         def keep(observation: Observation) -> None:

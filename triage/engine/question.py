@@ -52,6 +52,10 @@ def plan_axes(
 ) -> list[AxisPlan]:
     """None where they are still to be found. Whatever is wrong with them is said here, before any probe."""
     declared, holds, good = subject.options.axes or {}, question.holds, question.good
+    if subject.kind == "install" and (question.commits or question.head):
+        raise BadInput(
+            "A commit is tried by building it, which is the very step that fails. Leave out --commits and --head."
+        )
     names = question.packages or [name for name in subject.axes(base.summary) if name not in holds]
     names = [*names, *(name for name in question.also if base.version_of(name))]
     first = (
@@ -60,7 +64,7 @@ def plan_axes(
     names = list(dict.fromkeys([*names, *(first if names and not question.packages else ())]))
     if both := holds.keys() & {*names, *first}:
         raise BadInput(f"{both.pop()} cannot be both held and searched. Leave out its --hold.")
-    if not (names or subject.is_command):
+    if not (names or subject.is_command or subject.kind == "install"):
         raise BadInput(
             f"{subject.typed[0]}: there is no package to search. Pin one in its dependencies, or give --package."
         )
@@ -76,7 +80,7 @@ def plan_axes(
     plans = []
     for name in names:
         where = f"--package {name}" if question.packages else subject.needs.where(name)
-        if name != PYTHON and base.packages and name not in base.packages:
+        if name != PYTHON and subject.kind != "install" and base.packages and name not in base.packages:
             raise BadInput(
                 f"{where}: {name} is not installed in {subject.needs.origin}.{suggestion(name, base.packages)}"
             )

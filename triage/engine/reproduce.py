@@ -11,19 +11,22 @@ from triage.engine.prober import Prober, Purpose
 from triage.model.errors import BadInput
 from triage.model.lock import Lock
 from triage.model.names import distribution
-from triage.model.observation import Observation, Outcome, Result
+from triage.model.observation import SCRIPT, Frame, Observation, Outcome, Raised, Result
 from triage.model.scenario import Scenario
 from triage.model.subject import Command, Subject
 from triage.model.symptom import FailingTests, Symptom, missing_module
 from triage.search.flaky import RUNS_TO_REPRODUCE
 from triage.search.repetition import runs_to_clear
 from triage.search.suspects import Suspects, rank_suspects
+from triage.symptoms.noticing import noticed
 from triage.symptoms.outcomes import learn
-from triage.symptoms.protocol import CannotLearn
+from triage.symptoms.protocol import CannotLearn, Reported
 
 # A command that fails early may need far longer where it works, but an old release may also hang.
 _LEAST_TIME_LIMIT = 600
 _TIME_FACTOR = 5
+_QUICK = 15
+_NOT_LEARNED = "No symptom could be learned, because"
 
 
 def reproduce(
@@ -34,8 +37,10 @@ def reproduce(
     def attempt(purpose: Purpose = "search") -> Result:
         probes, result = prober.probes, prober.result(cell, label, purpose=purpose, trace=True)
         if result.lock and not prober.symptom:
+            for _ in range(_runs_to_learn(prober.subject, result) - len(prober.stored(result.lock))):
+                prober.result(result.lock, label, purpose="confirm", trace=True)
             result = learn_from(prober, result.lock) or result
-            if prober.probes > probes and not result.outcome.is_good:
+            if prober.probes > probes and (prober.subject.watch or not result.outcome.is_good):
                 prober.progress.probed(f"{prober.subject.name}: {label}", result)
         return result
 
@@ -44,28 +49,50 @@ def reproduce(
     for _ in range((RUNS_TO_REPRODUCE if prober.is_flaky else runs_to_clear(seconds)) - result.runs):
         if result.outcome.is_good:
             result = attempt("again" if prober.is_flaky else "confirm")
+    if not (prober.subject.watch or prober.symptom) and (seen := result.observation):
+        for hint in (
+            noticed(prober.subject, seen) if result.outcome.is_good or seen.exit_status is None else ()
+        ):
+            prober.notes.add(hint)
     if 0 < result.failures < result.runs:
         prober.found_flaky()
     if result.outcome is Outcome.BUG and not prober.sighting:
+        prober.notes[:] = [each for each in prober.notes if not each.startswith(_NOT_LEARNED)]
         prober.sighting = result = _narrowed(prober, result) if narrow else result
     return result
+
+
+def _runs_to_learn(subject: Subject, first: Result) -> int:
+    """Output is told from noise by repeating it, and a first run's cost may be that of cold caches."""
+    if not first.observation or first.observation.exit_status is None:
+        return 0
+    return {"output": 3 if first.observation.seconds < _QUICK else 2, "slow": 2, "memory": 2}.get(
+        subject.kind, 1
+    )
 
 
 def learn_from(prober: Prober, lock: Lock) -> Result | None:
     """Takes the symptom from what is stored of this lock, and returns its result in that light."""
     stored = [each for device in prober.devices for each in prober.stored(lock, device=device)]
-    failed = [each for each in stored if each.failed and not each.reached_kernel]
-    if not failed:
+    subject = prober.subject
+    telling = [each for each in stored if (each.failed or subject.watch) and not each.reached_kernel]
+    if not telling:
         return None
-    observation = min(reversed(failed), key=lambda each: each.exit_status is None)
-    _check_files(prober.subject, observation)
+    # The last that ended, unless a hang is sought.
+    observation = min(
+        reversed(telling), key=lambda each: (each.exit_status is None) != (subject.kind == "hang")
+    )
+    _check_files(subject, observation)
     try:
-        prober.candidates = learn(observation, prober.subject.program.source_of, prober.subject.symptom)
+        reported = Reported(observation, telling, subject.sought, subject.program.source_of, prober.notes)
+        prober.candidates = learn(reported, subject.symptom)
     except CannotLearn as why:
-        prober.notes.add(f"No symptom could be learned, because {why}.")
+        prober.notes[:] = [each for each in prober.notes if not each.startswith(_NOT_LEARNED)]
+        prober.notes.add(f"{_NOT_LEARNED} {why}.")
         return None
+    if prober.symptom != prober.candidates[0]:
+        prober.progress.note(f"Learned the symptom of {subject.name}: {prober.candidates[0]}")
     prober.symptom = prober.candidates[0]
-    prober.progress.note(f"Learned the symptom of {prober.subject.name}: {prober.symptom}")
     return prober.known(lock)
 
 
@@ -118,6 +145,10 @@ def suspects_of(prober: Prober) -> Suspects:
     if not (seen and seen.observation and seen.error):
         return Suspects([], [])
     chain = [each for each in seen.observation.errors if each.test == seen.error.test and each != seen.error]
+    if prober.subject.watch and not seen.error.frames:
+        # With no place to point at, what the script itself imports is the likeliest.
+        script = f"./{program.script}" if isinstance(program, Command) else SCRIPT
+        chain.append(Raised("", frames=(Frame(script, 0, ""),)))
     return rank_suspects([seen.error, *chain], used_in(prober), program.source_of, prober.subject.name)
 
 
@@ -137,7 +168,7 @@ def _narrowed(prober: Prober, whole: Result) -> Result:
     subject, seen = prober.subject, whole.observation
     if not (isinstance(subject.program, Command) and seen and whole.lock):
         return whole
-    if "timeout" not in subject.options.model_fields_set:
+    if subject.kind != "hang" and "timeout" not in subject.options.model_fields_set:
         prober.time_limit = max(_LEAST_TIME_LIMIT, round(_TIME_FACTOR * seen.seconds))
     tests = sorted(
         test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests

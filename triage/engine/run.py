@@ -54,7 +54,7 @@ def run_once(bench: Workbench, subject: Subject, chosen: Chosen) -> tuple[Result
     *older, newest = prober.stored(result.lock, workaround, result.observation.key.device)
     if contradicts(newest, older):
         prober.notes.add("An earlier run of the same thing ended otherwise. The next bisection runs anew.")
-    if newest.failed and not prober.symptom and not newest.reached_kernel:
+    if (newest.failed or subject.watch) and not prober.symptom and not newest.reached_kernel:
         reproduce(prober, lambda: baselines.reporter.lock, narrow=False)
     # Of several failing tests, any that still fails as it did is the bug.
     results = [prober.classify(newest, symptom) for symptom in prober.candidates] or [prober.classify(newest)]

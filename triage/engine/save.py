@@ -53,7 +53,12 @@ def _stands_alone(bench: Workbench, saved: Subject, finding: Finding) -> bool:
     """Whether, without the files around it, the script still shows the bug and is cured in the same way."""
     prober, locks, baselines = bench.prepare(saved)
     shown = reproduce(prober, lambda: baselines.reporter.lock)
-    if not (shown.error and finding.error and finding.error.startswith(shown.error.exception)):
+    if not (
+        shown.outcome is Outcome.BUG
+        and shown.error
+        and finding.error
+        and finding.error.startswith(shown.error.exception)
+    ):
         return False
     cure = {
         name: Version(version) for name, version in finding.options[0].changes.items() if "://" not in version

@@ -6,19 +6,21 @@ from datetime import UTC, datetime, timedelta
 
 from triage.model.files import stamp_of
 from triage.model.finding import Finding
-from triage.model.observation import Observation
+from triage.model.observation import Observation, Readings
 from triage.model.symptom import DeclaredSymptom, LearnedError
 from triage.store.observations import Observations
 from triage.symptoms.failing_tests import troubled
 from triage.symptoms.trouble import trouble_in
 
-# A busy machine may be why a run ran out of time.
-_TIMEOUT_LIFETIME = timedelta(days=1)
+# Also of a run that ran out of time, since a busy machine may be why.
+_LIFETIME = timedelta(days=1)
 
 
 @dataclass
 class Trust:
     declared: DeclaredSymptom | None
+    is_perishable: bool = False
+    """Times depend on the machine of the day, and installations on the index of the day."""
     since: datetime | None = None
     """Older runs were overturned by a newer one."""
     began: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -30,10 +32,10 @@ class Trust:
             return True
         return not (
             (self.since and run.observed_at < self.since)
-            or (run.exit_status is None and run.observed_at < self.began - _TIMEOUT_LIFETIME)
+            or ((run.exit_status is None or self.is_perishable) and run.observed_at < self.began - _LIFETIME)
             or any(stamp_of(path) != stamp for path, stamp in run.inputs.items())
             or trouble_in(run, self.declared)
-            or (not self.declared and troubled(run))
+            or (not self.declared and run.readings == Readings() and troubled(run))
         )
 
     def overturns(self, earlier: Finding, observations: Observations) -> bool:

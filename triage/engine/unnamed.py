@@ -55,10 +55,12 @@ def search_unnamed(
         return prober.result(partial(locks.vary, base, plan.holds, Way.LOOSENED), describe_move(plan.holds))
 
     # A package that the cure needs only because a second failure lies behind the first gets an axis about that one.
-    behind = [plan for plan in plans if plan.holds != question.holds and start_of(plan).cause is Cause.FAILED]
+    moved = [plan for plan in plans if plan.holds != question.holds and not prober.subject.watch]
+    behind = [plan for plan in moved if start_of(plan).cause is Cause.FAILED]
     axes = together(
         lambda plan: search_axis(prober, locks, evidence, base, plan, known),
         [p for p in plans if p not in behind],
+        prober.axes_at_once,
     )
     if not (plans or quick or search.has_seen_it_work):
         # The moves go by leaps, and may have passed over a few good releases of the likeliest package.

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
+from triage.engine.measuring import MeasuringProber
 from triage.engine.prober import Prober, Runner
 from triage.envs.baselines import Baselines
 from triage.envs.choice import InterpreterChoice
 from triage.envs.locks import Locks
 from triage.envs.notice import DownloadNotices
 from triage.envs.toolchain import Toolchains
+from triage.envs.unresolved import UnresolvedLocks
 from triage.envs.upstream import Upstreams
 from triage.model.errors import BadInput
 from triage.model.pins import name_of
@@ -22,6 +24,7 @@ from triage.model.settings import Settings
 from triage.model.sources import Sources
 from triage.model.subject import Subject
 from triage.probe.executor import Executor, LocalExecutor
+from triage.probe.installation import InstallationExecutor
 from triage.probe.sandbox import check_confinable, check_sandbox
 from triage.process.supervisor import Supervisor
 from triage.releases.evidence import Evidence
@@ -96,13 +99,21 @@ class Workbench:
             raise BadInput(
                 f"A cluster's workers do not have your files. Run it here: {subject.command_line('bisect')}"
             )
+        if choices.scheduler and subject.kind in ("slow", "install"):
+            raise BadInput(f"The answer for {subject.kind} depends on the machine. Leave out --scheduler.")
+        if sandbox and subject.kind == "install":
+            raise BadInput("Installing runs the packages' own code outside the sandbox. Leave out --sandbox.")
         index = self.index_for(needs.sources, sandboxed=bool(sandbox))
-        locks = Locks(needs, index, self.toolchains[index.sources].resolver, self.pythons, notes)
+        executor, kind_of_locks = self.executor, Locks
+        if subject.kind == "install":
+            executor = InstallationExecutor(self.toolchains[index.sources], index, needs, executor.capacity)
+            kind_of_locks = UnresolvedLocks
+        locks = kind_of_locks(needs, index, self.toolchains[index.sources].resolver, self.pythons, notes)
         notices = DownloadNotices(
             self.toolchains.budget, index, set(map(name_of, needs.requirements)), self.progress
         )
         runner = Runner(
-            self.executor,
+            executor,
             self.supervisor,
             self.settings.cache / "probing",
             index.sources,
@@ -111,7 +122,7 @@ class Workbench:
             sandbox,
             choices.most_probes,
         )
-        prober = Prober(
+        prober = (MeasuringProber if subject.kind in ("slow", "memory") else Prober)(
             subject, self.findings.id_for(subject), runner, self.observations, self.progress, notes
         )
         earlier = self.findings.latest(prober.id)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
@@ -67,7 +67,15 @@ class Installer:
                 self.install(lock, folder / "venv")
             write_cached(worked, True)
 
-    def _pip(self, command: list[str], lock: Lock, requirements: list[str]) -> None:
+    def build_afresh(self, lock: Lock, folder: Path, variables: Mapping[str, str]) -> None:
+        """uv would use a wheel that it built before, whatever the tools were. Raises Unavailable."""
+        self._uv.run(["venv", "--no-project", f"--python={lock.python.executable}", folder / "venv"])
+        install = ["install", "--no-deps", "--no-cache", f"--python={folder}/venv/bin/python"]
+        self._pip(install, lock, lock.requirements(), variables)
+
+    def _pip(
+        self, command: list[str], lock: Lock, requirements: list[str], variables: Mapping[str, str] = {}
+    ) -> None:
         with scratch_folder() as folder:
             listing = self._uv.requirements_file(folder, requirements)
             (folder / "build.txt").write_text("\n".join(lock.build_constraints))
@@ -84,7 +92,7 @@ class Installer:
                     pass  # Something is not downloaded yet.
                 else:
                     return
-            self._uv.run_dated(arguments, lock.as_of, lock.packages, set(), folder)
+            self._uv.run_dated(arguments, lock.as_of, lock.packages, set(), folder, variables=variables)
 
     def _failure_file(self, lock: Lock) -> Path:
         return (

@@ -105,6 +105,7 @@ class Uv:
         undated: set[str],
         cwd: Path,
         prepare: Callable[[], object] = lambda: None,
+        variables: Mapping[str, str] = {},
     ) -> None:
         """Run as of a date. uv drops files that have no upload time, so their packages are added to
         `undated`, freed from the date, and the command is run again."""
@@ -112,7 +113,11 @@ class Uv:
             prepare()
             failure = None
             try:
-                output = self.run([*arguments, *self.index_options(as_of, {*exempt, *undated})], cwd=cwd)
+                output = self.run(
+                    [*arguments, *self.index_options(as_of, {*exempt, *undated})],
+                    cwd=cwd,
+                    variables=variables,
+                )
             except Unavailable as error:
                 failure, output = error, error.detail
             if dropped := {canonicalize_name(name) for name in _UNDATED.findall(output)} - undated:
@@ -183,15 +188,16 @@ class Uv:
 
     def _failure(self, output: str) -> Exception:
         own_words = _without_build_log(output)
-        named = _BUILD.search(output)
         # uv names no package when it is a folder that fails to build.
-        build = named[1] if named else "it" if "build backend returned an error" in own_words else None
+        build = failed_build(output) or ("it" if "build backend returned an error" in own_words else None)
         if _DISK_FULL.search(output) or (build and shutil.disk_usage(self._downloads.folder).free < 10**7):
             return DiskFull(f"The disk is full. Free some space, or run `triage gc --all`.\n{_gist(output)}")
         if _REFUSED.search(own_words) or _NETWORK.search(own_words):
             return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
         if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
-            return Unavailable(Cause.BUILD, f"{build} does not build{_build_error(output)}", output)
+            return Unavailable(
+                Cause.BUILD, ": ".join(filter(None, (f"{build} does not build", build_error(output)))), output
+            )
         if "No solution found" in own_words:
             return Unavailable(Cause.CONFLICT, _conflict(own_words), output)
         if _BROKEN_FILE.search(own_words):
@@ -206,12 +212,17 @@ def _without_build_log(output: str) -> str:
     return re.split(r"\[stdout\]|\[stderr\]", output)[0]
 
 
-def _build_error(output: str) -> str:
+def failed_build(output: str) -> str | None:
+    """The requirement that uv could not build."""
+    return found[1] if (found := _BUILD.search(output)) else None
+
+
+def build_error(output: str) -> str:
     """The line of the build's log that most likely says why."""
     log = re.split(r"\[stdout\]|\[stderr\]", output.partition("hint:")[0])[1:]
     lines = [line.strip() for part in log for line in part.splitlines() if line.strip()]
     compilers = [line for line in lines if re.search(r":\d+:.*error|fatal error", line)]
-    return f": {(compilers[:1] or lines)[-1][:250]}" if lines else ""
+    return (compilers[:1] or lines)[-1][:250] if lines else ""
 
 
 def _conflict(output: str) -> str:

@@ -37,6 +37,9 @@ class Virtualenv:
     def python(self) -> Path:
         return self.root / "bin" / "python"
 
+    def has_changed(self) -> bool:
+        return scan(self.root).stamps != self.contents.stamps
+
     def packages_of(self, files: Collection[str]) -> dict[str, tuple[str, ...]]:
         """The packages that own these files, each with its top folders. Paths are relative to site-packages."""
         paths = {os.path.normpath(f"{self.site}/{file}"): file for file in files}

@@ -40,7 +40,8 @@ class Match:
 
 def wordings(finding: Finding) -> list[tuple[str, str]]:
     """The exception and message of each way in which the bug was seen."""
-    cells = (finding.reporter.cell, *finding.all_cells())
+    # A cost, a hang or an output has no words that a report would quote.
+    cells = (finding.reporter.cell, *finding.all_cells()) if finding.kind in ("error", "warning") else ()
     errors = (cell.error.partition(": ") for cell in cells if cell.outcome is Outcome.BUG and cell.error)
     distinct = {
         (kind, essence(kind, message), _callee(message)): (kind, message) for kind, _, message in errors

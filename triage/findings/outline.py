@@ -11,7 +11,9 @@ from triage.model.lock import Summary
 from triage.model.observation import Outcome, Result
 from triage.model.pins import describe_pins
 from triage.model.subject import Subject
-from triage.model.symptom import Symptom
+from triage.model.symptom import Hang, NotInstalled, Symptom
+from triage.symptoms.hang import stack_text
+from triage.symptoms.install import error_text
 
 
 def outline(
@@ -53,6 +55,18 @@ def outline(
         location=subject.location,
         saved=bool(subject.scenario),
         cleared=tuple(() if axes else cleared),
+        kind=subject.kind,
+        excerpt=_excerpt(symptom, reported) if reported.outcome is Outcome.BUG else "",
+    )
+
+
+def _excerpt(symptom: Symptom | None, reported: Result) -> str:
+    if isinstance(symptom, Hang) and reported.error:
+        return stack_text(reported.error.frames)
+    return (
+        error_text(reported.observation.log)
+        if isinstance(symptom, NotInstalled) and reported.observation
+        else ""
     )
 
 

@@ -116,6 +116,7 @@ def _inferred(releases: Sequence[str], run: Mapping[str, Cell]) -> dict[str, Cel
             None if cell.outcome is Outcome.BUG else kind,
             cell.later_error,
             cause=cell.cause,
+            output=cell.output,
         )
 
     inferred: dict[str, Cell] = {}

@@ -23,6 +23,10 @@ def check_support(finding: Finding) -> None:
 def _unsupported(finding: Finding) -> Iterator[str]:
     for axis in finding.axes:
         yield from _unsupported_on(axis)
+        for edge in (each for span in axis.ranges for each in span.boundaries):
+            is_measured = any(axis.cells[side].measure for side in (edge.before, edge.after))
+            if is_measured and not (axis.jump_at(edge) or edge.commit or edge.no_commit):
+                yield f"{axis.package} {edge.before} and {edge.after} differ in cost"
     for option in finding.options:
         if not option.outcome.is_good or (option.proven and option.outcome is not Outcome.PASS):
             yield f"`{option.command}` helps"

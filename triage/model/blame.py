@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from triage.model.finding import Commit, SourceChange
+from triage.model.finding import Commit, Jump, SourceChange
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Culprit:
     change: SourceChange | None = None
     narrowed: bool = True
     commit: Commit | None = None
+    jump: Jump | None = None
 
     def __str__(self) -> str:
         if self.commit:

@@ -20,6 +20,8 @@ class Cause(StrEnum):
     DID_NOT_START = "did-not-start"
     DOES_NOT_APPLY = "does-not-apply"
     """The release is older than the feature."""
+    IN_BETWEEN = "in-between"
+    """It costs neither about what the bad releases do nor clearly less."""
     FAILED = "failed"
     """It ran, and failed without showing the symptom."""
 

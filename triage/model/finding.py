@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 from triage.model.cause import Cause
 from triage.model.observation import Outcome, Result
 from triage.model.symptom import Symptom
+from triage.model.usage import Measure
 
 Side = Literal["break", "fix"]
 
@@ -48,6 +49,9 @@ class Cell:
     cause: Cause | None = None
     moved: dict[str, str] = field(default_factory=dict)
     """Held versions that this release rules out, each with the one that was run in its place."""
+    measure: Measure | None = None
+    output: str | None = None
+    """Where the output is the symptom, releases that print the same have the same value here."""
 
     @classmethod
     def of(cls, result: Result) -> "Cell":
@@ -64,6 +68,8 @@ class Cell:
             failures=result.failures,
             cause=result.cause,
             moved=dict(result.moved),
+            measure=result.measure,
+            output=result.output,
         )
 
 
@@ -131,6 +137,28 @@ class Range:
 
 
 @dataclass(frozen=True)
+class Gain:
+    function: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Jump:
+    """A difference in cost between two releases, which were run in turn until it was clear."""
+
+    before: str
+    after: str
+    factor: float
+    """The later one's cost over the earlier one's."""
+    confidence: float
+    part: Literal["work", "imports"] = "work"
+    is_gradual: bool = False
+    """Releases between the two cost something in between."""
+    gains: tuple[Gain, ...] = ()
+    """The functions that take longer on the slower side, under a profiler."""
+
+
+@dataclass(frozen=True)
 class Head:
     """The default branch of a package in which no release has the fix."""
 
@@ -160,6 +188,13 @@ class Axis:
     """Set where the axis is about a further failure, which remains once the finding's own is cured."""
     prerequisites: tuple[str, ...] = ()
     """The held packages that are not at the reporter's versions."""
+    jumps: tuple[Jump, ...] = ()
+    """Where a cost is the symptom: those at the boundaries, and any others."""
+    is_build_tool: bool = False
+
+    def jump_at(self, boundary: Boundary) -> Jump | None:
+        sides = boundary.before, boundary.after
+        return next((each for each in self.jumps if (each.before, each.after) == sides), None)
 
     @property
     def main_range(self) -> Range | None:
@@ -254,6 +289,10 @@ class Finding:
     """Where no package was found to matter: those whose other releases were run, and failed alike."""
     runs_since: datetime | None = None
     """Older runs were contradicted by a newer one, and do not count."""
+    kind: str = "error"
+    """Of the symptom, as `--symptom` names it."""
+    excerpt: str = ""
+    """Where it hung, or the end of the failed build's log."""
     schema: Literal[1] = 1
 
     def all_cells(self) -> Iterator[Cell]:

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from triage.model.errors import BadInput, suggestion
+from triage.model.symptom import DeclaredSymptom
 from triage.model.toml_table import Table, TomlText
 from triage.model.uv_table import UvSources
 
@@ -72,17 +73,51 @@ _Specifier = Annotated[str, AfterValidator(_specifier)]
 _Package = Annotated[str, AfterValidator(lambda name: canonicalize_name(name, validate=True))]
 
 
+# Each kind of symptom, with the options that fit it.
+KINDS = {
+    "error": ("exception", "message"),
+    "warning": ("exception", "message"),
+    "output": ("message", "tolerance"),
+    "hang": ("timeout",),
+    "slow": ("factor",),
+    "memory": ("factor",),
+    "install": ("message",),
+}
+
+
+def _kind(text: str) -> str:
+    if text not in KINDS:
+        raise ValueError(
+            f"{text!r} is not a kind of symptom.{suggestion(text, KINDS)} The kinds are {', '.join(KINDS)}"
+        )
+    return text
+
+
 class SymptomTable(Table):
+    kind: Annotated[str, AfterValidator(_kind)] = "error"
     exception: Annotated[str, Field(pattern=r"^[\w.]+$")] | None = None
     message: Annotated[str, AfterValidator(_pattern)] | None = None
+    factor: Annotated[float, Field(gt=1, le=1e6, strict=True)] = 1.5
+    tolerance: Annotated[float, Field(ge=0, le=1e6, strict=True)] = 0
+    timeout: Annotated[float, Field(gt=0, le=1e6, strict=True)] | None = None
 
     @model_validator(mode="after")
-    def _says_something(self) -> Self:
-        if not (self.exception or self.message):
+    def _makes_sense(self) -> Self:
+        given = self.model_fields_set
+        for option in sorted(given - {"kind", *KINDS[self.kind]}):
+            fitting = " or ".join(kind for kind, options in KINDS.items() if option in options)
+            raise ValueError(f"{option} goes with the symptom {fitting}, and not with {self.kind}")
+        if {"message", "tolerance"} <= given:
+            raise ValueError("a message is matched as it is, so it takes no tolerance")
+        if not (self.exception or self.message or "kind" in given):
             raise ValueError(
-                "give an exception, a message or both, or leave the symptom out to have it learned"
+                "give an exception, a message or both, or a kind, or leave the symptom out to have it learned"
             )
         return self
+
+    @property
+    def declared(self) -> DeclaredSymptom | None:
+        return DeclaredSymptom(self.exception, self.message) if self.exception or self.message else None
 
 
 class TriageTable(Table):

@@ -9,6 +9,7 @@ from typing import Literal
 from triage.model.cause import Cause, Unavailable
 from triage.model.files import digest
 from triage.model.lock import Lock
+from triage.model.usage import Measure, Sample, Usage
 
 DOES_NOT_APPLY = 125
 SCRIPT = "<script>"
@@ -63,6 +64,31 @@ class Raised:
         return ": ".join(filter(None, (self.exception, self.message)))
 
 
+Stack = tuple[Frame, ...]
+"""The outermost frame first."""
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What was watched for a symptom that raises nothing. A probe takes only those that its kind needs."""
+
+    warnings: tuple[Raised, ...] = ()
+    """For one that was logged, the level stands for the category, and the ancestry is `logging` and the logger."""
+    printed: str | None = None
+    """The standard output, which the log then lacks."""
+    stacks: tuple[tuple[Stack, ...], ...] = ()
+    """For each thread, where it was at several moments when the time ran out."""
+    work: Usage | None = None
+    imports: Usage | None = None
+    profile: Mapping[str, float] = field(default_factory=dict)
+    """The seconds that each function took by itself."""
+    not_installed: Mapping[str, str] = field(default_factory=dict)
+    """The package that did not build, with its version, or those that rule each other out."""
+    build_error: str | None = None
+    build_tools: Mapping[str, str] = field(default_factory=dict)
+    """The versions with which an installation tried to build."""
+
+
 @dataclass(frozen=True)
 class ProbeKey:
     """Everything that a probe's result depends on."""
@@ -101,6 +127,7 @@ class Observation:
     """Why its exit with 0 is no proof that it reached its end."""
     inputs: Mapping[str, str] = field(default_factory=dict)
     """What it read outside its own files and packages, each with its size and time then."""
+    readings: Readings = Readings()
 
     @property
     def failed(self) -> bool:
@@ -134,6 +161,11 @@ class Result:
     """How many of the runs showed the bug."""
     cpu_outcome: Outcome | None = None
     """What a CPU showed, where a GPU's result outranks it."""
+    samples: tuple[Sample, ...] = ()
+    """Where a cost is the symptom, what each run cost, the oldest first."""
+    measure: Measure | None = None
+    output: str | None = None
+    """Where the output is the symptom, a digest of it."""
 
     @classmethod
     def unavailable(cls, failure: Unavailable, lock: Lock | None = None) -> "Result":

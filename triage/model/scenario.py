@@ -50,7 +50,7 @@ class Scenario:
     @property
     def symptom(self) -> DeclaredSymptom | None:
         table = self.options.symptom
-        return DeclaredSymptom(table.exception, table.message) if table else None
+        return table.declared if table and table.kind == "error" else None
 
     @cached_property
     def code(self) -> str:

@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from triage.model.files import digest
-from triage.model.header import TriageTable, UvTable
+from triage.model.header import SymptomTable, TriageTable, UvTable
 from triage.model.lock import Lock, Summary
 from triage.model.scenario import Scenario
 from triage.model.sources import Sources
@@ -122,6 +122,7 @@ class Subject:
     """A digest of where it lives, which tells apart two subjects of one name."""
     options: TriageTable = field(default_factory=TriageTable)
     symptom: DeclaredSymptom | None = None
+    """The error that the user names."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Environment variables that the user passes to it."""
     scenario: Scenario | None = None
@@ -131,10 +132,26 @@ class Subject:
     """When the project was last changed, and so probably worked."""
     start: Path = Path()
     """The user's own folder in which a command starts."""
+    is_profiled: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.options.symptom.kind if self.options.symptom else "error"
+
+    @property
+    def sought(self) -> SymptomTable:
+        return self.options.symptom or SymptomTable.model_construct()
+
+    @property
+    def watch(self) -> str:
+        """What a probe is watched for, beyond its errors."""
+        return "profile" if self.is_profiled else "" if self.kind == "error" else self.kind
 
     @property
     def id(self) -> str:
-        return self.name if self.scenario else f"{self.name}-{self.location[:6]}"
+        return (
+            self.name if self.scenario else "-".join(filter(None, (self.name, self.watch, self.location[:6])))
+        )
 
     @property
     def is_command(self) -> bool:
@@ -155,7 +172,7 @@ class Subject:
     @property
     def code_digest(self) -> str:
         """Changes with whatever a probe depends on, apart from the lock and the machine."""
-        code = self.program.code_digest
+        code = digest(self.program.code_digest, self.watch) if self.watch else self.program.code_digest
         return digest(code, dict(self.variables)) if self.variables else code
 
     def command_line(self, question: str, *options: str) -> str:

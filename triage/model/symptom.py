@@ -6,6 +6,8 @@ from typing import Literal
 
 from triage.model.observation import Raised
 
+VARIES = "\ufffc"
+"""Stands in an output for a word that differs between two runs."""
 _QUOTED_NAME = r"""(?<!\w)['"`][A-Za-z_][\w.\[\]-]*['"`]"""
 _VARYING = re.compile(
     rf"(?P<name>{_QUOTED_NAME})"
@@ -123,4 +125,101 @@ class Complaint:
         return f"prints `{self.lines[0]}`"
 
 
-Symptom = DeclaredSymptom | LearnedError | LearnedStatement | FailingTests | Complaint
+@dataclass(frozen=True)
+class Ending:
+    """How the reporter's run ended. A run that gets less far cannot show that a quiet symptom has gone."""
+
+    failure: str = ""
+    """A linter or a test suite may fail on every release."""
+    passed: int = 0
+
+
+@dataclass(frozen=True)
+class Warned:
+    category: str
+    gist: str
+    declared: DeclaredSymptom | None = None
+    """If given, any warning that fits this counts."""
+    ending: Ending = Ending()
+    kind: Literal["warning"] = "warning"
+
+    def __str__(self) -> str:
+        return f"{self.category}: {self.gist}"
+
+
+@dataclass(frozen=True)
+class Output:
+    lines: tuple[str, ...]
+    stream: Literal["stdout", "stderr"] = "stdout"
+    is_ordered: bool = True
+    tolerance: float = 0
+    pattern: str | None = None
+    """If given, any output that holds this counts."""
+    ending: Ending = Ending()
+    kind: Literal["output"] = "output"
+
+    def __str__(self) -> str:
+        if self.pattern:
+            return f"prints something that matches /{self.pattern}/"
+        more = f" and {len(self.lines) - 1} more line{'s' * (len(self.lines) > 2)}" if self.lines[1:] else ""
+        return (
+            f"prints `{self.lines[0][:200].replace(VARIES, '…')}`{more}" if self.lines else "prints nothing"
+        )
+
+
+@dataclass(frozen=True)
+class Hang:
+    functions: tuple[str, ...]
+    """Those in which it was found, the steadiest first."""
+    own_lines: tuple[str, ...] = ()
+    """The user's lines from which they were called."""
+    kind: Literal["hang"] = "hang"
+
+    def __str__(self) -> str:
+        return f"does not end, stuck in {self.functions[0]}" if self.functions else "does not end"
+
+
+@dataclass(frozen=True)
+class Cost:
+    part: Literal["work", "imports"]
+    gauge: Literal["cpu", "elapsed", "memory"]
+    factor: float
+    ending: Ending = Ending()
+    kind: Literal["cost"] = "cost"
+
+    @property
+    def unit(self) -> str:
+        return "MB" if self.gauge == "memory" else "s"
+
+    def __str__(self) -> str:
+        what = {"cpu": "CPU time", "elapsed": "time", "memory": "peak memory"}[self.gauge]
+        return f"the {what} of its imports" if self.part == "imports" else f"its {what}, imports aside"
+
+
+@dataclass(frozen=True)
+class NotInstalled:
+    packages: tuple[str, ...]
+    """The one that does not build, or those that rule each other out."""
+    gist: str | None = None
+    """The build's error. None where the requirements do not resolve."""
+    pattern: str | None = None
+    """If given, any failure whose log holds this counts."""
+    kind: Literal["install"] = "install"
+
+    def __str__(self) -> str:
+        names = ", ".join(self.packages)
+        return f"does not resolve: {names}" if self.gist is None else f"{names} does not build: {self.gist}"
+
+
+Symptom = (
+    DeclaredSymptom
+    | LearnedError
+    | LearnedStatement
+    | FailingTests
+    | Complaint
+    | Warned
+    | Output
+    | Hang
+    | Cost
+    | NotInstalled
+)

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ _FIELDS = "index,uuid,name,driver_version,compute_cap,pci.bus_id,memory.used,mem
 _OUT_OF_MEMORY = re.compile(r"out of memory|CUBLAS_STATUS_ALLOC_FAILED|busy or unavailable", re.IGNORECASE)
 # An idle card shows a few hundred MiB in use, for the driver or a desktop.
 _IDLE_SHARE = 0.05
+_BETWEEN_LOOKS = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Gpu:
     capability: str
     bus: str
     occupied: bool
+    megabytes_used: float = 0
 
     def __str__(self) -> str:
         return f"{self.model}, driver {self.driver}, compute capability {self.capability}"
@@ -86,6 +89,7 @@ def find_gpus() -> list[Gpu]:
             row[4] if "." in row[4] else "unknown",
             row[5],
             _is_occupied(row[6], row[7]),
+            int(row[6]) * 2**20 / 10**6 if row[6].isdecimal() else 0,
         )
         for row in csv.reader(listing.splitlines(), skipinitialspace=True)
         if len(row) == 8
@@ -139,6 +143,26 @@ def _open_lock(gpu: Gpu) -> int:
         os.fchmod(descriptor := os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL), 0o666)
         return descriptor
     return os.open(path, os.O_RDONLY)
+
+
+@contextmanager
+def watching_memory(cards: Sequence[Gpu]) -> Iterator[list[float]]:
+    """Gives the megabytes that these cards hold at each look, beyond what they held at first."""
+
+    def used() -> float:
+        return sum(gpu.megabytes_used for gpu in find_gpus() if gpu.uuid in {card.uuid for card in cards})
+
+    def watch(before: float) -> None:
+        while not done.wait(_BETWEEN_LOOKS):
+            looks.append(used() - before)
+
+    looks, done = [0.0], threading.Event()
+    if cards:
+        threading.Thread(target=watch, args=[used()], daemon=True).start()
+    try:
+        yield looks
+    finally:
+        done.set()
 
 
 def blame_device(observation: Observation, cards: Sequence[Gpu]) -> None:

@@ -1,8 +1,8 @@
 """Where a probe runs. This is the executor for this machine, which a cluster's workers use too."""
 
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cached_property
 from typing import Protocol
 
@@ -57,6 +57,7 @@ class LocalExecutor:
         self._running = threading.Semaphore(jobs)
         # One more, so that the next virtualenv is made ready while the scripts run.
         self._prepared = threading.Semaphore(jobs + 1)
+        self._queue = threading.Lock()
 
     @cached_property
     def cards(self) -> list[Gpu]:
@@ -77,6 +78,15 @@ class LocalExecutor:
         """Ends the probes in flight."""
         self._supervisor.stop()
 
+    @contextmanager
+    def _turn(self, job: Job) -> Iterator[None]:
+        """A probe that is timed takes every place, so that nothing is run or installed beside it."""
+        with ExitStack() as places:
+            with self._queue:
+                for _ in range(self.capacity + 1 if job.is_timed else 1):
+                    places.enter_context(self._prepared)
+            yield
+
     def _files_for(self, job: Job) -> AbstractContextManager[WorkingCopy | None]:
         if not isinstance(job.program, Command):
             return nullcontext()
@@ -89,7 +99,7 @@ class LocalExecutor:
             cards = reserve(self.cards if job.gpus else (), job.gpus, self._supervisor.pause)
             try:
                 with (
-                    self._prepared,
+                    self._turn(job),
                     toolchain.virtualenvs.lease(key.lock, job.imports_key) as virtualenv,
                     self._files_for(job) as files,
                 ):

@@ -25,6 +25,12 @@ class Job:
     """A failure that would otherwise be put down to the machine is kept if it is this one."""
     trace: bool = False
     sandbox: SandboxTable | None = None
+    watch: str = ""
+    """What it is watched for beyond its errors: a kind of symptom, or `profile`."""
+
+    @property
+    def is_timed(self) -> bool:
+        return self.watch in ("slow", "profile")
 
     @property
     def imports_key(self) -> str:

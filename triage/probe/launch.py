@@ -1,15 +1,13 @@
 """How each kind of program is started in a virtualenv, and how its harness's report is read."""
 
-import json
 import os
 import re
 import shutil
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from triage.envs.copies import WorkingCopy
 from triage.envs.guests import hosting
@@ -19,10 +17,9 @@ from triage.model.observation import SCRIPT, Frame, Raised
 from triage.model.scenario import Scenario
 from triage.model.subject import Command
 from triage.probe.ending import why_cut_short
-from triage.probe.report import Report, as_report, errors_of, read_report
+from triage.probe.report import Report, as_report, errors_of, read_events, read_report
 
 HARNESS = Path(__file__).with_name("harness")
-_LARGEST_EVENTS = 200 * 10**6
 _MOST_FAILED_LINKS = 2000
 
 
@@ -36,7 +33,14 @@ class Launch(Protocol):
     @property
     def variables(self) -> Mapping[str, str]: ...
 
+    @property
+    def is_python(self) -> bool:
+        """Whether the first process is the virtualenv's, and not a tool of the machine such as make."""
+
     def report(self) -> Report: ...
+
+    def place(self, frame: Frame) -> Frame:
+        """Without the probe's own folders."""
 
     def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]: ...
 
@@ -55,6 +59,7 @@ class _ScenarioLaunch:
     arguments: Sequence[str | Path]
     folder: Path
     variables: Mapping[str, str]
+    is_python: bool = True
 
     def report(self) -> Report:
         return read_report(self.report_file)
@@ -63,18 +68,18 @@ class _ScenarioLaunch:
     def _in_main_process(self) -> str:
         return f"{self.folder}/./{self.script.name}"
 
-    def _place(self, frame: Frame) -> Frame:
+    def place(self, frame: Frame) -> Frame:
         if frame.file in (self._in_main_process, str(self.script)):
             return replace(frame, file=SCRIPT, line=self.scenario.code_line(frame.line))
         return replace(frame, file=frame.file.removeprefix(f"{self.folder}/"))
 
     def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
-        return errors_of(report, exit_status, log, self._place, self._in_main_process)
+        return errors_of(report, exit_status, log, self.place, self._in_main_process)
 
     def cut_short(self, report: Report) -> str:
         if report.last_stack is None and "os.exec" in self.scenario.code:
             return ""
-        stack = report.last_stack and list(map(self._place, report.last_stack))
+        stack = report.last_stack and list(map(self.place, report.last_stack))
         # An exit by one of the script's helpers is the script's own.
         is_helpers = stack and stack[-1].file in self.scenario.companions
         return "" if is_helpers else why_cut_short(stack, self.scenario.source_of)
@@ -108,14 +113,10 @@ class _CommandLaunch:
     arguments: Sequence[str | Path]
     folder: Path
     variables: Mapping[str, str]
+    is_python: bool
 
     def report(self) -> Report:
-        events: dict[str, list[Any]] = defaultdict(list)
-        with self.report_file.open(encoding="utf-8", errors="replace") as file:
-            for line in file.readlines(_LARGEST_EVENTS):
-                kind, _, value = line.rstrip("\n").partition(" ")
-                with suppress(ValueError, RecursionError):
-                    events[kind].append(value if kind == "used" else json.loads(value))
+        events = read_events(self.report_file)
         # The command's own process is the last to end, and an earlier one's error may be what it relays.
         *children, main = events["raised"] or [[]]
         try:
@@ -138,7 +139,7 @@ class _CommandLaunch:
         except (ValueError, TypeError, LookupError):  # The command can write to the file too.
             return Report()
 
-    def _place(self, frame: Frame) -> Frame:
+    def place(self, frame: Frame) -> Frame:
         path = self.folder / frame.file
         if frame.file.startswith("<") or not (path.is_relative_to(self.root) and path.is_file()):
             return frame
@@ -146,12 +147,12 @@ class _CommandLaunch:
         return replace(frame, file=relative if relative.startswith("../") else f"./{relative}")
 
     def errors(self, report: Report, exit_status: int | None, log: str) -> tuple[Raised, ...]:
-        return errors_of(report, exit_status, log, self._place, None)
+        return errors_of(report, exit_status, log, self.place, None)
 
     def cut_short(self, report: Report) -> str:
         if not self.command.script or (report.last_stack is None and "os.exec" in self.command.code):
             return ""
-        stack = report.last_stack and list(map(self._place, report.last_stack))
+        stack = report.last_stack and list(map(self.place, report.last_stack))
         return why_cut_short(stack, self.command.source_of)
 
     def tidy(self, text: str) -> str:
@@ -197,7 +198,16 @@ def launch_command(
             *[HARNESS / "triage_main.py"] * bool(command.script),
             *command.arguments[1:],
         ]
-        yield _CommandLaunch(command, files.root, report, is_pytest, arguments, folder, variables)
+        yield _CommandLaunch(
+            command,
+            files.root,
+            report,
+            is_pytest,
+            arguments,
+            folder,
+            variables,
+            program.parent == python.parent,
+        )
 
 
 def _find_program(name: str, scripts: Path, folder: Path, tools: Sequence[str]) -> Path | None:

@@ -3,9 +3,12 @@
 import json
 import re
 import signal
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from triage.model.finding import adapter
 from triage.model.observation import Frame, Raised
@@ -15,6 +18,7 @@ from triage.symptoms.tracebacks import find_errors
 _PROCESS_ENTRIES = ("_run_module_as_main", "_bootstrap")
 _MOST_CHILDREN = 8
 _LARGEST_REPORT = 20 * 10**6
+_LARGEST_EVENTS = 200 * 10**6
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -55,10 +59,31 @@ def read_report(path: Path) -> Report:
 
 def as_report(fields: object) -> Report:
     """Raises ValueError."""
-    report: Report = adapter(Report).validate_json(
-        _LONE_SURROGATE.sub("?", json.dumps(fields, ensure_ascii=False))
-    )
+    report: Report = _validated(Report, fields)
     return report
+
+
+def checked(kind: Any, value: object) -> Any:
+    """None unless the value is of that type."""
+    try:
+        return _validated(kind, value) if value else None
+    except ValueError:
+        return None
+
+
+def _validated(kind: Any, value: object) -> Any:
+    return adapter(kind).validate_json(_LONE_SURROGATE.sub("?", json.dumps(value, ensure_ascii=False)))
+
+
+def read_events(path: Path) -> dict[str, list[Any]]:
+    """What the harness appended to the file, by kind."""
+    events: dict[str, list[Any]] = defaultdict(list)
+    with path.open(encoding="utf-8", errors="replace") as file:
+        for line in file.readlines(_LARGEST_EVENTS):
+            kind, _, value = line.rstrip("\n").partition(" ")
+            with suppress(ValueError, RecursionError):
+                events[kind].append(value if kind == "used" else json.loads(value))
+    return events
 
 
 def errors_of(

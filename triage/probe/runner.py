@@ -12,15 +12,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from triage.envs.copies import WorkingCopy
+from triage.envs.guests import hosting
 from triage.envs.virtualenvs import Virtualenv
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import stamp_of
-from triage.model.observation import Observation, Raised
+from triage.model.observation import Observation, Raised, Readings
 from triage.model.subject import Command
-from triage.probe.devices import Gpu, blame_device
+from triage.probe.devices import Gpu, blame_device, watching_memory
 from triage.probe.job import Job
 from triage.probe.launch import HARNESS, Launch, launch_command, launch_scenario
+from triage.probe.readings import take_readings, watchers
 from triage.probe.report import Report
 from triage.probe.sandbox import folders_of, sandboxed
 from triage.probe.variables import model_folders, probe_variables, without_secrets
@@ -29,6 +31,7 @@ from triage.process.system import out_of_memory_kills
 from triage.symptoms.error import find
 
 _NEARLY_FULL = 10**6
+_WARMED_UP = ("slow", "memory", "profile")
 
 
 class _KernelLine:
@@ -49,8 +52,44 @@ def run_probe(
     job: Job, virtualenv: Virtualenv, files: WorkingCopy | None, cards: Sequence[Gpu], supervisor: Supervisor
 ) -> tuple[Observation, list[str]]:
     """What the subject showed, and the sources in site-packages that it imported."""
+    with scratch_folder() as scratch:
+        first = _observe(job, virtualenv, files, cards, supervisor, scratch)
+        if (
+            job.watch not in _WARMED_UP
+            or first[0].exit_status is None
+            or not _has_cached(scratch, virtualenv)
+        ):
+            return first
+        # What was compiled or cached for a first run would not be paid for again. Results must not be reused.
+        for folder in ("work", "home/datasets"):
+            shutil.rmtree(scratch / folder, ignore_errors=True)
+        second = _observe(job, virtualenv, files, cards, supervisor, scratch)
+        return second if second[0].exit_status == first[0].exit_status else first
+
+
+def _has_cached(scratch: Path, virtualenv: Virtualenv) -> bool:
+    left = (path for folder in ("home", "tmp") for path in (scratch / folder).rglob("*") if path.is_file())
+    return any("/pytest-of-" not in str(path) for path in left) or virtualenv.has_changed()
+
+
+def _observe(
+    job: Job,
+    virtualenv: Virtualenv,
+    files: WorkingCopy | None,
+    cards: Sequence[Gpu],
+    supervisor: Supervisor,
+    scratch: Path,
+) -> tuple[Observation, list[str]]:
     kernel, kills_before, python = _KernelLine(), out_of_memory_kills(), virtualenv.python
-    with scratch_folder() as scratch, _launch(job, virtualenv, files, scratch) as launch:
+    (events := scratch / "readings").write_bytes(b"")
+
+    def storable(text: str) -> str:
+        return without_secrets(launch.tidy(text), variables)
+
+    with (
+        _launch(job, virtualenv, files, scratch) as launch,
+        hosting(virtualenv.root, watchers(job.watch, virtualenv.site, events)),
+    ):
         variables = {**probe_variables(job, python, scratch, cards), **launch.variables, **job.variables}
         command = launch.arguments
         if job.sandbox:
@@ -58,13 +97,16 @@ def run_probe(
                 command,
                 job.sandbox,
                 scratch=scratch,
-                report=scratch / "report",
+                writable=(scratch / "report", events),
                 readable=(*folders_of(python), virtualenv.root, HARNESS, *model_folders()),
                 cards=cards,
                 start=launch.folder,
                 files=files.root if files else None,
             )
-        finished, report = _run(job, command, launch, variables, scratch, supervisor, kernel)
+        with watching_memory(cards if job.watch == "memory" else ()) as on_cards:
+            finished, report = _run(job, command, launch, variables, scratch, supervisor, kernel)
+        finished = replace(finished, memory=finished.memory + max(on_cards))
+        readings = take_readings(job.watch, events, launch, finished, storable) if job.watch else Readings()
         errors = launch.errors(report, finished.exit_status, finished.output)
         cut_short = launch.cut_short(report) if finished.exit_status == 0 and not errors else ""
         if finished.exit_status != 0 and shutil.disk_usage(scratch).free < _NEARLY_FULL:
@@ -73,9 +115,6 @@ def run_probe(
             )
     if finished.exit_status == -signal.SIGKILL and out_of_memory_kills() > kills_before:
         raise MachineFault("The machine ran out of memory during a probe. Try fewer --jobs.")
-
-    def storable(text: str) -> str:
-        return without_secrets(launch.tidy(text), variables)
 
     site = f"{virtualenv.root}/{virtualenv.site}/"
     used = [file.removeprefix(site) for file in report.imported if file.startswith(site)]
@@ -102,6 +141,7 @@ def run_probe(
         passed=report.passed,
         cut_short=cut_short,
         inputs={} if job.sandbox else {path: stamp_of(path) for path in report.inputs},
+        readings=readings,
     )
     if cards:
         blame_device(observation, cards)
@@ -126,8 +166,8 @@ def _launch(
     job: Job, virtualenv: Virtualenv, files: WorkingCopy | None, scratch: Path
 ) -> AbstractContextManager[Launch]:
     for name in ("home", "tmp"):
-        (scratch / name).mkdir()
-    (report := scratch / "report").touch()
+        (scratch / name).mkdir(exist_ok=True)
+    (report := scratch / "report").write_bytes(b"")
     if isinstance(job.program, Command):
         assert files
         return launch_command(job.program, virtualenv, files, report)
@@ -154,6 +194,7 @@ def _run(
             memory=limits.memory if limits else 0,
             processes=limits.processes if limits else 0,
             watch=kernel,
+            closely=job.watch,
         )
     except OverLimit as excess:
         raise Unavailable(Cause.OVER_LIMIT, f"went over the sandbox's limit on {excess}") from excess

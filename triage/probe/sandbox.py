@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -101,7 +101,7 @@ def sandboxed(
     limits: SandboxTable,
     *,
     scratch: Path,
-    report: Path,
+    writable: Collection[Path],
     readable: Iterable[Path],
     cards: Sequence[Gpu],
     start: Path | None = None,
@@ -116,7 +116,7 @@ def sandboxed(
         wrapped += ["--ro-bind-try", str(path), str(path)]
     wrapped += ["--size", str(limits.disk // 2), "--tmpfs", str(scratch)]
     for path in sorted(scratch.rglob("*")):
-        mount = "--bind" if path == report else "--ro-bind"
+        mount = "--bind" if path in writable else "--ro-bind"
         wrapped += ["--dir", str(path)] if path.is_dir() else [mount, str(path), str(path)]
     if files:
         wrapped += ["--ro-bind", str(files), _ORIGINALS, "--size", str(limits.disk), "--tmpfs", str(files)]

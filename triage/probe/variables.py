@@ -57,6 +57,10 @@ def probe_variables(job: Job, python: Path, scratch: Path, cards: Sequence[Gpu])
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONFAULTHANDLER": "1",
         "PYTHONUNBUFFERED": "1",
+        # A set's order would differ from run to run.
+        **({"PYTHONHASHSEED": "0"} if job.watch == "output" else {}),
+        # Where the runner notices it, and so measures a second run.
+        **({"NUMBA_CACHE_DIR": str(home / "numba")} if job.watch in ("slow", "memory", "profile") else {}),
     }
 
 

@@ -22,6 +22,7 @@ _WARDEN = Path(__file__).with_name("warden.py")
 _PORTABLE = {} if IS_LINUX else {"TRIAGE_PORTABLE": "1", "TRIAGE_WARDEN_PATH": os.pathsep.join(sys.path)}
 _HEAD_BYTES = 16 * 1024
 _TAIL_BYTES = 112 * 1024
+_PRINTED_BYTES = 10**6
 
 
 class Stopped(Exception):
@@ -38,6 +39,13 @@ class Finished:
     """Negative for a signal, and None when the time ran out."""
     output: str
     seconds: float
+    cpu: float = 0
+    orphans_cpu: float = 0
+    """The part of it that went to processes which nobody waited for."""
+    memory: float = 0
+    """The peak, in megabytes."""
+    printed: str | None = None
+    """The standard output, if it was kept apart from `output`."""
 
 
 @contextlib.contextmanager
@@ -47,13 +55,14 @@ def scratch_folder() -> Iterator[Path]:
 
 
 class _CappedOutput:
-    def __init__(self) -> None:
+    def __init__(self, head_bytes: int = _HEAD_BYTES) -> None:
+        self._head_bytes = head_bytes
         self._head = b""
         self._tail = b""
         self._size = 0
 
     def add(self, chunk: bytes) -> None:
-        room = _HEAD_BYTES - len(self._head)
+        room = self._head_bytes - len(self._head)
         self._head += chunk[:room]
         self._tail = (self._tail + chunk[room:])[-_TAIL_BYTES:]
         self._size += len(chunk)
@@ -113,21 +122,34 @@ class Supervisor:
         memory: int = 0,
         processes: int = 0,
         watch: Callable[[bytes], None] = lambda chunk: None,
+        closely: str = "",
     ) -> Finished:
-        """Run to the end, with no standard input. `scratch` is removed if this process dies first."""
+        """Run to the end, with no standard input. `scratch` is removed if this process dies first.
+
+        `closely` may be `output`, to keep that apart, `memory`, to add up all processes', or `hang`, to get stacks.
+        """
         self.pause()
         began = time.monotonic()
         status_read, status_write = os.pipe()
         with open(status_read, "rb", buffering=0) as status:
             try:
-                arguments = (self._lifeline, status_write, seconds, memory, processes, scratch, *command)
+                arguments = (
+                    self._lifeline,
+                    status_write,
+                    seconds,
+                    memory,
+                    processes,
+                    closely,
+                    scratch,
+                    *command,
+                )
                 warden = subprocess.Popen(
                     [sys.executable, "-I", "-S", "-B", str(_WARDEN), *map(str, arguments)],
                     cwd=cwd or scratch,
                     env={**env, **_PORTABLE},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
+                    stderr=subprocess.PIPE if closely == "output" else subprocess.STDOUT,
                     pass_fds=(self._lifeline, status_write),
                     # Ctrl-C must not reach the command, or its KeyboardInterrupt would look like a result.
                     start_new_session=True,
@@ -135,9 +157,16 @@ class Supervisor:
             finally:
                 os.close(status_write)
             with warden:
-                assert warden.stdout
-                output, report = _collect(warden.stdout.fileno(), status.fileno(), watch)
-        leader, _, ending = report.partition(" ")
+                logged, printed = _CappedOutput(), _CappedOutput(_PRINTED_BYTES)
+                pipes = (
+                    {warden.stdout: printed, warden.stderr: logged}
+                    if warden.stderr
+                    else {warden.stdout: logged}
+                )
+                report = _collect(
+                    {p.fileno(): kept for p, kept in pipes.items() if p}, status.fileno(), watch
+                )
+        output, (leader, ending, *used) = str(logged), report.split(" ") if report else ("", "")
         if ending in ("", "abandoned"):
             self.pause()
             if leader and not ending:
@@ -147,15 +176,24 @@ class Supervisor:
             raise MachineFault(f"Could not run {command[0]}: {reason}.")
         if ending in ("memory", "processes"):
             raise OverLimit(ending)
-        return Finished(None if ending == "timeout" else int(ending), output, time.monotonic() - began)
+        cpu, orphans_cpu, peak = map(float, used)
+        return Finished(
+            None if ending == "timeout" else int(ending),
+            output,
+            time.monotonic() - began,
+            cpu,
+            orphans_cpu,
+            peak / 10**6,
+            str(printed) if closely == "output" else None,
+        )
 
 
-def _collect(output_fd: int, status_fd: int, watch: Callable[[bytes], None]) -> tuple[str, str]:
+def _collect(outputs: Mapping[int, _CappedOutput], status_fd: int, watch: Callable[[bytes], None]) -> str:
     """Read until the warden ends, not until the output does: a stray process may hold that open."""
-    output, report, ended = _CappedOutput(), b"", None
+    report, ended = b"", None
     with selectors.DefaultSelector() as selector:
-        selector.register(output_fd, selectors.EVENT_READ)
-        selector.register(status_fd, selectors.EVENT_READ)
+        for descriptor in (*outputs, status_fd):
+            selector.register(descriptor, selectors.EVENT_READ)
         while selector.get_map() and (events := selector.select(0 if ended else None)):
             for key, _ in events:
                 chunk = os.read(key.fd, 1 << 20)
@@ -167,7 +205,7 @@ def _collect(output_fd: int, status_fd: int, watch: Callable[[bytes], None]) -> 
                     report += chunk
                 else:
                     watch(chunk)
-                    output.add(chunk)
+                    outputs[key.fd].add(chunk)
             if ended and time.monotonic() > ended + 1:
                 break
-    return str(output), report.decode()
+    return report.decode()

@@ -61,32 +61,39 @@ def strays() -> list[int]:
     return found
 
 
-def tree_size(most_processes: int) -> tuple[int, int]:
-    """This process and its descendants: how many, counted until there are too many, and their bytes of memory."""
+def tree(most: int) -> list[int]:
+    """This process and its descendants, parents first. The listing stops once there are more than `most`."""
     if not IS_LINUX:
         import psutil
 
-        tree, used = [psutil.Process(), *psutil.Process().children(recursive=True)], 0
-        for process in tree[: most_processes + 1]:
-            try:
-                used += process.memory_info().rss
-            except psutil.Error:
-                continue
-        return len(tree), used
-    unread, processes, used = [str(os.getpid())], 0, 0
-    while unread and processes + len(unread) <= most_processes:
-        pid = unread.pop()
+        return [os.getpid(), *(each.pid for each in psutil.Process().children(recursive=True))][: most + 1]
+    found = [os.getpid()]
+    for pid in found:
+        if len(found) > most:
+            break
         try:
-            with open(f"/proc/{pid}/statm") as sizes:
-                _, resident, file_backed = map(int, sizes.read().split()[:3])
-            for task in os.listdir(f"/proc/{pid}/task"):
-                with open(f"/proc/{pid}/task/{task}/children") as children:
-                    unread += children.read().split()
-        except (OSError, ValueError):
+            tasks = os.listdir(f"/proc/{pid}/task")
+        except OSError:
             continue
-        processes += 1
-        used += (resident - file_backed) * os.sysconf("SC_PAGE_SIZE")
-    return processes + len(unread), used
+        found += [
+            int(child) for task in tasks for child in _read(f"/proc/{pid}/task/{task}/children").split()
+        ]
+    return found
+
+
+def memory_of(pid: int, *, share: bool = False) -> int:
+    """Its bytes without mapped files, or with `share`, its share of all the pages that it holds."""
+    if not IS_LINUX:
+        import psutil
+
+        try:
+            return psutil.Process(pid).memory_info().rss
+        except psutil.Error:
+            return 0
+    if share and (fields := _read(f"/proc/{pid}/smaps_rollup").split()) and "Pss:" in fields:
+        return int(fields[fields.index("Pss:") + 1]) * 1024
+    _, resident, file_backed = map(int, (_read(f"/proc/{pid}/statm") or "0 0 0").split()[:3])
+    return (resident - file_backed) * os.sysconf("SC_PAGE_SIZE")
 
 
 def out_of_memory_kills() -> int:

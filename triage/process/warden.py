@@ -1,20 +1,25 @@
 """Runs one command, and ends everything that it started.
 
-    python -I -S warden.py LIFELINE_FD STATUS_FD SECONDS BYTES PROCESSES SCRATCH COMMAND...
+    python -I -S warden.py LIFELINE_FD STATUS_FD SECONDS BYTES PROCESSES CLOSELY SCRATCH COMMAND...
 
-BYTES and PROCESSES limit the whole tree, unless they are 0.
+BYTES and PROCESSES limit the whole tree, unless they are 0. CLOSELY is as in `Supervisor.run`.
 
 This is a process of its own so that it outlives a coordinator that gets SIGKILL: the lifeline, a
 pipe, then closes, and the warden clears up. It imports little, since every probe waits for it.
 """
 
 import os
+import resource
 import select
 import signal
 import sys
 import time
 
 _BETWEEN_MEASUREMENTS = 0.02
+_LOOKS = 8
+_MOST_LOOKED_AT = 8
+_MOST_MEASURED = 1000
+_BYTES_IN_RUSAGE = 1 if sys.platform == "darwin" else 1024
 
 # Python was started without the folders that hold this file and psutil.
 sys.path += filter(
@@ -23,9 +28,9 @@ sys.path += filter(
 import system  # type: ignore[import-not-found]  # noqa: E402
 
 
-def _kill(pid: int) -> None:
+def _kill(pid: int, number: int = signal.SIGKILL) -> None:
     try:  # noqa: SIM105  # contextlib costs more to import than the rest of this file.
-        os.kill(pid, signal.SIGKILL)
+        os.kill(pid, number)
     except (ProcessLookupError, PermissionError):
         pass
 
@@ -46,11 +51,28 @@ def _end_tree(leader: int) -> None:
 
 def _excess(most_bytes: int, most_processes: int) -> str | None:
     """Resource limits bind each process alone, and root not at all, so the tree is measured."""
-    processes, used = system.tree_size(most_processes)
-    return "processes" if processes > most_processes else "memory" if used > most_bytes else None
+    tree = system.tree(most_processes)
+    if len(tree) > most_processes:
+        return "processes"
+    return "memory" if sum(map(system.memory_of, tree)) > most_bytes else None
 
 
-def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[int]) -> str:
+def _ask_for_stacks() -> None:
+    """Several times, since a busy loop is elsewhere at each look. A process with no handler ignores the signal."""
+    for _ in range(_LOOKS):
+        for pid in system.tree(_MOST_LOOKED_AT)[1 : _MOST_LOOKED_AT + 1]:
+            os.write(2, f"\n[where process {pid} is]\n".encode())
+            _kill(pid, signal.SIGURG)
+            time.sleep(_BETWEEN_MEASUREMENTS)
+
+
+def _cpu_of_children() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[int], peak: list[int]) -> str:
+    """If `peak` is not empty, it gets the most memory that several processes held together."""
     deadline = time.monotonic() + seconds
     while True:
         pid, status = os.waitpid(leader, os.WNOHANG)
@@ -61,9 +83,10 @@ def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[
             return "timeout"
         if all(limits) and (excess := _excess(*limits)):
             return excess
-        ready = select.select(
-            [lifeline, wakeup], [], [], _BETWEEN_MEASUREMENTS if all(limits) else remaining
-        )[0]
+        if peak and len(tree := system.tree(_MOST_MEASURED)[1:]) > 1:
+            peak[0] = max(peak[0], sum(system.memory_of(pid, share=True) for pid in tree))
+        pause = _BETWEEN_MEASUREMENTS if peak or all(limits) else remaining
+        ready = select.select([lifeline, wakeup], [], [], pause)[0]
         if lifeline in ready or (ready and set(os.read(wakeup, 4096)) != {signal.SIGCHLD}):
             return "abandoned"
 
@@ -71,7 +94,7 @@ def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[
 def main() -> None:
     lifeline, status = int(sys.argv[1]), int(sys.argv[2])
     seconds, limits = float(sys.argv[3]), [int(limit) for limit in sys.argv[4:6]]
-    scratch, command = sys.argv[6], sys.argv[7:]
+    closely, scratch, *command = sys.argv[6:]
     os.set_inheritable(status, False)
     system.adopt_orphans()
     wakeup, notifier = os.pipe()
@@ -83,17 +106,21 @@ def main() -> None:
     inherited, lifeline = lifeline, os.dup(lifeline)
     os.close(inherited)
     leader = os.posix_spawn(command[0], command, os.environ, setpgroup=0, setsigdef=[signal.SIGPIPE])
-    ending = "abandoned"
+    ending, peak = "abandoned", [0] * (closely == "memory")
     try:
         os.write(status, f"{leader} ".encode())
-        ending = _wait(leader, lifeline, wakeup, seconds, limits)
+        ending = _wait(leader, lifeline, wakeup, seconds, limits, peak)
+        if ending == "timeout" and closely == "hang":
+            _ask_for_stacks()
+        waited_for = _cpu_of_children()
     finally:
         _end_tree(leader)
         if ending == "abandoned":
             import shutil
 
             shutil.rmtree(scratch, ignore_errors=True)
-    os.write(status, ending.encode())
+    cpu, largest = _cpu_of_children(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    os.write(status, f"{ending} {cpu} {cpu - waited_for} {max([largest * _BYTES_IN_RUSAGE, *peak])}".encode())
 
 
 if __name__ == "__main__":

@@ -27,11 +27,13 @@ def run_document(result: Result, notes: Sequence[str]) -> dict[str, object]:
         "hardware": seen.hardware if seen else None,
         "log": seen.log if seen else "",
         "notes": list(notes),
+        "printed": seen.readings.printed if seen else None,
+        "measure": plain(result.measure) if result.measure else None,
     }
 
 
 def show_run(result: Result, notes: Sequence[str]) -> Iterator[RenderableType]:
-    if result.observation and (log := result.observation.log.strip()):
+    if (seen := result.observation) and (log := f"{seen.log}{seen.readings.printed or ''}".strip()):
         yield from (text(line[:500], "dim") for line in log.splitlines()[-_LOG_LINES:])
     if result.lock:
         yield text(f"Python {result.lock.python.version}, {' '.join(result.lock.requirements())}", "dim")

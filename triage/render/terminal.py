@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from triage.model.blame import Blame
-from triage.model.finding import Axis, Boundary, Commit, Finding, Grid, Option, SourceChange
+from triage.model.finding import Axis, Boundary, Commit, Finding, Grid, Jump, Option, SourceChange
 from triage.model.observation import Outcome
 from triage.model.stored import Stored
 from triage.render import wording
@@ -65,8 +65,13 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
             f"{wording.shorten(str(finding.symptom), 300)}",
             "dim",
         )
+    if finding.excerpt:
+        yield from (text(wording.excerpt_caption(finding), "dim"), indented(text(finding.excerpt)))
     for axis in finding.axes:
         yield from ("", *_axis(axis))
+        for jump in axis.jumps:
+            yield indented(text(wording.jump_text(axis, jump, finding.kind)))
+            yield from (indented(line, 4) for line in _gains(jump))
     for grid in finding.grids:
         yield from ("", _grid(grid))
     yield ""
@@ -88,7 +93,8 @@ def _axis(axis: Axis) -> Iterator[RenderableType]:
             text(each.span),
             outcome_text(each.outcome),
             text(each.basis, "dim"),
-            text(wording.shorten(each.remark, 110), "dim"),
+            text(each.figures)
+            + text("; " * bool(each.figures and each.remark) + wording.shorten(each.remark, 110), "dim"),
         )
         for each in wording.stretches(axis)
     ]
@@ -105,6 +111,12 @@ def _axis(axis: Axis) -> Iterator[RenderableType]:
         )
         if axis.head.fixed_by:
             yield indented(_commit("Fixed by", axis.head.fixed_by), 4)
+
+
+def _gains(jump: Jump | None) -> Iterator[Text]:
+    if jump and jump.gains:
+        yield text(wording.gains_caption(jump), "dim")
+        yield text(wording.gains_text(jump))
 
 
 def _boundary(axis: Axis, boundary: Boundary) -> Iterator[RenderableType]:
@@ -155,6 +167,7 @@ def show_blame(blame: Blame) -> Iterator[RenderableType]:
         yield text(f"{culprit.package}: {culprit.last_good} → {culprit.first_bad}")
         if culprit.change:
             yield indented(_change(culprit.change))
+        yield from map(indented, _gains(culprit.jump))
     yield from (text(f"Note: {note}", "yellow") for note in blame.notes)
     yield text(blame.headline, "bold")
 

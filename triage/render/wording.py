@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from triage.findings.cost_headline import size_of
 from triage.model.cause import Cause
-from triage.model.finding import Axis, Boundary, Cell, Finding, Option, SourceChange, Trial
+from triage.model.finding import Axis, Boundary, Cell, Finding, Jump, Option, SourceChange, Trial
 from triage.model.observation import Outcome
 from triage.model.pins import PYTHON, describe_pins
 
@@ -39,6 +40,8 @@ class Stretch:
 
     releases: tuple[str, ...]
     cells: tuple[Cell, ...]
+    output: str = ""
+    """Releases that print the same have the same letter."""
 
     @property
     def outcome(self) -> Outcome | None:
@@ -52,7 +55,21 @@ class Stretch:
     def in_words(self) -> str:
         if self.cells and self.cells[0].cause is Cause.DOES_NOT_APPLY:
             return "lacks the feature"
+        if self.figures:
+            return self.figures
         return _RESULTS.get(self.outcome, "not known")
+
+    @property
+    def figures(self) -> str:
+        """What each release that was run took, or which output they give."""
+        measured = {
+            v: cell.measure for v, cell in zip(self.releases, self.cells, strict=False) if cell.measure
+        }
+        if len(self.releases) == 1 and measured:
+            return str(measured[self.releases[0]])
+        return ", ".join(f"{v}: {each}" for v, each in measured.items()) or (
+            self.output and f"output {self.output}"
+        )
 
     @property
     def basis(self) -> str:
@@ -94,12 +111,46 @@ def remark(cell: Cell) -> str:
 
 
 def stretches(axis: Axis) -> list[Stretch]:
-    def kind(version: str) -> tuple[Outcome, bool] | None:
+    def kind(version: str) -> tuple[Outcome, bool, str] | None:
         cell = axis.cells.get(version)
-        return (cell.outcome, bool(cell.later_error)) if cell else None
+        return (cell.outcome, bool(cell.later_error), letters.get(cell.output, "")) if cell else None
 
-    groups = [tuple(group) for _, group in groupby(axis.releases, key=kind)]
-    return [Stretch(group, tuple(axis.cells[v] for v in group if v in axis.cells)) for group in groups]
+    letters = output_letters(axis)
+    groups = [(key, tuple(group)) for key, group in groupby(axis.releases, key=kind)]
+    return [
+        Stretch(group, tuple(axis.cells[v] for v in group if v in axis.cells), key[2] if key else "")
+        for key, group in groups
+    ]
+
+
+def output_letters(axis: Axis) -> dict[str | None, str]:
+    outputs = dict.fromkeys(cell.output for cell in axis.cells.values() if cell.output)
+    return {each: chr(ord("A") + n) if n < 26 else str(n + 1) for n, each in enumerate(outputs)}
+
+
+def jump_text(axis: Axis, jump: Jump, kind: str) -> str:
+    return f"{axis.package} {jump.before} → {jump.after}: {size_of(jump, kind)}, with {jump.confidence:.0%} confidence"
+
+
+def gains_text(jump: Jump) -> str:
+    return "\n".join(f"+{gain.seconds:.2f} s  {gain.function}" for gain in jump.gains)
+
+
+def gains_caption(jump: Jump) -> str:
+    return f"Under a profiler, these take longer in {jump.after if jump.factor > 1 else jump.before}:"
+
+
+def excerpt_caption(finding: Finding) -> str:
+    return (
+        "Where it is stuck, the innermost call last:" if finding.kind == "hang" else "The installer's error:"
+    )
+
+
+def symptom_text(finding: Finding) -> str:
+    """What makes a run count as this bug."""
+    verbs = {"error": "raises ", "warning": "warns ", "slow": "is high in ", "memory": "is high in "}
+    is_printed = finding.symptom and finding.symptom.kind == "complaint"
+    return f"{'' if is_printed else verbs.get(finding.kind, '')}{finding.symptom}"
 
 
 def telling_stretches(axis: Axis) -> list[Stretch]:
@@ -122,11 +173,14 @@ def boundaries(axis: Axis) -> Iterator[Boundary]:
 
 
 def boundary_title(axis: Axis, boundary: Boundary) -> str:
-    return f"{'Broke' if boundary.side == 'break' else 'Fixed'}: {axis.package} {boundary.before} → {boundary.after}"
+    is_output = axis.cells[boundary.after].output
+    verb = "Changed" if is_output else "Broke" if boundary.side == "break" else "Fixed"
+    return f"{verb}: {axis.package} {boundary.before} → {boundary.after}"
 
 
 def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
-    if untestable := boundary.untestable:
+    jump = axis.jump_at(boundary)
+    if (untestable := boundary.untestable) and not (jump and jump.is_gradual):
         named = ", ".join(untestable) if len(untestable) < 6 else f"{untestable[0]} to {untestable[-1]}"
         yield f"Between them, neither good nor bad: {named}."
     if boundary.also_moved:
@@ -145,13 +199,15 @@ def boundary_remarks(axis: Axis, boundary: Boundary) -> Iterator[str]:
         else:
             settled = ""
         yield f"Also moved: {', '.join(moves)}.{settled}"
-    if boundary.confidence:
+    if boundary.confidence and not axis.jump_at(boundary):
         yield f"Confidence {boundary.confidence:.1%}."
     if boundary.no_commit:
         yield f"No commit is named: {boundary.no_commit}."
 
 
 def caption(change: SourceChange) -> str:
+    if not change.file:
+        return f"{change.caption}:"
     return f"{change.caption}, in {change.file}{f', {change.place}' if change.place else ''}:"
 
 
@@ -173,6 +229,8 @@ def reported(finding: Finding) -> str:
 def title(finding: Finding) -> str:
     """A scenario with no title has its file's name for one, which says nothing of what goes wrong."""
     is_a_name = finding.title in (finding.scenario, "") or finding.scenario.startswith(f"{finding.title}-")
+    if is_a_name and finding.error and finding.kind in ("slow", "memory", "output", "hang"):
+        return shorten(f"{finding.title}: {finding.error}", 160)
     return shorten(finding.error, 160) if is_a_name and finding.error else finding.title
 
 

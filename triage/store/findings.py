@@ -51,13 +51,14 @@ class Findings:
             return subject.id
         packages = scenario.dependency_names
         ids = [subject.name, "-".join([subject.name, *sorted(packages)[:2]])]
-        ids.append(f"{subject.name}-{digest(subject.location, sorted(packages))[:6]}")
+        ids[1:1] = [f"{subject.name}-{subject.kind}"] * bool(subject.watch)
+        ids.append(f"{subject.name}-{digest(subject.location, sorted(packages), *subject.watch)[:6]}")
         taken = {id: self.latest(id) for id in ids}
         for id, last in taken.items():
             is_edited = (
                 last and last.location in ("", subject.location) and packages & last.reporter.versions.keys()
             )
-            if last and (last.code == subject.code_digest or is_edited):
+            if last and last.kind == subject.kind and (last.code == subject.code_digest or is_edited):
                 return id
         return next((id for id, last in taken.items() if not last), ids[-1])
 

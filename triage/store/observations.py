@@ -9,8 +9,9 @@ from packaging.version import Version
 from sqlalchemy import Connection, Row, bindparam, func, select
 from sqlalchemy.dialects.sqlite import insert
 
+from triage.model.finding import adapter
 from triage.model.lock import Interpreter, Lock
-from triage.model.observation import Frame, Observation, ProbeKey, Raised
+from triage.model.observation import Frame, Observation, ProbeKey, Raised, Readings
 from triage.store.database import Database
 from triage.store.tables import locks, observations
 
@@ -73,7 +74,11 @@ def insert_observations(connection: Connection, new: Iterable[Observation]) -> i
         errors = [asdict(error) for error in observation.errors]
         moment = observation.observed_at.astimezone(UTC)
         rows.append(vars(observation.key) | values | {"id": observation.id, "lock": lock.digest})
-        rows[-1] |= {"errors": errors, "observed_at": moment}
+        rows[-1] |= {
+            "errors": errors,
+            "observed_at": moment,
+            "readings": plain_readings(observation.readings),
+        }
     if not rows:
         return 0
     connection.execute(insert(locks).on_conflict_do_nothing(), list(lock_rows.values()))
@@ -103,7 +108,21 @@ def _observation(key: ProbeKey, row: Row[Any]) -> Observation:
         passed=tuple(row.passed),
         cut_short=row.cut_short,
         inputs=row.inputs,
+        readings=load_readings(row.readings),
     )
+
+
+def plain_readings(readings: Readings) -> Any:
+    """Most probes have none, and so do not wait for the adapter to be built."""
+    return (
+        {}
+        if readings == Readings()
+        else adapter(Readings).dump_python(readings, mode="json", exclude_defaults=True)
+    )
+
+
+def load_readings(fields: object) -> Readings:
+    return adapter(Readings).validate_python(fields) if fields else Readings()
 
 
 def _raised(ancestry: list[str], frames: list[dict[str, Any]], **rest: Any) -> Raised:

@@ -53,6 +53,7 @@ observations = Table(
     Column("passed", JSON, nullable=False, server_default="[]"),
     Column("cut_short", Text, nullable=False, server_default=""),
     Column("inputs", JSON, nullable=False, server_default="{}"),
+    Column("readings", JSON, nullable=False, server_default="{}"),
     Index("observations_by_key", "code", "lock"),
 )
 

@@ -20,7 +20,7 @@ from triage.model.observation import Observation, ProbeKey, Raised
 from triage.model.text import open_bytes
 from triage.store.database import Database
 from triage.store.findings import Findings, insert_finding
-from triage.store.observations import Observations, insert_observations
+from triage.store.observations import Observations, insert_observations, load_readings, plain_readings
 
 _FORMAT = 2
 _BATCH = 500
@@ -87,6 +87,7 @@ def _record(observation: Observation) -> dict[str, Any]:
         },
         "observed_at": observation.observed_at.isoformat(),
         "errors": [plain(error) for error in observation.errors],
+        "readings": plain_readings(observation.readings),
     }
 
 
@@ -104,6 +105,7 @@ def _observation(record: dict[str, Any]) -> Observation:
         observation,
         observed_at=datetime.fromisoformat(fields["observed_at"]),
         errors=adapter(tuple[Raised, ...]).validate_python(observation.errors),
+        readings=load_readings(fields.get("readings")),
     )
 
 

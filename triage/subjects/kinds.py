@@ -8,11 +8,12 @@ from triage.model.catalogue import known_scenarios
 from triage.model.errors import BadInput, suggestion
 from triage.model.subject import Subject
 from triage.subjects.command import as_command, as_script
+from triage.subjects.installation import as_installation
 from triage.subjects.notebook import as_notebook
 from triage.subjects.protocol import Kind, Machine, Typed
 from triage.subjects.scenario import as_scenario
 
-_KINDS: tuple[Kind, ...] = (as_notebook, as_scenario, as_script, as_command)
+_KINDS: tuple[Kind, ...] = (as_installation, as_notebook, as_scenario, as_script, as_command)
 
 
 def make_subject(typed: Typed, machine: Machine) -> Subject:

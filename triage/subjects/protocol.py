@@ -25,6 +25,8 @@ class Typed:
     python: str | None = None
     variables: Mapping[str, str] = field(default_factory=dict)
     sandbox: bool = False
+    kind: str | None = None
+    """Of the symptom."""
 
 
 class Machine(Protocol):

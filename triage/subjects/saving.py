@@ -32,7 +32,10 @@ def place_for(name: str, scenarios: Path) -> Path:
 def scenario_text(subject: Subject, finding: Finding | None, path: Path, *, alone: bool) -> str:
     """With `alone`, a script is kept without the files around it."""
     command, lock = subject.program, subject.needs.installed
-    assert isinstance(command, Command)
+    if not isinstance(
+        command, Command
+    ):  # Requirements that do not install have been made a scenario already.
+        return command.source
     assert lock
     versions = finding.reporter.versions if finding and finding.symptom else lock.packages
     pinned = dict(zip(sorted(lock.packages), lock.requirements(), strict=True))
@@ -43,7 +46,10 @@ def scenario_text(subject: Subject, finding: Finding | None, path: Path, *, alon
     ]
     folder = os.path.relpath(subject.start, path.resolve().parent)
     options: dict[str, object] = {
-        "title": finding and finding.error and finding.error.partition("\n")[0][:100]
+        "title": finding
+        and finding.kind in ("error", "warning")
+        and finding.error
+        and finding.error.partition("\n")[0][:100]
     }
     if finding:
         options["axes"] = {
@@ -56,6 +62,10 @@ def scenario_text(subject: Subject, finding: Finding | None, path: Path, *, alon
             exception, _, message = finding.error.partition(": ")
             words = re.split(r"[^\w '\"(),.=-]|\d", message)[0][:60].strip()
             options["symptom"] = {"exception": exception, "message": re.escape(words).replace("\\ ", " ")}
+    if subject.watch:
+        options["symptom"] = subject.sought.model_dump(exclude_unset=True)
+        if "timeout" in subject.options.model_fields_set:
+            options["timeout"] = subject.options.timeout
     if not alone:
         options |= {"folder": folder, "command": list(command.arguments), "script": command.script}
         options["projects"] = {

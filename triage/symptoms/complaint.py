@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 
 from triage.model.errors import BadInput
 from triage.model.observation import Observation, Outcome, Raised
 from triage.model.symptom import Complaint, DeclaredSymptom, gist
 from triage.symptoms.error import own_output, relays_a_status
 from triage.symptoms.lines import read_lines
-from triage.symptoms.protocol import CannotLearn, Judgement
+from triage.symptoms.protocol import CannotLearn, Judgement, Reported
 
 _FILE = re.compile(r"(?<![\w/.-])(?:\./)?((?:[\w.-]+/)*[\w-][\w.-]*\.[A-Za-z]\w{0,7})\b(?::\d+)*")
 _ALARM = re.compile(
@@ -25,9 +24,9 @@ _NEVER_BEGAN = re.compile(
 _MOST_LINES = 200
 
 
-def learn(observation: Observation, source_of: Callable[[str], str]) -> list[Complaint]:
+def learn(reported: Reported) -> list[Complaint]:
     """Remarks about the user's files, with those that are worded alike together. Or else the last alarm."""
-    lines = _lines(observation)
+    lines = _lines(reported.run)
     if not lines:
         raise CannotLearn(
             "it raised nothing and printed nothing, and an exit status alone could mean anything"
@@ -39,7 +38,7 @@ def learn(observation: Observation, source_of: Callable[[str], str]) -> list[Com
         )
     alike = defaultdict(list)
     for key, line in lines.items():
-        if not _ASIDE.search(line) and any(map(source_of, _FILE.findall(line))):
+        if not _ASIDE.search(line) and any(map(reported.source_of, _FILE.findall(line))):
             alike[_FILE.sub("", key)].append(key)
     located = [key for keys in alike.values() for key in keys][:_MOST_LINES]
     if located:

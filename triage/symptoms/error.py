@@ -13,7 +13,7 @@ from triage.model.symptom import (
     gist,
     missing_module,
 )
-from triage.symptoms.protocol import CannotLearn, Judgement
+from triage.symptoms.protocol import CannotLearn, Judgement, Reported
 
 _PASSES_ON_A_STATUS = re.compile(
     r"returncode|exit_?code|subprocess\.|os\.system|(exit|SystemExit)\(\s*[\w.]+\("
@@ -136,7 +136,8 @@ def _own_frame(error: Raised) -> Frame | None:
     return None
 
 
-def learn(observation: Observation, source_of: Callable[[str], str]) -> list[Error]:
+def learn(reported: Reported) -> list[Error]:
+    observation, source_of = reported.run, reported.source_of
     errors = observation.errors
     if not errors:
         return []

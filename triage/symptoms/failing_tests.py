@@ -1,19 +1,19 @@
 """Failing tests as the symptom: which ones, and how."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from triage.model.observation import Observation, Outcome, Raised
 from triage.model.symptom import FailingTests, LearnedError, LearnedStatement
 from triage.symptoms import error
-from triage.symptoms.protocol import Judgement
+from triage.symptoms.protocol import Judgement, Reported
 from triage.symptoms.trouble import trouble_of
 
 
-def learn(observation: Observation, source_of: Callable[[str], str]) -> list[FailingTests]:
+def learn(reported: Reported) -> list[FailingTests]:
     alike: dict[LearnedError | LearnedStatement, dict[str, None]] = defaultdict(dict)
-    for test, chain in failures(observation):
-        alike[error.learn_from_chain(chain, source_of)][test] = None
+    for test, chain in failures(reported.run):
+        alike[error.learn_from_chain(chain, reported.source_of)][test] = None
     symptoms = [FailingTests(tuple(sorted(tests)), how) for how, tests in alike.items()]
     return sorted(symptoms, key=lambda symptom: (-len(symptom.tests), symptom.tests))
 

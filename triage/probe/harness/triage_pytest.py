@@ -87,6 +87,12 @@ def pytest_collection_finish() -> None:
         os.environ["PYTEST_PLUGINS"] = ",".join(others)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_warning_recorded(warning_message: Any) -> None:
+    if "triage_warnings" in sys.modules:
+        sys.modules["triage_warnings"].emitted(warning_message)
+
+
 def pytest_exception_interact(node: Any, call: Any, report: Any) -> None:
     if report.when == "collect":
         watch.failed(_named(node.nodeid, node.config).strip("."), _unwrapped(call.excinfo.value))

@@ -8,11 +8,10 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-from posix import close, write
-from posix import open as open_descriptor
 
 import triage_reads
 from triage_errors import describe, imported_files
+from triage_events import append, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 # A suite in which everything fails has few causes, and each failure's frames take up room.
 _MOST_FAILURES = 500
-_SEARCH_PATH = list(sys.path)
 _noted: set[str] = set()
 _report = ""
 _failures = 0
@@ -73,7 +71,7 @@ def _note(file: object) -> None:
     path = file if isinstance(file, str) else str(file) if isinstance(file, os.PathLike) else ""
     if "/site-packages/" in path and path not in _noted:
         _noted.add(path)
-        _append(b"used " + os.fsencode(path).replace(b"\n", b"?"))
+        append(_report, b"used " + os.fsencode(path).replace(b"\n", b"?"))
 
 
 def _at_exit() -> None:
@@ -87,25 +85,7 @@ def _at_exit() -> None:
 
 
 def _record(kind: str, value: object) -> None:
-    if not _report:
+    if _report:
+        record(_report, kind, value)
+    else:
         kept[kind].append(value)
-        return
-    # A file of the user's called json.py must not be taken for the standard one.
-    own_path, sys.path = sys.path, _SEARCH_PATH
-    try:
-        import json
-    finally:
-        sys.path = own_path
-    _append(f"{kind} {json.JSONEncoder().encode(value)}".encode())
-
-
-def _append(line: bytes) -> None:
-    # Opened each time, and not through `os`, because tests close descriptors and patch that module.
-    try:
-        descriptor = open_descriptor(_report, os.O_WRONLY | os.O_APPEND)
-    except OSError:
-        return
-    try:
-        write(descriptor, line + b"\n")
-    finally:
-        close(descriptor)

@@ -1,0 +1,126 @@
+"""The executor for which a probe is an installation, as the user would make it today."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from triage.envs.resolver import PLATFORM, Request, unlisted_in
+from triage.envs.toolchain import Toolchain
+from triage.envs.uv import build_error, failed_build
+from triage.model.cause import Cause, Unavailable
+from triage.model.lock import Lock
+from triage.model.observation import Observation, Raised, Readings
+from triage.model.pins import name_of, with_pins
+from triage.model.subject import Needs
+from triage.probe.job import Job
+from triage.process.supervisor import scratch_folder
+from triage.releases.index import Index
+
+# uv names the tools of a build only in its debugging log.
+_TELL_TOOLS = {"RUST_LOG": "uv_dispatch=debug"}
+_TOOLS = re.compile(r"^DEBUG Installing build requirements?: (.*)", re.MULTILINE)
+_PIN = re.compile(r"([\w.-]+)==([\w.+!]+)")
+_REQUIRED = re.compile(
+    r"([A-Za-z][\w.-]*)(?:\[[^\]]*\]|\{[^}]*\})?[=<>!~]=?\d|(?:depends on|versions of) ([\w-]+)"
+)
+_BUILD_FOLDER = re.compile(r"""/[^\s"']*/builds-v\d+/[^/\s]+/lib/python[\d.]+/site-packages/""")
+
+
+class InstallationExecutor:
+    platform, gpus = PLATFORM, 0
+
+    def __init__(self, toolchain: Toolchain, index: Index, needs: Needs, jobs: int) -> None:
+        self.capacity = jobs
+        self._toolchain, self._index, self._needs = toolchain, index, needs
+        self._running = threading.Semaphore(jobs)
+
+    def interpreters(self) -> None:
+        return None
+
+    def close(self) -> None:
+        pass
+
+    def run(self, job: Job, keep: Callable[[Observation], None]) -> Observation:
+        with self._running:
+            began, failure = time.monotonic(), self._failure(job.key.lock)
+        seconds, output = round(time.monotonic() - began, 3), failure.detail if failure else ""
+        observation = Observation(
+            job.key,
+            job.name,
+            datetime.now(UTC),
+            seconds,
+            job.seconds,
+            exit_status=int(bool(failure)),
+            started=True,
+            reached_kernel=False,
+            errors=(Raised("", failure.reason),) if failure else (),
+            log=_BUILD_FOLDER.sub("", re.sub(r"(?m)^DEBUG .*\n", "", output)),
+            readings=_readings(failure) if failure else Readings(),
+        )
+        keep(observation)
+        return observation
+
+    def _failure(self, pins: Lock) -> Unavailable | None:
+        uv, tools = self._needs.uv, {name_of(Requirement(each)) for each in pins.build_constraints}
+        versions = {name: Version(version) for name, version in pins.packages.items() if name not in tools}
+        request = Request(
+            tuple(map(str, with_pins(self._needs.requirements, versions))),
+            pins.python,
+            uv.exclude_newer,
+            {},
+            uv.constraint_dependencies,
+            uv.override_dependencies,
+            (*uv.build_constraint_dependencies, *pins.build_constraints),
+        )
+        nothing = Lock(pins.python, {}, {}, request.as_of, request.build_constraints)
+        try:
+            lock = self._toolchain.resolver.resolve(request)
+        except Unavailable as failure:
+            # Raises where it was the index that failed.
+            self._index.fetch_all(unlisted_in(failure))
+            # Its metadata could not be built. Building it by itself tells with which tools.
+            return self._build(nothing, dict(_PIN.findall(failed_build(failure.detail) or ""))) or failure
+        self._index.fetch_all(name for name in lock.packages if lock.version_of(name))
+        ready = {name: version for name, version in lock.packages.items() if self._has_wheel(lock, name)}
+        if unbuilt := self._build(nothing, {n: v for n, v in lock.packages.items() if n not in ready}):
+            return unbuilt
+        try:
+            self._toolchain.installer.try_out(replace(lock, packages=ready))
+        except Unavailable as failure:
+            return failure
+        return None
+
+    def _has_wheel(self, lock: Lock, name: str) -> bool:
+        release = (version := lock.version_of(name)) and self._index.release(name, version)
+        return bool(release and release.has_wheel_for(lock.python.version))
+
+    def _build(self, setting: Lock, packages: Mapping[str, str]) -> Unavailable | None:
+        """One at a time, so that the tools in the log are those of the build that failed."""
+        for name, version in packages.items():
+            try:
+                with scratch_folder() as folder:
+                    lock = replace(setting, packages={name: version})
+                    self._toolchain.installer.build_afresh(lock, folder, _TELL_TOOLS)
+            except Unavailable as failure:
+                return failure
+        return None
+
+
+def _readings(failure: Unavailable) -> Readings:
+    output = failure.detail
+    if failure.cause is Cause.CONFLICT:
+        named = _REQUIRED.findall(output.partition("hint:")[0])
+        return Readings(not_installed=dict.fromkeys(sorted(canonicalize_name(a or b) for a, b in named), ""))
+    name, _, version = (failed_build(output) or "it").partition(" @ ")[0].partition("==")
+    return Readings(
+        not_installed={name: version},
+        build_error=build_error(output) or failure.reason.removeprefix(f"{name}=={version}").strip(),
+        build_tools=dict(_PIN.findall(" ".join(_TOOLS.findall(output)))),
+    )
