@@ -5,7 +5,19 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("speed", "histories", "light", "overhead", "store", "flaky", "worlds", "site", "webhooks", "cluster")
+NAMES = (
+    "speed",
+    "histories",
+    "light",
+    "overhead",
+    "store",
+    "flaky",
+    "steps",
+    "worlds",
+    "site",
+    "webhooks",
+    "cluster",
+)
 
 
 def main() -> None:

@@ -205,3 +205,13 @@ def test_a_release_that_works_and_a_branch_that_does_not_end_at_the_commit(triag
         in repository.ask("bisect", *question)["headline"]
     )
     assert repository.ask("blame", *question)["culprits"][0]["commit"]["hash"] == broke
+
+
+def test_the_commit_that_made_it_bigger_is_named(triage, repository):
+    repository.release("1.0")
+    repository.idle(3)
+    grew = repository.commit("Keep everything", {"lib/__init__.py": "def work():\n    return b'x' * 10**8"})
+    repository.idle(3)
+    repository.release("1.1")
+    (span,) = repository.ask("bisect", "bug", "--symptom", "memory", "--commits")["axes"][0]["ranges"]
+    assert span["first_bad_commit"] == grew

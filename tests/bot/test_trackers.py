@@ -154,3 +154,12 @@ def test_an_app_signs_for_a_token_once(github):
     assert [token == "ghs_7" for token in tokens] == [False, False, True, True, False]
     claims = jwt.decode(tokens[0], key.public_key(), ["RS256"], issuer="42")
     assert claims["exp"] - claims["iat"] <= 600
+
+
+def test_a_command_can_name_the_kind_of_symptom(triage, index, gitlab, sandbox):
+    for version, size in (("2.0", 1), ("2.1", 80)):
+        index.publish("lib", version, f"def work():\n    return b'x' * {size} * 10**6")
+    thread = gitlab.open(NEW.replace("1.2", "2.1"))
+    gitlab.comment(thread, MAINTAINER, "/triage bisect --symptom memory")
+    triage.run("bot", "once", "--post")
+    assert "× more memory in lib 2.1" in thread.said[0]

@@ -64,11 +64,11 @@ def build_wheel(folder: str, *_: object, **__: object) -> str:
     return filename
 
 
-def sdist(name: str, version: str, files: Mapping[str, str]) -> tuple[str, bytes]:
+def sdist(name: str, version: str, files: Mapping[str, str | bytes]) -> tuple[str, bytes]:
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode="w:gz") as archive:
         for path, text in files.items():
             member = tarfile.TarInfo(f"{name}-{version}/{path}")
-            member.size = len(text.encode())
-            archive.addfile(member, io.BytesIO(text.encode()))
+            member.size = len(data := text.encode() if isinstance(text, str) else text)
+            archive.addfile(member, io.BytesIO(data))
     return f"{name}-{version}.tar.gz", content.getvalue()

@@ -16,6 +16,7 @@ from triage.engine.workbench import Choices, Workbench
 from triage.intake.draft import draft_scenario
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput, MachineFault
+from triage.model.header import SymptomTable
 from triage.model.observation import Outcome, Result
 from triage.model.progress import Progress
 from triage.model.scenario import scenario_from_text
@@ -110,6 +111,11 @@ class Bisections:
                 )
             name = slug(f"{issue.repository.lower().replace('/', '-')}-{issue.number}")
             subject = scenario_subject(scenario_from_text(Path(f"{name}.py"), draft.source), bench.snapshots)
+            flags = request.details["flags"]
+            if "--symptom" in flags:
+                sought = SymptomTable(kind=flags[flags.index("--symptom") + 1])
+                subject = replace(subject, options=subject.options.model_copy(update={"symptom": sought}))
+                subject = replace(subject, symptom=None) if subject.watch else subject
             prober, _, baselines = bench.prepare(subject)
             tell("Bisecting the script in this issue.")
             reported = reproduce(prober, lambda: baselines.reporter.lock)
@@ -125,7 +131,6 @@ class Bisections:
                         *draft.obstacles,
                     ]
                 ), None
-            flags = request.details["flags"]
             question = Question(
                 advise=True,
                 private=issue.is_confidential,

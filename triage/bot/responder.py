@@ -20,7 +20,10 @@ from triage.store.queue import Queue, Queued
 from triage.symptoms.lines import read_lines
 from triage.trackers.protocol import Comment, Event, Gone, Issue
 
-_COMMAND = re.compile(r"^ {0,3}/triage +bisect((?: +--(?:commits|head))*) *$", re.MULTILINE)
+_COMMAND = re.compile(
+    r"^ {0,3}/triage +bisect((?: +--(?:commits|head|symptom[ =](?:error|warning|output|hang|slow|memory)))*) *$",
+    re.MULTILINE,
+)
 _MOST_SECTIONS = 3
 _MOST_COMMENTS = 30
 # Trackers stamp the issue a moment after the comment.
@@ -32,7 +35,7 @@ def command_in(body: str) -> list[str] | None:
     """The flags of a `/triage bisect` on a line of its own, and not in a quotation or a code block."""
     unquoted = "\n".join(line for line in body[:20_000].splitlines() if not line.lstrip().startswith(">"))
     found = _COMMAND.search("\n".join(line.text for line in read_lines(unquoted) if not line.block))
-    return found[1].split() if found else None
+    return found[1].replace("=", " ").split() if found else None
 
 
 def as_queued(delivery: str, event: Event) -> Queued:

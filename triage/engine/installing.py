@@ -57,7 +57,13 @@ class InstallationSearch:
         for axis in (axis for axis in axes if axis.is_build_tool):
             for option in Advisor(self._prober, *self._with_tool(axis.package), holds, True).options([axis]):
                 options.append(self._building_with(axis.package, option))
-        return sorted(options, key=lambda option: PYTHON in option.changes)
+        return [self._whole(each) for each in sorted(options, key=lambda option: PYTHON in option.changes)]
+
+    def _whole(self, option: Option) -> Option:
+        """A new interpreter starts empty, so it needs the requirements that are no pins too."""
+        loose = [str(each) for each in self._base.requirements if name_of(each) not in self._base.pins]
+        is_needed = loose and PYTHON in option.changes
+        return replace(option, command=f"{option.command} {shlex.join(loose)}") if is_needed else option
 
     def _building_with(self, tool: str, option: Option) -> Option:
         pin, file = f"{tool}=={option.changes[tool]}", "build-constraints.txt"

@@ -104,9 +104,8 @@ def match_report(report: Report, findings: Iterable[Finding], *, also_alike: boo
     """In the order of the report's errors."""
     matches = []
     for finding in (each for each in findings if any(axis.ranges for axis in each.axes)):
-        for number, error in (
-            (number, error) for number, chain in enumerate(report.errors) for error in chain
-        ):
+        chains = (*report.errors, report.warnings if finding.kind == "warning" else ())
+        for number, error in ((number, error) for number, chain in enumerate(chains) for error in chain):
             if words := resemblance(finding, error.exception, error.message[:2000]):
                 where = standing(finding, report.environment)
                 certainty = _confirmed(finding, report, error, where, words)

@@ -14,6 +14,7 @@ from triage.intake.prose import ProseReader
 from triage.model.environment import Environment
 from triage.model.errors import BadInput
 from triage.model.names import distribution
+from triage.model.observation import Raised
 from triage.model.pins import PYTHON
 from triage.model.report import Report
 from triage.symptoms.lines import Line, read_lines
@@ -28,6 +29,8 @@ _ASKS_VERSION = re.compile(rf"\b(\w{{1,40}})\.__version__|^(?:[$❯%>!] ?)?({NAM
 _LOOKS_LIKE_CODE = re.compile(
     r"\s*(import |from \S+ import|def |class |assert |[\w.\[\], ]+ [-+*]?= |[\w.]+\(|\w+=|#(?!#* [A-Z]))"
 )
+_WARNING = re.compile(r"\b([A-Z]\w{0,60}Warning): (\S.*)")
+_MOST_WARNINGS = 50
 
 
 def parse_report(text: str) -> Report:
@@ -59,6 +62,7 @@ def parse_report(text: str) -> Report:
         known_good,
         errors,
         _script(rest),
+        tuple(Raised(*found) for found in dict.fromkeys(_WARNING.findall(plain)))[:_MOST_WARNINGS],
     )
 
 

@@ -14,6 +14,7 @@ class Report:
     errors: tuple[tuple[Raised, ...], ...]
     """Each failure's chain, with its last exception first. The main failure comes first."""
     code: str = ""
+    warnings: tuple[Raised, ...] = ()
 
     @property
     def error(self) -> Raised | None:

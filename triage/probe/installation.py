@@ -92,7 +92,8 @@ class InstallationExecutor:
         if unbuilt := self._build(nothing, {n: v for n, v in lock.packages.items() if n not in ready}):
             return unbuilt
         try:
-            self._toolchain.installer.try_out(replace(lock, packages=ready))
+            with scratch_folder() as folder:
+                self._toolchain.installer.install(replace(lock, packages=ready), folder / "venv")
         except Unavailable as failure:
             return failure
         return None

@@ -146,13 +146,6 @@ def excerpt_caption(finding: Finding) -> str:
     )
 
 
-def symptom_text(finding: Finding) -> str:
-    """What makes a run count as this bug."""
-    verbs = {"error": "raises ", "warning": "warns ", "slow": "is high in ", "memory": "is high in "}
-    is_printed = finding.symptom and finding.symptom.kind == "complaint"
-    return f"{'' if is_printed else verbs.get(finding.kind, '')}{finding.symptom}"
-
-
 def telling_stretches(axis: Axis) -> list[Stretch]:
     """From the last release that worked before the bug to the ones that work after it."""
     first, last, position = axis.ranges[0], axis.ranges[-1], axis.releases.index

@@ -63,7 +63,7 @@ def as_installation(typed: Typed, machine: Machine) -> Subject | None:
         needs=needs,
         typed=(*(("--env", str(given)) if given else ()), "--python", minor),
         location=digest(here, found.origin),
-        options=subject.options.model_copy(update={"title": f"installing {found.origin}"}),
+        options=subject.options.model_copy(update={"title": "installation"}),
         scenario=None,
     )
 

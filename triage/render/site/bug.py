@@ -9,6 +9,7 @@ from itertools import groupby
 from triage.model.finding import Axis, Cell, Finding
 from triage.model.observation import Observation, Outcome
 from triage.render.privacy import scrub
+from triage.render.wording import output_letters
 
 _LOG_CHARACTERS = 4000
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -37,6 +38,7 @@ class Chip:
     count: int = 1
     yanked: bool = False
     reported: bool = False
+    output: str = ""
 
     @property
     def basis(self) -> str:
@@ -97,6 +99,7 @@ class BugPage:
             )
             return version if alone else cell and (cell.outcome, cell.inferred, cell.error)
 
+        letters = output_letters(axis)
         for _, alike in groupby(axis.releases, key=kind):
             releases = tuple(alike)
             cell, single = axis.cells.get(releases[0]), len(releases) == 1
@@ -111,6 +114,7 @@ class BugPage:
                 len(releases),
                 single and releases[0] in axis.yanked,
                 releases[0] == axis.start,
+                letters.get(cell.output, "") if cell else "",
             )
 
     def chip(self, label: str, cell: Cell, pins: Mapping[str, str], workaround: str = "") -> Chip:
@@ -133,7 +137,8 @@ class BugPage:
         words += [f"--workaround {shlex.quote(workaround)}"] if workaround else []
         words += ["--afresh"] if cell and cell.resolved_afresh else []
         words += ["--device cuda"] if cell and cell.device == "cuda" else []
-        command = " ".join(["triage run", shlex.quote(self._finding.scenario), *words])
+        kind = [f"--symptom {self._finding.kind}"] * (self._finding.kind != "error")
+        command = " ".join(["triage run", shlex.quote(self._finding.scenario), *kind, *words])
         seen = self._observations.get(cell.observation or "") if cell else None
         error = (
             (cell.later_error or cell.error or "")
@@ -143,10 +148,11 @@ class BugPage:
         log = lock = ""
         if seen:
             # Cut at a line, so that no address loses the part by which it is recognised.
+            whole = seen.log + (seen.readings.printed or "")
             tail = (
-                seen.log
-                if len(seen.log) <= _LOG_CHARACTERS
-                else "…\n" + seen.log[-_LOG_CHARACTERS:].partition("\n")[2]
+                whole
+                if len(whole) <= _LOG_CHARACTERS
+                else "…\n" + whole[-_LOG_CHARACTERS:].partition("\n")[2]
             )
             log, lock = scrub(_COLOUR.sub("", tail)).strip(), scrub("\n".join(seen.key.lock.requirements()))
         self.panels.append(Panel(name, title, cell, releases, seen, command, error, log, lock))

@@ -13,7 +13,7 @@ from triage.model.finding import Finding, Verdict, adapter
 from triage.render import wording
 from triage.render.markdown import render_markdown
 from triage.render.privacy import scrub
-from triage.render.site import addresses, machines
+from triage.render.site import addresses, machines, plot
 from triage.render.site.bug import BugPage
 from triage.render.site.folder import replacing
 from triage.render.site.packages import Catalogue
@@ -43,7 +43,13 @@ class _Writer:
             lstrip_blocks=True,
         )
         base = f"{base_url.rstrip('/')}/" if base_url else ""
-        self._templates.globals |= {"wording": wording, "at": addresses, "base": base, "digest": digest}
+        self._templates.globals |= {
+            "wording": wording,
+            "at": addresses,
+            "base": base,
+            "digest": digest,
+            "plot": plot,
+        }
 
     def write(self, path: str, text: str) -> None:
         (self._folder / path).parent.mkdir(exist_ok=True)
