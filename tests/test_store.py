@@ -17,7 +17,7 @@ from triage.store.tables import metadata
 from triage.store.transfer import import_results
 
 FORMATS = Path(__file__).with_name("formats")
-RUNS = {"0001": 5, "0002": 14}
+RUNS_AND_FINDINGS = {"0001": (5, 1), "0002": (27, 3)}
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
 def test_what_each_released_format_stored_opens_whole(tmp_path, database, dump):
     with closing(sqlite3.connect(tmp_path / "old.sqlite")) as connection:
         connection.executescript(dump.read_text())
-    assert import_results(database, [dump.with_suffix(".jsonl")]) == (RUNS[dump.stem], 1)
+    assert import_results(database, [dump.with_suffix(".jsonl")]) == RUNS_AND_FINDINGS[dump.stem]
     with closing(Database(tmp_path / "old.sqlite")) as old:
         assert list(Observations(old)) == list(Observations(database))
         assert list(Findings(old)) == list(Findings(database))

@@ -1,3 +1,4 @@
+PRAGMA application_id = 1987342953;
 BEGIN TRANSACTION;
 CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 

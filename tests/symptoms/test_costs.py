@@ -25,7 +25,11 @@ def test_a_step_is_placed_measured_profiled_and_plotted(triage, releases, browse
     (axis,) = finding["axes"]
     assert ranges(finding) == [("1.1", "1.2", "1.3", "1.4")]
     measure = axis["cells"]["1.2"]["measure"]
-    assert (measure["value"], measure["unit"], measure["runs"] > 2) == (pytest.approx(0.3, rel=0.3), "s", True)
+    assert (measure["value"], measure["unit"], measure["runs"] > 2) == (
+        pytest.approx(0.3, rel=0.3),
+        "s",
+        True,
+    )
     assert [jump["gains"][0]["function"] for jump in axis["jumps"]] == ["burn in lib/__init__.py"] * 2
     assert [each["changes"] for each in finding["options"]] == [{"lib": "1.4"}, {"lib": "1.1"}]
     again = slow(triage)
@@ -60,6 +64,7 @@ def test_a_slower_import_is_a_finding_of_its_own(triage, releases):
     triage.scenario("lib==1.1")
     assert "× slower to import in lib 1.1" in slow(triage)["headline"].partition(";")[0]
     triage.scenario("lib==1.2")
+    assert triage.json("run", "bug", "--symptom", "slow", "--pin", "lib==1.1")["outcome"] == "pass"
     first, *rest = slow(triage)["headline"].split("; ")
     assert (first.endswith("× slower in lib 1.2"), rest[-1].endswith("slower to import in lib 1.1")) == (
         True,
@@ -109,3 +114,14 @@ def test_a_cards_memory_counts(triage, releases):
     finding = triage.json("bisect", "bug", "--no-latest")
     assert ranges(finding) == [("1.0", "1.1", "1.1", None)]
     assert finding["reporter"]["cell"]["measure"]["value"] > 900
+
+
+def test_a_slow_test_suite_is_put_on_the_package_in_which_its_time_goes(triage, index, releases):
+    index.mirror("pytest")
+    releases("burn(0.03)", "burn(1.5)", top=BURN)
+    releases("pass", "pass", package="aside")
+    triage.virtualenv("lib", "aside", "pytest")
+    triage.write("test_it.py", "import aside, lib\ndef test_it():\n    lib.work()")
+    finding = triage.json("bisect", "--symptom", "slow", "--", "pytest")
+    assert (finding["axes"][0]["package"], ranges(finding)) == ("lib", [("1.0", "1.1", "1.1", None)])
+    assert triage.query('SELECT 1 FROM locks WHERE packages LIKE \'%"aside": "1.0"%\'') == []

@@ -62,6 +62,8 @@ def survey_axis(
 def search_parts(prober: MeasuringProber, search: Callable[[], Searched], *, is_named: bool) -> Searched:
     """The first part that has a boundary is the symptom. On named axes, the other's steps are told too."""
     found: dict[Cost, Searched] = {}
+    if not is_named and prober.subject.kind == "slow":
+        prober.find_busiest()
     for part in prober.candidates:
         assert isinstance(part, Cost)
         if is_named or not any(_has_boundary(axes) for axes, _ in found.values()):

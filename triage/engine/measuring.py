@@ -1,13 +1,14 @@
 """The prober for time and memory. A lock is good if it costs clearly less than the reporter's."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
 
 from triage.engine.prober import Prober, Purpose
 from triage.model.finding import Gain
 from triage.model.lock import Lock
-from triage.model.observation import Observation, Outcome, Raised, Result
+from triage.model.observation import Frame, Observation, Outcome, Raised, Result
 from triage.model.symptom import Cost, Symptom
 from triage.model.usage import Measure, Sample, typical
 from triage.search.comparison import MOST_PAIRS, Scale, compare, costs_less
@@ -62,22 +63,40 @@ class MeasuringProber(Prober):
     def classify(self, observation: Observation, symptom: Symptom | None = None) -> Result:
         return self._weighed(super().classify(observation, symptom), symptom or self.symptom)
 
+    def of_any_part(self, run: Observation, workaround: str) -> Result:
+        """Good if either the work or the imports cost clearly less."""
+        results = []
+        for part in self.candidates:
+            self.symptom = part
+            results.append(self.confirmed(self.classify(run), workaround, "as pinned"))
+        return min(results, key=lambda each: not each.outcome.is_good, default=self.classify(run))
+
     def gains(self, quicker: Lock, slower: Lock, package: str) -> tuple[Gain, ...]:
         """The functions that take longer in the one than in the other."""
-        profiler = copy(self)
-        profiler.subject, profiler.symptom = replace(self.subject, is_profiled=True), None
-        profiler.time_limit = self.time_limit * _PROFILER_SLOWS
-
-        def profile(lock: Lock) -> dict[str, float]:
-            label = f"{package} {lock.version_of(package) or 'from a commit'}, under a profiler"
-            seen = (profiler.known(lock) or profiler.measured(lock, label, "confirm")).observation
-            return dict(seen.readings.profile) if seen else {}
-
-        before, after = profile(quicker), profile(slower)
+        before, after = (
+            self._profile(lock, f"{package} {lock.version_of(package)}") for lock in (quicker, slower)
+        )
         gained = {name: seconds - before.get(name, 0) for name, seconds in after.items() if before}
         least = _TELLING_GAIN * sum(each for each in gained.values() if each > 0)
         ranked = sorted(gained, key=lambda name: -gained[name])[:_MOST_GAINS]
         return tuple(Gain(name, round(gained[name], 3)) for name in ranked if gained[name] > least)
+
+    def find_busiest(self) -> None:
+        """With no traceback to go by, the packages in which the time is spent are the first suspects."""
+        assert self.sighting
+        assert self.sighting.lock
+        spent: dict[str, float] = defaultdict(float)
+        for name, seconds in self._profile(self.sighting.lock, "as reported").items():
+            spent[name.partition(" in ")[2].partition("/")[0]] += seconds
+        telling = [name for name in spent if spent[name] > _TELLING_GAIN * sum(spent.values())]
+        self.leads = tuple(Frame(name, 0, "") for name in sorted(telling, key=spent.__getitem__))
+
+    def _profile(self, lock: Lock, label: str) -> Mapping[str, float]:
+        profiler = copy(self)
+        profiler.subject, profiler.symptom = replace(self.subject, is_profiled=True), None
+        profiler.time_limit = self.time_limit * _PROFILER_SLOWS
+        result = profiler.known(lock) or profiler.measured(lock, f"{label}, under a profiler", "confirm")
+        return result.observation.readings.profile if result.observation else {}
 
     def _samples(self, symptom: Cost, lock: Lock, workaround: str = "") -> tuple[Sample, ...]:
         whole = (

@@ -14,7 +14,7 @@ from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest
 from triage.model.lock import Lock
-from triage.model.observation import Observation, Outcome, ProbeKey, Result
+from triage.model.observation import Frame, Observation, Outcome, ProbeKey, Result
 from triage.model.progress import Notes, Progress
 from triage.model.settings import SandboxTable
 from triage.model.sources import Sources
@@ -76,6 +76,8 @@ class Prober:
         """Every symptom that the reporter's environment shows. `symptom` is the one being searched for."""
         self.sighting: Result | None = None
         """A run that showed the bug, from which the source evidence starts."""
+        self.leads: tuple[Frame, ...] = ()
+        """Places to suspect where the symptom has no traceback, the likeliest last."""
         self.trust = Trust(subject.symptom, is_perishable=subject.kind in ("slow", "install"))
         self.is_flaky = subject.options.flaky
         self.time_limit = subject.sought.timeout or subject.options.timeout

@@ -148,7 +148,7 @@ def suspects_of(prober: Prober) -> Suspects:
     if prober.subject.watch and not seen.error.frames:
         # With no place to point at, what the script itself imports is the likeliest.
         script = f"./{program.script}" if isinstance(program, Command) else SCRIPT
-        chain.append(Raised("", frames=(Frame(script, 0, ""),)))
+        chain.append(Raised("", frames=(Frame(script, 0, ""), *prober.leads)))
     return rank_suspects([seen.error, *chain], used_in(prober), program.source_of, prober.subject.name)
 
 

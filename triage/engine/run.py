@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from packaging.requirements import Requirement
 
+from triage.engine.measuring import MeasuringProber
 from triage.engine.reproduce import reproduce
 from triage.engine.sides import baseline_at
 from triage.engine.trust import contradicts
@@ -56,6 +57,8 @@ def run_once(bench: Workbench, subject: Subject, chosen: Chosen) -> tuple[Result
         prober.notes.add("An earlier run of the same thing ended otherwise. The next bisection runs anew.")
     if (newest.failed or subject.watch) and not prober.symptom and not newest.reached_kernel:
         reproduce(prober, lambda: baselines.reporter.lock, narrow=False)
+    if isinstance(prober, MeasuringProber):
+        return prober.of_any_part(newest, workaround), prober.notes
     # Of several failing tests, any that still fails as it did is the bug.
     results = [prober.classify(newest, symptom) for symptom in prober.candidates] or [prober.classify(newest)]
     result = min(results, key=lambda each: (each.outcome is not Outcome.BUG, each.outcome.is_good))

@@ -69,7 +69,9 @@ def run_probe(
 
 def _has_cached(scratch: Path, virtualenv: Virtualenv) -> bool:
     left = (path for folder in ("home", "tmp") for path in (scratch / folder).rglob("*") if path.is_file())
-    return any("/pytest-of-" not in str(path.relative_to(scratch)) for path in left) or virtualenv.has_changed()
+    return (
+        any("/pytest-of-" not in str(path.relative_to(scratch)) for path in left) or virtualenv.has_changed()
+    )
 
 
 def _observe(
