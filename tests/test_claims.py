@@ -136,3 +136,15 @@ def test_an_index_like_pytorchs(triage, index):
         assert command == f"pip install lib==1.1+cpu --extra-index-url {special.url}"
         special.interfere = lambda request: None
         assert cured(triage, command)
+
+
+def test_no_version_cures_this_is_not_said_where_the_newest_releases_work(triage, index):
+    index.publish("old", "1.0")
+    for version in ("1.0", "1.1"):
+        index.publish("lib", version, "import old\ndef work():\n    old.work()", requires=["old"])
+    index.publish("old", "2.0", "o", day=400)
+    index.publish("lib", "1.2", "import old\ndef work():\n    old.work()", requires=["old"], day=500)
+    triage.scenario("lib==1.0")
+    assert triage.json("bisect", "bug")["headline"] == (
+        "it shows in lib 1.0 to 1.2; it works with the newest releases, but no release could be shown to be the cause"
+    )

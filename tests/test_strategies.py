@@ -2,6 +2,7 @@
 
 import threading
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -14,6 +15,7 @@ from triage.model.observation import Frame, Outcome, Raised, Result
 from triage.model.release import Release
 from triage.search.history import Mark
 from triage.search.reduction import Reduction
+from triage.search.repetition import confirm
 from triage.search.scout import Scout
 from triage.search.strategy import Wanted
 from triage.search.suspects import rank_suspects
@@ -129,3 +131,9 @@ def test_the_likeliest_package(message, files, first):
     suspects = rank_suspects([error], used, lambda file: "")
     assert suspects.pointed[0] == first
     assert "pytest" not in suspects.pointed
+
+
+def test_a_repeat_that_meets_an_outage_leaves_the_outcome_as_it_was():
+    before = {0: Result(Outcome.PASS, runs=1), 1: Result(Outcome.BUG, runs=1, failures=1)}
+    after = drive(partial(confirm, before, {0: 2, 1: 2}), lambda rerun: Result(Outcome.UNAVAILABLE), 1)
+    assert after == before

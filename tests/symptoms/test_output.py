@@ -15,7 +15,7 @@ NOISY = """
     import datetime, lib, os, tempfile, time, uuid
     print(datetime.datetime.now().replace(microsecond=0), "job", uuid.uuid4(), "in", tempfile.mkdtemp())
     print(object(), os.getpid(), lib.__file__, {"plum", "pear", "fig", "date"})
-    print("jars:", lib.work(), f"took {time.process_time():.1f} s")
+    print("jars:", lib.work(), "of", os.getpid(), f"took {time.process_time():.1f} s")
 """
 
 
@@ -29,7 +29,10 @@ def test_releases_are_grouped_by_what_they_print_whatever_differs_between_runs(t
         [line for line in each["change"]["diff"] if line[0] in "+-"]
         for each in finding["axes"][0]["ranges"][0]["boundaries"]
     ]
-    assert changed == [["-jars: 3 took … s", "+jars: 4 took … s"], ["-jars: 4 took … s", "+jars: 5 took … s"]]
+    assert changed == [
+        ["-jars: 3 of … took … s", "+jars: 4 of … took … s"],
+        ["-jars: 4 of … took … s", "+jars: 5 of … took … s"],
+    ]
     again = triage.run("bisect", "bug", "--symptom", "output", "--full", "--markdown")
     assert [f"output {letter} |" in again.stdout for letter in "ABCD"] == [True, True, True, False]
     assert ("+jars: 4" in again.stdout, again.stderr.count("✓")) == (True, 0)

@@ -91,6 +91,17 @@ def without_a_step(
     if _TOO_NOISY in prober.notes or not has_compared:
         reason = "the runs are too noisy to tell" if has_compared else "no other release could be measured"
         return in_between(reported, reason), [], []
+    scale = Scale.of(prober.symptom) if isinstance(prober.symptom, Cost) else None
+    figures = [cell.measure.value for axis in axes for cell in axis.cells.values() if cell.measure]
+    if (
+        scale
+        and reported.measure
+        and figures
+        and reported.measure.value > scale.suspect * max(min(figures), scale.floor)
+    ):
+        prober.notes.add(
+            f"Some releases take a little less. --factor {scale.suspect:.3g} looks for smaller steps."
+        )
     if cleared:
         prober.notes.add(f"Other releases were run of {', '.join(cleared)}.")
     return labelled(reported, is_good=True), list(map(_all_good, axes)), []

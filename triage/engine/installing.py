@@ -116,7 +116,7 @@ class InstallationSearch:
                 yield AxisPlan(tool, window, self._question.holds, first=tried[tool][:1])
 
     def _older(self, tool: str) -> list[Version]:
-        """The last release of the major version before, and the newest of the failing release's day."""
+        """The last of the major version before, and the newest of the failing release's day or else the oldest."""
         index, used = self._locks.index, Version(self._seen.build_tools[tool])
         usable = [
             each
@@ -126,7 +126,7 @@ class InstallationSearch:
         day = index.day_after({n: Version(v) for n, v in self._seen.not_installed.items() if v})
         before = [each.version for each in usable if each.version.major < used.major]
         then = [each.version for each in usable if day and each.uploaded and each.uploaded < day]
-        return list(dict.fromkeys([*before[-1:], *then[-1:]])) or [each.version for each in usable[:1]]
+        return list(dict.fromkeys([*before[-1:], *(then[-1:] or [each.version for each in usable[:1]])]))
 
 
 def _has_boundary(axis: Axis) -> bool:

@@ -17,6 +17,7 @@ from triage.symptoms import cost
 
 _MOST_GAINS = 5
 _TELLING_GAIN = 0.05
+_LEAST_GAIN = 0.005
 _PROFILER_SLOWS = 10
 
 
@@ -76,8 +77,12 @@ class MeasuringProber(Prober):
         before, after = (
             self._profile(lock, f"{package} {lock.version_of(package)}") for lock in (quicker, slower)
         )
-        gained = {name: seconds - before.get(name, 0) for name, seconds in after.items() if before}
-        least = _TELLING_GAIN * sum(each for each in gained.values() if each > 0)
+        gained = {
+            name: seconds - before.get(name, 0)
+            for name, seconds in after.items()
+            if before and "<frozen" not in name
+        }
+        least = max(_TELLING_GAIN * sum(each for each in gained.values() if each > 0), _LEAST_GAIN)
         ranked = sorted(gained, key=lambda name: -gained[name])[:_MOST_GAINS]
         return tuple(Gain(name, round(gained[name], 3)) for name in ranked if gained[name] > least)
 

@@ -61,9 +61,7 @@ def _boundaries(
 def _step(finding: Finding, axis: Axis, jump: Jump, place: str = "") -> str:
     change, package = size_of(jump, finding.kind), axis.package
     if jump.is_gradual:
-        return (
-            f"{change} by a gradual drift from {package} {jump.before} to {jump.after}, and in no one release"
-        )
+        return f"{change} by a gradual drift from {package} {jump.before} to {jump.after}, with no large step"
     is_next = axis.releases.index(jump.after) - axis.releases.index(jump.before) == 1
     plain = f"{package} {jump.after}" if is_next else f"between {package} {jump.before} and {jump.after}"
     return placed(change, "in", [place or plain], "")

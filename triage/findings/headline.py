@@ -74,6 +74,11 @@ def headline(finding: Finding) -> str:
                 f"{alike} in {tried} ({_reach(spans).removeprefix('the ')}) "
                 "and was never seen to work, so the cause may be the script's or the machine's"
             ]
+        if works := _where_it_works(finding):
+            clauses = [
+                f"it shows in {tried}",
+                f"it works with {works}, but no release could be shown to be the cause",
+            ]
         if reached:
             clauses = [f"it shows in {tried}", f"to get past it, {reached[0].lower()}{reached[1:]}"]
     else:
@@ -102,6 +107,18 @@ def headline(finding: Finding) -> str:
         has_break = any(span.last_good for _, span in further)
         clauses.append(f"another failure {beginning(further) if has_break else f'is {ending(further)}'}")
     return "; ".join(clauses) + _stand_in(finding) + _flakiness(finding.axes)
+
+
+def _where_it_works(finding: Finding) -> str | None:
+    """A change of versions that was seen to help, although no axis has a boundary."""
+    releases = (
+        f"{axis.package} {version}"
+        for axis in finding.axes
+        for version, cell in axis.cells.items()
+        if cell.outcome.is_good and not cell.inferred and not axis.symptom
+    )
+    is_cured_today = finding.latest and finding.latest.cell.outcome.is_good
+    return "the newest releases" if is_cured_today else next(releases, None)
 
 
 def _reach(spans: Sequence[tuple[Axis, Range]]) -> str:

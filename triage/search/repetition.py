@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from triage.model.observation import Result
+from triage.model.observation import Outcome, Result
 from triage.search import flaky
 from triage.search.history import marks, transitions
 from triage.search.strategy import Results, Wanted
@@ -12,6 +12,7 @@ from triage.search.strategy import Results, Wanted
 # By the seconds that a run takes at most: how often a good side, a bad side, and a subject that will not fail are run.
 # A bug that shows half the time then slips past a quick subject's boundary, and its reporter, once in 2 ** (3 + 2 + 2).
 _RUNS = ((1, 4, 3, 8), (15, 2, 1, 3))
+_MOST_LOST_RUNS = 20
 
 
 class Rerun(NamedTuple):
@@ -66,7 +67,8 @@ def repeat(
         return latest, None
     belief = flaky.believe(flaky.candidates(size, marks(latest)), tallies)
     position = flaky.next_run(belief, tallies)
-    if position is None or len(results.known) >= flaky.MOST_RUNS:
+    lost = sum(each.outcome is Outcome.UNAVAILABLE for each in results.known.values())
+    if position is None or len(results.known) >= flaky.MOST_RUNS or lost > _MOST_LOST_RUNS:
         return latest, belief
     raise Wanted([Rerun(position, len(results.known))])
 
@@ -75,5 +77,7 @@ def _latest(before: Mapping[int, Result], results: Results[Rerun]) -> dict[int, 
     latest = dict(before)
     for (position, _), result in sorted(results.known.items(), key=lambda entry: entry[0]):
         first = before.get(position, result)
-        latest[position] = replace(result, resolved_afresh=first.resolved_afresh, moved=first.moved)
+        # A repeat that met an outage takes nothing away from the runs before it.
+        if result.outcome.is_decisive or position not in latest:
+            latest[position] = replace(result, resolved_afresh=first.resolved_afresh, moved=first.moved)
     return latest

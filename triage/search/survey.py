@@ -85,7 +85,9 @@ class _Survey:
             # One slow run of a cheap release would hide the step.
             for position in self.measured:
                 self._rerun(position, unless=len(self.samples(position)) > 1)
-        while doubtful := next((p for p in transitions(marks(best)) if not self._settle(*p).is_step), None):
+        while doubtful := next(
+            (p for p in transitions(marks(best)) if not self._is_boundary(best, *p)), None
+        ):
             nearer = min(doubtful, key=lambda n: (self._is_reporter(n), abs(log(self.figure(n) / line))))
             best[nearer] = in_between(best[nearer])
         steps |= {pair: self._settle(*pair) for pair in transitions(marks(best))}
@@ -135,6 +137,14 @@ class _Survey:
         self._rerun((first, second)[found.due], unless=found.is_step is not None or found.pairs >= MOST_PAIRS)
         self.is_unclear |= found.is_step is None
         return found
+
+    def _is_boundary(self, best: Mapping[int, Result], low: int, high: int) -> bool:
+        """Over several releases, small differences add up, so there the whole factor is asked for."""
+        found = self._settle(low, high)
+        is_spread = any(n in best and best[n].cause is Cause.IN_BETWEEN for n in range(low + 1, high))
+        return bool(found.is_step) and not (
+            is_spread and max(found.ratio, 1 / found.ratio) < self.scale.factor
+        )
 
     def _cheapest(self) -> int | None:
         """A release that costs clearly less than the reporter's."""

@@ -14,7 +14,8 @@ _MOST_SHOWN = 12
 
 def learn(reported: Reported) -> list[Hang]:
     if reported.run.exit_status is not None:
-        raise CannotLearn(f"it ends by itself, after {reported.run.seconds:.1f} s")
+        hint = ". If that is too long, ask with --symptom slow" * (reported.run.seconds > 1)
+        raise CannotLearn(f"it ends by itself, after {reported.run.seconds:.1f} s{hint}")
     return [_place(reported.run)]
 
 

@@ -37,6 +37,7 @@ def judge(symptom: NotInstalled, observation: Observation) -> Judgement:
 
 def error_text(log: str) -> str:
     """The end of the installer's account, without its hints."""
-    lines = [line for line in log.partition("\nhint:")[0].splitlines() if line.strip(" ^~")][-_MOST_LINES:]
+    account = log[max(log.find("error:"), 0) :].partition("\nhint:")[0]
+    lines = [line for line in account.splitlines() if line.strip(" ^~")][-_MOST_LINES:]
     margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
     return "\n".join(line[margin:][:300] for line in lines)

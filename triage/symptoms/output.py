@@ -119,9 +119,23 @@ def _comparable(symptom: Output, run: Observation) -> list[str]:
         return [*symptom.lines[number : number + 1], *moved]
 
     return [
-        next((each for each in candidates(n) if _fits(each, line, symptom.tolerance)), line)
+        next((each for each in candidates(n) if _fits(each, line, symptom.tolerance)), None)
+        or _partly_open("".join(symptom.lines[n : n + 1]), line)
         for n, line in enumerate(lines)
     ]
+
+
+def _partly_open(known: str, line: str) -> str:
+    """A line that has really changed, still without the words that stand where the reporter's vary."""
+    ours, theirs = _WORD.findall(known), _WORD.findall(line)
+    if VARIES not in ours or len(ours) + len(theirs) > _MOST_COMPARED:
+        return line
+    for _, start, end, their_start, their_end in difflib.SequenceMatcher(None, ours, theirs).get_opcodes():
+        if end - start == their_end - their_start:
+            pairs = zip(ours[start:end], theirs[their_start:their_end], strict=True)
+            theirs[their_start:their_end] = [VARIES if word == VARIES else own for word, own in pairs]
+    words = iter(theirs)
+    return _WORD.sub(lambda _: next(words), line)
 
 
 def _fits(known: str, line: str, tolerance: float) -> bool:
