@@ -125,3 +125,10 @@ def test_a_slow_test_suite_is_put_on_the_package_in_which_its_time_goes(triage, 
     finding = triage.json("bisect", "--symptom", "slow", "--", "pytest")
     assert (finding["axes"][0]["package"], ranges(finding)) == ("lib", [("1.0", "1.1", "1.1", None)])
     assert triage.query('SELECT 1 FROM locks WHERE packages LIKE \'%"aside": "1.0"%\'') == []
+
+
+def test_a_window_in_which_all_is_well_does_not_clear_the_reporter(triage, releases):
+    releases("pass", "pass", "return b'x' * 10**8")
+    triage.scenario("lib==1.2")
+    finding = triage.json("bisect", "bug", "--symptom", "memory", "--range", "<1.2")
+    assert finding["headline"] == "it shows as reported, but not in the releases of lib that were run"

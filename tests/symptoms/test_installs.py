@@ -34,6 +34,8 @@ def test_a_failed_build_is_put_on_the_release_and_on_the_tool_that_builds_it(tri
     assert finding["excerpt"].endswith("AttributeError: module 'maker' has no attribute 'sources'")
     # The wheel that the old tool built must not make a later installation seem to work.
     assert triage.json("run", "unbuilt")["outcome"] == "bug"
+    triage.write("freeze.txt", "lib==1.2\nmaker==1.0")
+    assert triage.json("check", "freeze.txt", status=1)["answer"] == "affected"
     triage.virtualenv()
     variables = triage.env | {"PATH": f"{os.path.dirname(find_uv_bin())}:{triage.env['PATH']}"}
     subprocess.run(

@@ -88,7 +88,7 @@ class Asked:
         options = {"timeout": self.timeout, "flaky": repeat, "symptom": sought}
         changed = subject.options.model_copy(update={name: value for name, value in options.items() if value})
         declared = sought.declared if sought and sought.kind == "error" else None
-        typed_kind = ("--symptom", self.symptom) if self.symptom else ()
+        typed_kind = ("--symptom", self.symptom) if self.symptom and self.symptom != "error" else ()
         return replace(subject, options=changed, symptom=declared, typed=(*typed_kind, *subject.typed))
 
     def _sought(self, own: "SymptomTable | None") -> "SymptomTable | None":

@@ -41,7 +41,9 @@ from triage.releases.evidence import Evidence
 
 def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
     prober, locks, baselines = bench.prepare(subject)
-    finding, to_keep = until_settled(prober, partial(_answer, bench, prober, locks, baselines, question))
+    finding, to_keep = until_settled(
+        prober, partial(_answer, bench, prober, locks, baselines, baselines.reporter, question)
+    )
     finding = replace(finding, repeats=prober.repeats)
     if to_keep:
         kept = replace(to_keep, scenario=prober.id, saved=to_keep.saved and not question.private)
@@ -50,11 +52,11 @@ def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
 
 
 def _answer(
-    bench: Workbench, prober: Prober, locks: Locks, baselines: Baselines, question: Question
+    bench: Workbench, prober: Prober, locks: Locks, baselines: Baselines, base: Baseline, question: Question
 ) -> tuple[Finding, Finding | None]:
     """The finding, and what is to be stored of it."""
     subject = prober.subject
-    upstreams, base = bench.upstreams(subject, question.repositories), baselines.reporter
+    upstreams = bench.upstreams(subject, question.repositories)
     named = question.packages or list(question.repositories) or list(subject.options.axes or ())
     good, bad = with_packages(prober, locks, base, (question.good, question.bad), named)
     if isinstance(good, AtBranch) or isinstance(bad, AtBranch):
@@ -71,44 +73,27 @@ def _answer(
     finding = outline(subject, prober.id, base.summary, reported, prober.symptom)
     earlier = earlier if earlier and earlier.runs_since == prober.trust.since else None
     known = earlier.axes if earlier and is_same_setting(earlier, finding) else ()
+    needs_a_gpu = subject.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE
     if isinstance(locks, UnresolvedLocks) and prober.sighting:
         search = InstallationSearch(prober, locks, bench.evidence, base, question)
         axes = search.axes(plans, known)
         finding = outline(subject, prober.id, base.summary, reported, prober.symptom, axes)
         finding = replace(finding, options=tuple(search.options(axes)))
-    elif prober.symptom and not (
-        subject.options.gpu == "required" and reported.outcome is Outcome.UNAVAILABLE
-    ):
+    elif prober.symptom and not needs_a_gpu:
         working = _try_good(prober, baselines, base, good) if good and prober.sighting else None
-        is_named = bool(plans and (not working or question.packages or isinstance(good, AtRelease)))
-
-        def search_axes() -> Searched:
-            if is_named:
-                return _search_named(prober, locks, bench.evidence, base, plans, known), []
-            return search_unnamed(prober, locks, bench.evidence, base, question, working, known)
-
-        is_measured = isinstance(prober, MeasuringProber)
-        axes, cleared = (
-            search_parts(prober, search_axes, is_named=is_named)
-            if isinstance(prober, MeasuringProber)
-            else search_axes()
-        )
+        axes, cleared = _search(prober, locks, bench.evidence, base, question, plans, working, known)
         if question.commits or question.head:
             trace = partial(trace_to_commits, prober, locks, bench.evidence, upstreams, base)
             axes = [trace(axis, commits=question.commits, head=question.head) for axis in axes]
-        # Several tests may have failed, and the search has settled on one of their symptoms.
-        reported = (
-            reported.lock and (subject.is_command or is_measured) and prober.known(reported.lock)
-        ) or reported
-        if is_measured:
+        # Of several failing tests, or of the work and the imports, the search has settled on one.
+        if reported.lock and (subject.is_command or reported.measure):
+            reported = prober.known(reported.lock) or reported
+        if reported.measure:
             reported, axes, cleared = without_a_step(prober, reported, axes, cleared)
         finding = outline(subject, prober.id, base.summary, reported, prober.symptom, axes, cleared)
         finding = _with_cures(prober, locks, base, question, finding)
-        if (
-            not (subject.scenario or plans or subject.watch)
-            and finding.options
-            and finding.options[0].observation
-        ):
+        is_cured = finding.options and finding.options[0].observation
+        if is_cured and not (subject.scenario or plans or subject.watch):
             finding = with_remaining_failures(
                 prober, locks, baselines, bench.evidence, base, question, finding, known
             )
@@ -147,6 +132,28 @@ def _try_good(prober: Prober, baselines: Baselines, base: Baseline, good: Side) 
     return None
 
 
+def _search(
+    prober: Prober,
+    locks: Locks,
+    evidence: Evidence,
+    base: Baseline,
+    question: Question,
+    plans: Sequence[AxisPlan],
+    working: Result | None,
+    known: Sequence[Axis],
+) -> Searched:
+    is_named = bool(plans and (not working or question.packages or isinstance(question.good, AtRelease)))
+
+    def search() -> Searched:
+        if is_named:
+            return _search_named(prober, locks, evidence, base, plans, known), []
+        return search_unnamed(prober, locks, evidence, base, question, working, known)
+
+    return (
+        search_parts(prober, search, is_named=is_named) if isinstance(prober, MeasuringProber) else search()
+    )
+
+
 def _search_named(
     prober: Prober,
     locks: Locks,
@@ -171,7 +178,7 @@ def _with_cures(
     prober: Prober, locks: Locks, base: Baseline, question: Question, finding: Finding
 ) -> Finding:
     subject, axes = prober.subject, finding.axes
-    crossing = [axis for axis in axes if any(span.boundaries for span in axis.ranges) and subject.scenario]
+    crossing = [axis for axis in axes if axis.has_boundary and subject.scenario]
     finding = replace(
         finding,
         grids=tuple(_grid(prober, locks, base, question.holds, *pair) for pair in combinations(crossing, 2)),

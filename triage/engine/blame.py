@@ -40,7 +40,9 @@ def blame(
             f"This also looks at the tools that build them: {subject.command_line('bisect')}"
         )
     prober, locks, baselines = bench.prepare(subject)
-    return until_settled(prober, partial(_answer, bench, prober, locks, baselines, good, bad, repositories))
+    return until_settled(
+        prober, partial(_answer, bench, prober, locks, baselines, baselines.reporter, good, bad, repositories)
+    )
 
 
 def _answer(
@@ -48,6 +50,7 @@ def _answer(
     prober: Prober,
     locks: Locks,
     baselines: Baselines,
+    base: Baseline,
     good: Side | None,
     bad: Side | None,
     repositories: Mapping[str, str],
@@ -63,7 +66,6 @@ def _answer(
             subject.name, tuple(culprits), prober.probes, headline, tuple(prober.notes), prober.repeats
         )
 
-    base = baselines.reporter
     good, bad = with_packages(prober, locks, base, (good, bad), list(repositories))
     if isinstance(good, AtBranch) or isinstance(bad, AtBranch):
         failing, axis = between_branches(

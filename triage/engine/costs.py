@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from math import sqrt
+from itertools import chain
+from math import inf, sqrt
 
 from triage.engine.drive import drive
 from triage.engine.measuring import MeasuringProber
@@ -83,32 +84,29 @@ def without_a_step(
     prober: Prober, reported: Result, axes: Sequence[Axis], cleared: Sequence[str]
 ) -> tuple[Result, list[Axis], list[str]]:
     """Where no release costs clearly less, none is bad."""
-    if _has_boundary(axes):
+    if any(cell.outcome.is_good for axis in axes for cell in axis.cells.values()):
         return reported, list(axes), list(cleared)
-    has_compared = cleared or any(
-        sum(bool(cell.measure) for cell in axis.cells.values()) > 1 for axis in axes
-    )
+    figures = [[cell.measure.value for cell in axis.cells.values() if cell.measure] for axis in axes]
+    has_compared = cleared or any(each[1:] for each in figures)
     if _TOO_NOISY in prober.notes or not has_compared:
         reason = "the runs are too noisy to tell" if has_compared else "no other release could be measured"
         return in_between(reported, reason), [], []
-    scale = Scale.of(prober.symptom) if isinstance(prober.symptom, Cost) else None
-    figures = [cell.measure.value for axis in axes for cell in axis.cells.values() if cell.measure]
-    if (
-        scale
-        and reported.measure
-        and figures
-        and reported.measure.value > scale.suspect * max(min(figures), scale.floor)
-    ):
+    assert isinstance(prober.symptom, Cost)
+    scale, least = Scale.of(prober.symptom), min(chain(*figures), default=inf)
+    if reported.measure and reported.measure.value > scale.suspect * max(least, scale.floor):
         prober.notes.add(
             f"Some releases take a little less. --factor {scale.suspect:.3g} looks for smaller steps."
         )
-    if cleared:
-        prober.notes.add(f"Other releases were run of {', '.join(cleared)}.")
+    asked = prober.subject.command_line("blame", "--good", "DATE")
+    searched = ", ".join(cleared or [axis.package for axis in axes])
+    prober.notes.add(
+        f"Releases of {searched} were run. If it once took less, `{asked}` looks at all that changed."
+    )
     return labelled(reported, is_good=True), list(map(_all_good, axes)), []
 
 
 def _has_boundary(axes: Sequence[Axis]) -> bool:
-    return any(span.boundaries for axis in axes for span in axis.ranges)
+    return any(axis.has_boundary for axis in axes)
 
 
 def _at_boundaries(axis: Axis) -> list[Jump]:

@@ -47,9 +47,10 @@ class InstallationSearch:
         failing = [name for name in self._seen.not_installed if name in asked][:_MOST_PACKAGES]
         plan = partial(AxisPlan, holds=question.holds, full=question.full, prereleases=question.prereleases)
         axes = together(search, [plan(name) for name in (*failing, PYTHON) if name not in question.holds])
-        tool = next(filter(_has_boundary, (self._tool_axis(each, known) for each in self._tools())), None)
+        tools_axes = (self._tool_axis(each, known) for each in self._tools())
+        tool = next((axis for axis in tools_axes if axis.has_boundary), None)
         ordered = sorted([*axes, *filter(None, [tool])], key=lambda axis: axis.package == PYTHON)
-        return [axis for axis in ordered if _has_boundary(axis) or axis.package in failing[:1]]
+        return [axis for axis in ordered if axis.has_boundary or axis.package in failing[:1]]
 
     def options(self, axes: Sequence[Axis]) -> list[Option]:
         holds, packages = self._question.holds, [axis for axis in axes if not axis.is_build_tool]
@@ -127,7 +128,3 @@ class InstallationSearch:
         before = [each.version for each in usable if each.version.major < used.major]
         then = [each.version for each in usable if day and each.uploaded and each.uploaded < day]
         return list(dict.fromkeys([*before[-1:], *(then[-1:] or [each.version for each in usable[:1]])]))
-
-
-def _has_boundary(axis: Axis) -> bool:
-    return any(span.boundaries for span in axis.ranges)

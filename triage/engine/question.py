@@ -66,7 +66,7 @@ def plan_axes(
         raise BadInput(f"{both.pop()} cannot be both held and searched. Leave out its --hold.")
     if not (names or subject.is_command or subject.kind == "install"):
         raise BadInput(
-            f"{subject.typed[0]}: there is no package to search. Pin one in its dependencies, or give --package."
+            f"{subject.typed[-1]}: there is no package to search. Pin one in its dependencies, or give --package."
         )
     if question.window is not None and len(names) != 1:
         example = subject.command_line(

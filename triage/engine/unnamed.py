@@ -80,7 +80,7 @@ def search_unnamed(
                 axes.append(
                     replace(search_axis(prober, locks, evidence, base, plan, known), symptom=str(cured[0]))
                 )
-    found = [axis for axis in axes if any(span.boundaries for span in axis.ranges)]
+    found = [axis for axis in axes if axis.has_boundary]
     if not found and prober.is_flaky and not was_flaky:
         # A lucky pass led the search astray. From here on, each pass is confirmed.
         return search_unnamed(prober, locks, evidence, base, question, good, known, quick=quick)

@@ -62,7 +62,7 @@ def _is_past_the_end(axis: Axis, version: Version) -> bool:
 
 
 def standing(finding: Finding, environment: Environment) -> Standing:
-    axes = [axis for axis in finding.axes if axis.ranges]
+    axes = [axis for axis in finding.axes if axis.is_telling]
     versions = environment.versions | ({PYTHON: python} if (python := as_version(environment.python)) else {})
     needed = {*finding.reporter.versions, *(axis.package for axis in axes)} - {PYTHON}
     if len(environment.packages) >= _COMPLETE_LIST and not needed <= environment.packages.keys():

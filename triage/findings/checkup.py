@@ -32,7 +32,7 @@ def check_up(environment: Environment, findings: Sequence[Finding]) -> Checkup:
     standings = [
         (each, standing(each, environment))
         for each in findings
-        if any(axis.ranges and axis.package in environment.packages for axis in each.axes)
+        if any(axis.is_telling and axis.package in environment.packages for axis in each.axes)
     ]
 
     def those(*kinds: str) -> list[Finding]:

@@ -78,7 +78,7 @@ def _plan(
 def _moves(bugs: Sequence[Finding], environment: Environment) -> Iterator[_Move]:
     """To releases that were run and passed, the nearest first on each side."""
     for axis in (
-        axis for bug in bugs for axis in bug.axes if axis.ranges and axis.package in environment.versions
+        axis for bug in bugs for axis in bug.axes if axis.is_telling and axis.package in environment.versions
     ):
         current = Version(environment.versions[axis.package].public)
         moves = [

@@ -26,12 +26,15 @@ _STATES = {
     "output": "it prints the same",
     "hang": "it hangs",
     "install": "it fails to install",
+    "slow": "it is slow",
+    "memory": "it needs that memory",
 }
 
 
 def headline(finding: Finding) -> str:
     check_support(finding)
-    if finding.kind in ("slow", "memory") and finding.reporter.cell.measure:
+    has_boundary = any(axis.has_boundary for axis in finding.axes)
+    if finding.reporter.cell.measure and (has_boundary or finding.reporter.cell.outcome is not Outcome.BUG):
         return cost_headline(finding)
     if finding.kind != "error" and finding.reporter.cell.outcome.is_good and not finding.axes:
         return f"not reproduced: {_ABSENCES.get(finding.kind, 'it passes')} {finding.reporter.place}"

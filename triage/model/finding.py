@@ -192,6 +192,15 @@ class Axis:
     """Where a cost is the symptom: those at the boundaries, and any others."""
     is_build_tool: bool = False
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether the installed release of it can say who has the bug. A build fetches its own tools."""
+        return bool(self.ranges) and not self.is_build_tool
+
+    @property
+    def has_boundary(self) -> bool:
+        return any(span.boundaries for span in self.ranges)
+
     def jump_at(self, boundary: Boundary) -> Jump | None:
         sides = boundary.before, boundary.after
         return next((each for each in self.jumps if (each.before, each.after) == sides), None)

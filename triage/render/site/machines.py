@@ -70,7 +70,7 @@ def search_entry(finding: Finding) -> dict[str, Any]:
                 ],
             }
             for axis in finding.axes
-            if axis.ranges
+            if axis.is_telling
         ],
         "grids": [
             {
