@@ -12,3 +12,10 @@ def test_every_claim_holds_in_its_world(first):
     assert [(each.world.seed, each.false_claims) for each in steady if each.false_claims] == []
     curable = [each for each in steady if each.world.has_a_cure() and not each.world.trouble_rate]
     assert sum(each.has_answered for each in curable) >= 0.85 * len(curable) > 5
+
+
+@pytest.mark.parametrize("seed", [100495, 102343, 107179, 109322])
+def test_a_release_that_is_run_again_still_says_which_pins_gave_way(seed):
+    judged = judge_world(seed)
+    assert judged.world.failure_rate < 1
+    assert judged.false_claims == []

@@ -121,8 +121,9 @@ def search_axis(
         return replace(result, resolved_afresh=afresh, moved=moved)
 
     def rerun(purpose: Purpose, cell: repetition.Rerun) -> Result:
-        if cell.position in results and (lock := results[cell.position].lock):
-            return prober.result(lock, f"{package} {versions[cell.position]}, again", purpose=purpose)
+        if (first := results.get(cell.position)) and first.lock:
+            again = prober.result(first.lock, f"{package} {versions[cell.position]}, again", purpose=purpose)
+            return replace(again, resolved_afresh=first.resolved_afresh, moved=first.moved)
         results[cell.position] = probe(Step(cell.position))
         return results[cell.position]
 

@@ -1,7 +1,6 @@
 """Strategies that run releases again: to confirm a boundary, and to place one for a flaky subject."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from triage.model.observation import Outcome, Result
@@ -76,8 +75,7 @@ def repeat(
 def _latest(before: Mapping[int, Result], results: Results[Rerun]) -> dict[int, Result]:
     latest = dict(before)
     for (position, _), result in sorted(results.known.items(), key=lambda entry: entry[0]):
-        first = before.get(position, result)
         # A repeat that met an outage takes nothing away from the runs before it.
         if result.outcome.is_decisive or position not in latest:
-            latest[position] = replace(result, resolved_afresh=first.resolved_afresh, moved=first.moved)
+            latest[position] = result
     return latest
