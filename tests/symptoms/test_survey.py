@@ -18,8 +18,8 @@ from triage.search.history import History, marks, transitions
 from triage.search.survey import REPORTER, survey
 
 
-def search(costs, start, seed=0, noise=0.08):
-    """A cost of None is a release that fails."""
+def search(costs, start, seed=0, noise=0.08, lucky=()):
+    """A cost of None is a release that fails. The `lucky` runs of the reporter's meet an idle machine."""
     chance, samples, state = random.Random(seed), {}, {"runs": 0, "speed": 1}
 
     def run(position):
@@ -31,6 +31,7 @@ def search(costs, start, seed=0, noise=0.08):
         if chance.random() < 0.08:
             state["speed"] = 1 + chance.random() * 5 * noise
         value = costs[position] * state["speed"] * exp(chance.gauss(0, noise))
+        value *= 0.7 if position == start and len(samples.get(position, ())) in lucky else 1
         moment = datetime(2024, 1, 1, tzinfo=UTC) + timedelta(seconds=state["runs"])
         samples[position] = (*samples.get(position, ()), Sample(moment, value))
         return Result(Outcome.BUG, lock, samples=samples[position], runs=len(samples[position]))
@@ -46,6 +47,11 @@ def test_a_step_is_placed_exactly(factor, most_runs):
     trials = [(n % 19 + 1, search([1] * (n % 19 + 1) + [factor] * (19 - n % 19), 19, n)) for n in range(60)]
     assert sum(found == [(step - 1, step)] for step, (found, _, _) in trials) >= 57
     assert sum(runs for _, (*_, runs) in trials) <= most_runs * len(trials)
+
+
+@pytest.mark.parametrize("lucky", [{0}, {0, 1}])
+def test_a_few_quick_runs_of_the_reporters_do_not_hide_the_step(lucky):
+    assert search([1] * 15 + [1.5], 15, noise=0.01, lucky=lucky)[0] == [(14, 15)]
 
 
 def test_noise_alone_makes_no_boundary():

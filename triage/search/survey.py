@@ -8,10 +8,10 @@
 Single runs only steer. Every boundary is a comparison of its own two sides.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -28,6 +28,8 @@ REPORTER = -1
 """The position of the reporter's environment, which need not lie on the axis."""
 _MOST_RERUNS = 300
 _MOST_PAIRS_TO_STEER = 6
+# Noise comes in spells, so a few pairs can agree on half of a real step.
+_PAIRS_TO_DISMISS = 8
 _MOST_UNTESTABLE = 8
 # A step that adds less than this share of the reporter's cost is of no interest.
 _TELLING_SHARE = 0.05
@@ -70,11 +72,14 @@ class _Survey:
     def answer(self) -> Surveyed:
         scale, reference, cheapest = self.scale, self.figure(REPORTER), self._cheapest()
         line = sqrt(reference * self.figure(cheapest)) if cheapest is not None else 0
-        if cheapest is not None and reference / self.figure(cheapest) < scale.factor**2:
+        if cheapest is not None and self._is_faint:
             for position in self.measured:
                 self._run_beside_reporter(position, line)
         best = self._bisected(line)
-        steps = {pair: found for pair in self._suspected(best) if (found := self._settle(*pair)).is_step}
+        steps = self._steps(self._suspected(best))
+        if cheapest is not None and self._is_faint and not steps:
+            # Noise may have made a step look small, so "a drift" takes a comparison across every gap.
+            steps = self._steps(pair for pair in pairwise(self.measured) if self._settle(*pair).is_step)
         if through_steps := self._line_through(steps):
             best = self._bisected(line := through_steps)
         elif cheapest is not None:
@@ -82,9 +87,9 @@ class _Survey:
                 if self.figure(cheapest) * scale.suspect < self.figure(position) < reference / scale.suspect:
                     best[position] = in_between(best[position])
         else:
-            # One slow run of a cheap release would hide the step.
-            for position in self.measured:
-                self._rerun(position, unless=len(self.samples(position)) > 1)
+            # A few slow runs of a cheap release would hide the step, so "none" takes a comparison too.
+            for position in filterfalse(self._is_reporter, self.measured):
+                self._settle(REPORTER, position)
         while doubtful := next(
             (p for p in transitions(marks(best)) if not self._is_boundary(best, *p)), None
         ):
@@ -105,6 +110,11 @@ class _Survey:
     @cached_property
     def measured(self) -> dict[int, Result]:
         return {n: each for n, each in sorted(self.bisection.best(self._latest).items()) if each.samples}
+
+    @cached_property
+    def _is_faint(self) -> bool:
+        """Whether the whole contrast is so low that noise could hide or spread a step."""
+        return all(self.figure(REPORTER) / self.figure(n) < self.scale.factor**2 for n in self.measured)
 
     def _fullest(self, result: Result) -> Result:
         alike = (each for each in self.known.values() if each.lock == result.lock)
@@ -134,7 +144,11 @@ class _Survey:
 
     def _settle(self, first: int, second: int) -> Comparison:
         found = self._compare(first, second)
-        self._rerun((first, second)[found.due], unless=found.is_step is not None or found.pairs >= MOST_PAIRS)
+        is_middling = self._is_faint and abs(log(found.ratio)) >= log(self.scale.suspect)
+        enough = (
+            MOST_PAIRS if found.is_step is None else _PAIRS_TO_DISMISS * (is_middling and not found.is_step)
+        )
+        self._rerun((first, second)[found.due], unless=found.pairs >= enough)
         self.is_unclear |= found.is_step is None
         return found
 
@@ -169,16 +183,24 @@ class _Survey:
         }
         return self.bisection(Results(judged))
 
+    def _steps(self, gaps: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Comparison]:
+        """Each gap is halved until nothing is left to run in it, and then its sides are compared."""
+        steps = {}
+        for low, high in gaps:
+            unrun = [n for n in range(low + 1, high) if Step(n) not in self.known]
+            if unrun and high - low - len(unrun) <= _MOST_UNTESTABLE:
+                raise Wanted([Step(unrun[len(unrun) // 2])])
+            if not unrun and (found := self._settle(low, high)).is_step:
+                steps[low, high] = found
+        return steps
+
     def _suspected(self, best: Mapping[int, Result]) -> Iterator[tuple[int, int]]:
-        """Neighbours with nothing left to run between them, whose figures differ as across a step."""
+        """Neighbours whose figures differ as across a step."""
         for low, high in pairwise(self.measured):
             cheaper, dearer = sorted((self.figure(low), self.figure(high)))
             least = self.scale.least if best[low].outcome is best[high].outcome else self.scale.suspect
             if dearer / cheaper >= least and dearer - cheaper >= _TELLING_SHARE * self.figure(REPORTER):
-                unrun = [n for n in range(low + 1, high) if Step(n) not in self.known]
-                if unrun and high - low - len(unrun) <= _MOST_UNTESTABLE:
-                    raise Wanted([Step(unrun[len(unrun) // 2])])
-                yield from [(low, high)] * (not unrun)
+                yield low, high
 
     def _line_through(self, steps: Mapping[tuple[int, int], Comparison]) -> float | None:
         """Through the highest step that leads up to about the reporter's cost. A small one yields to a large."""
