@@ -15,10 +15,10 @@ ANSWERS = {
 
 
 def measure(folder: Path) -> Rows:
-    yield "Scenario", "Releases", "Right", "Probes"
+    yield "Scenario", "Releases", "Right", "Probes", "Repeats"
     for name, answer in ANSWERS.items():
         finding = Triage(folder)(
             "bisect", SCENARIOS / f"{name}.py", "--package", "transformers", "--no-latest"
         )
         right = "yes" if ranges(finding) == answer else f"no: {ranges(finding)}"
-        yield name, len(finding["axes"][0]["releases"]), right, finding["probes"]
+        yield name, len(finding["axes"][0]["releases"]), right, finding["probes"], finding["repeats"]

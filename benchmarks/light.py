@@ -11,7 +11,7 @@ CASES = Path(__file__).with_name("cases")
 
 
 def measure(folder: Path) -> Rows:
-    yield "Axis", "Releases", "Right", "Probes", "Time, warm"
+    yield "Axis", "Releases", "Right", "Probes", "Repeats", "Time, warm"
     triage, counts = Triage(folder), []
     for axis in tomllib.loads((CASES / "answers.toml").read_text())["axis"]:
         holds = [f"--hold={pin}" for pin in axis.get("hold", ())]
@@ -31,5 +31,6 @@ def measure(folder: Path) -> Rows:
         found = [[side or "" for side in span] for span in ranges(finding)]
         right = "yes" if found == axis["ranges"] else f"no: {found}"
         counts.append(finding["probes"])
-        yield axis["package"], len(finding["axes"][0]["releases"]), right, counts[-1], f"{cost.seconds:.1f} s"
-    yield "median", "", "", median(counts), ""
+        size = len(finding["axes"][0]["releases"])
+        yield axis["package"], size, right, counts[-1], finding["repeats"], f"{cost.seconds:.1f} s"
+    yield "median", "", "", median(counts), "", ""

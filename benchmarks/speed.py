@@ -73,11 +73,11 @@ def _nox_matrix(cells: dict[str, Any], folder: Path) -> list[str]:
 
 
 def measure(folder: Path) -> Rows:
-    def row(name: str, found: object, probes: int, cost: Cost) -> tuple[object, ...]:
+    def row(name: str, found: object, runs: int, cost: Cost) -> tuple[object, ...]:
         return (
             name,
             "yes" if found == ANSWER else f"no: {found}",
-            probes,
+            runs,
             f"{cost.seconds:.1f} s",
             f"{cost.disk / 1e6:,.0f} MB",
         )
@@ -89,7 +89,7 @@ def measure(folder: Path) -> Rows:
         install(cell, folder / "plain")
     shutil.rmtree(folder / "plain")
 
-    yield "Way", "Right", "Probes", "Time", "Peak disk, besides downloads"
+    yield "Way", "Right", "Runs", "Time", "Peak disk, besides downloads"
     for name, is_cold, options in (
         ("cold", True, ()),
         ("warm", False, ()),
@@ -102,7 +102,9 @@ def measure(folder: Path) -> Rows:
                 finding = triage(*QUESTION, *options)
             costs.append(cost)
         middle = sorted(costs, key=lambda each: each.seconds)[_REPEATS // 2]
-        yield row(f"triage, {name}", list(chain(*ranges(finding))), finding["probes"], middle)
+        yield row(
+            f"triage, {name}", list(chain(*ranges(finding))), finding["probes"] + finding["repeats"], middle
+        )
     with costing(folder) as cost:
         found, steps = _plain_bisection(cells, axis["start"], folder / "plain")
     yield row("plain bisection", found, steps, cost)
