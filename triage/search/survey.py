@@ -28,9 +28,10 @@ REPORTER = -1
 """The position of the reporter's environment, which need not lie on the axis."""
 _MOST_RERUNS = 300
 _MOST_PAIRS_TO_STEER = 6
-# Noise comes in spells, so a few pairs can agree on half of a real step.
-_PAIRS_TO_DISMISS = 8
+# Noise comes in spells, so a few pairs can agree on hiding a small step, or on half of it.
+_PAIRS_TO_DISMISS = 4
 _MOST_UNTESTABLE = 8
+_LEAST_AGREEMENT = 0.6
 # A step that adds less than this share of the reporter's cost is of no interest.
 _TELLING_SHARE = 0.05
 
@@ -80,6 +81,8 @@ class _Survey:
         if cheapest is not None and self._is_faint and not steps:
             # Noise may have made a step look small, so "a drift" takes a comparison across every gap.
             steps = self._steps(pair for pair in pairwise(self.measured) if self._settle(*pair).is_step)
+        for pair, found in steps.items():
+            self._reconcile(pair, found)
         if through_steps := self._line_through(steps):
             best = self._bisected(line := through_steps)
         elif cheapest is not None:
@@ -144,10 +147,9 @@ class _Survey:
 
     def _settle(self, first: int, second: int) -> Comparison:
         found = self._compare(first, second)
-        is_middling = self._is_faint and abs(log(found.ratio)) >= log(self.scale.suspect)
-        enough = (
-            MOST_PAIRS if found.is_step is None else _PAIRS_TO_DISMISS * (is_middling and not found.is_step)
-        )
+        enough = MOST_PAIRS if found.is_step is None else 0
+        if found.is_step is False and self._is_faint:
+            enough = MOST_PAIRS if abs(log(found.ratio)) >= log(self.scale.suspect) else _PAIRS_TO_DISMISS
         self._rerun((first, second)[found.due], unless=found.pairs >= enough)
         self.is_unclear |= found.is_step is None
         return found
@@ -175,6 +177,13 @@ class _Survey:
         is_clear = found.pairs > 1 and abs(log(self.figure(position) / line)) > found.error
         is_done = is_clear or found.pairs >= _MOST_PAIRS_TO_STEER or self._is_reporter(position)
         self._rerun((REPORTER, position)[found.due], unless=is_done)
+
+    def _reconcile(self, sides: tuple[int, int], step: Comparison) -> None:
+        """Where the figures do not show a step that was confirmed, they rest on too few runs."""
+        if log(self.figure(sides[1]) / self.figure(sides[0])) / log(step.ratio) < _LEAST_AGREEMENT:
+            for side in filterfalse(self._is_reporter, sides):
+                found = self._compare(REPORTER, side)
+                self._rerun((REPORTER, side)[found.due], unless=found.pairs >= MOST_PAIRS)
 
     def _bisected(self, line: float) -> dict[int, Result]:
         judged = {
