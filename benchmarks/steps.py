@@ -29,15 +29,14 @@ _WORK = {
     "slow": "def work():\n    for n in range(int({} * 2_000_000)):\n        n * n\n",
     "memory": "def work():\n    return b'x' * int({} * 60e6 - 10e6)\n",
 }
-# Memory hardly varies from run to run, so it takes fewer searches to judge.
 _TRIALS = (
     ("error", 1, 10),
     ("slow", 5, 10),
     ("memory", 5, 10),
     ("slow", 1.5, 100),
     ("slow", 1, 100),
-    ("memory", 1.5, 30),
-    ("memory", 1, 30),
+    ("memory", 1.5, 100),
+    ("memory", 1, 100),
 )
 
 
