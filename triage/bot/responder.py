@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from triage.bot.commenter import BISECTED, Commenter
 from triage.findings.cures import fitted_options
 from triage.findings.matching import match_report
+from triage.intake.markup import read_markdown
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput
 from triage.model.files import digest
@@ -17,7 +18,6 @@ from triage.model.settings import Settings
 from triage.render.comment import Section, render_comment
 from triage.store.findings import Findings
 from triage.store.queue import Queue, Queued
-from triage.symptoms.lines import read_lines
 from triage.trackers.protocol import Comment, Event, Gone, Issue
 
 _COMMAND = re.compile(
@@ -34,7 +34,7 @@ _OLDEST_COMMAND = timedelta(days=2)
 def command_in(body: str) -> list[str] | None:
     """The flags of a `/triage bisect` on a line of its own, and not in a quotation or a code block."""
     unquoted = "\n".join(line for line in body[:20_000].splitlines() if not line.lstrip().startswith(">"))
-    found = _COMMAND.search("\n".join(line.text for line in read_lines(unquoted) if not line.block))
+    found = _COMMAND.search("\n".join(line.text for line in read_markdown(unquoted) if not line.block))
     return found[1].replace("=", " ").split() if found else None
 
 

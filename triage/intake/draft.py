@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from triage.intake.report import imported_modules
+from triage.intake.code import imported_modules
 from triage.model.environment import as_version
 from triage.model.errors import BadInput
 from triage.model.names import distribution, is_alias_target, is_well_known

@@ -17,7 +17,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from triage.intake.listings import VERSION, Authority, ListingReader, Stated, git_requirement
+from triage.intake.listings import ListingReader
+from triage.intake.stated import VERSION, Authority, Stated, Verdict, git_requirement
 from triage.model.environment import Environment, as_version
 from triage.model.errors import BadInput
 from triage.model.pins import PYTHON, holds_here, name_of, pinned_version
@@ -215,7 +216,7 @@ def _from_lines(
             here = holds_here(requirement.marker, extras.python)
             marked.append((Stated(name_of(requirement), str(version), Authority.TOOL), here))
         elif (listed := reader.read(bare)) is not None:
-            yield from listed
+            yield from (each for each in listed if each.package and each.verdict is not Verdict.EARLIER)
         elif requirement and requirement.specifier:
             unpinned.append(name_of(requirement))
         elif re.match(r"[\w.-]+\s*==", bare):

@@ -1,123 +1,171 @@
-"""Versions in sentences, and whether the writer has them or says that they work."""
+"""Versions in a paragraph, and whether the writer has them, says that they work, or tried them in vain."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
-from triage.intake.listings import GIT_URL, NAME, VERSION, Authority, Stated, git_requirement
-from triage.model.names import distribution, is_machine_part, is_well_known, may_be_package
-from triage.model.pins import PYTHON
+from triage.intake.mentions import Mention, find_mentions
+from triage.intake.stated import Authority, Stated, Verdict
+from triage.intake.verdicts import DOWNGRADE, TRIAL, UPGRADE, is_bare_denial, is_own, outcome, verdict_of
+from triage.model.environment import as_version
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!vs\.)\s+|\n")
 _CLAUSE_START = re.compile(
-    r",? (?=(?:but|whereas|while|however|until|yet|though|although)\b)|, (?=(?:and |so )?(?:it|this|now|I|we|which)\b)"
-    r"|,? (?=and (?:it |now |then |is )?(?:broke|breaks?|fail|crash|stop|not|does))|(?<=works), |(?<=fine), "
-    r"|,? (?=(?:before|after) (?:I |we )?(?:upgrad|updat))| (?=\((?:work|was fine))",
+    r"(?P<contrast>;|\b(?:but|whereas|while|however|yet|though|although|unlike|until)\b)"
+    r"|[,()]|\b(?:and|so|because|then|before|after|since)\b| [-–—] ",
     re.IGNORECASE,
 )
-_WORKS = re.compile(
-    r"\b(work(s|ed|ing)?|fine|ok|passe[sd]|succeeds|(known|last)[ -]good|downgrad\w+|revert\w+|roll(ed|ing) back"
-    r"|(going|went) back|fixe[sd] it|solve[sd]|go(es)? away|went away|no (problem|error|issue)s?"
-    r"|(does ?n.?t|did ?n.?t|not) (happen|occur))\b",
-    re.IGNORECASE,
-)
-_FAILS = re.compile(
-    r"\b((not|n.t|never|no longer|stop(ped|s)?) (work|help|fix|solve)\w*"
-    r"|broken?|breaks?|fail\w*|crash\w*|still|same error)\b"
-    r"|n.t (work|help|fix)",
-    re.IGNORECASE,
-)
-_HYPOTHETICAL = re.compile(
-    r"\b((not|n.t|never) (yet )?(tried|tested)|requires?|needs?|(fixed|added|deprecated|removed) in|supposed to"
-    r"|should|please|can you|could you|will be)\b|n.t (tried|tested)",
-    re.IGNORECASE,
-)
-_FILLER = (
-    r"(?:\[[\w,-]{1,40}\])?(?:'s)?[ :(=@-]{0,4}"
-    r"(?:(?:patch |library |package )?(?:version|release|ver\.?|is|at|to|from)[ :(=]{1,3}){0,3}"
-)
-_MENTION = re.compile(
-    rf"(?P<url>{GIT_URL})"
-    rf"|(?<![\w.-])(?:py(?:thon)?)(?P<python>[23]\.\d{{1,2}}(?:\.\d{{1,2}})?)(?![\w/\\]|\.\d)"
-    rf"|(?<![\w./\\<>~^!+-])(?<![<>~!]=)(?<![<>~!]= )v?(?P<version>{VERSION})"
-    r"(?![\w%/]|\.[\d*x]| ?(?:s|ms|seconds?|[GMK]i?B|x|times)\b)",
-    re.IGNORECASE,
-)
-_NAME_BEFORE = re.compile(rf"(?<![\w./\\-])({NAME}?){_FILLER}$", re.IGNORECASE)
-_NAME_AFTER = re.compile(rf" (?:(?:version|release) )?of (?:the )?({NAME})")
-_MOVING = re.compile(
-    rf"\b(?:latest|newest) (?:(?:version|release)s? of )?(?P<a>{NAME})"
-    rf"(?: and (?P<b>{NAME})(?![\w-]| (?:from|main|master)\b))?"
-    rf"|(?<![\w./-])(?P<c>{NAME})(?:'s)?[ :(@]{{1,3}}"
-    r"(?:(?:is |installed |built )?(?:from|on|at) )?(?:the |current |git )?"
-    rf"(?=(?P<ref>latest|main|master|source)\b(?! (?:function|process|thread|class|module|code)))"
-    rf"|\b(?P<branch>main|master)(?: branch)? of (?P<d>{NAME})",
-    re.IGNORECASE,
-)
+_LONGEST_SENTENCE = 2000
 
 
-class ProseReader:
-    def __init__(self, in_context: Collection[str]) -> None:
-        """`in_context` are the packages that the report imports or has in its tracebacks."""
-        self._context = in_context
-        self._subject: str | None = None
+@dataclass
+class _Clause:
+    words: str
+    mentions: list[Mention]
+    group: int
+    """A word such as "but" starts a new group. Clauses lend each other their verdicts only within one."""
+    verdict: Verdict
 
-    def read(self, paragraph: str) -> Iterator[Stated]:
-        for sentence in _SENTENCE_END.split(
-            re.sub(r"[`*\"]|(?<![a-z+])https?://\S+", "", paragraph.replace("\\n", " "))
-        ):
-            for clause in _CLAUSE_START.split(sentence):
-                if not _HYPOTHETICAL.search(clause):
-                    yield from self._clause(clause)
 
-    def _is_known(self, name: str) -> bool:
-        return is_well_known(name) or (name in self._context and may_be_package(name))
+def sentences(paragraph: str) -> list[str]:
+    plain = re.sub(r"[`*\"“”]|(?<![a-z+])https?://\S+", "", paragraph.replace("\\n", " "))
+    return [
+        re.sub(" +", " ", each)[:_LONGEST_SENTENCE] for each in _SENTENCE_END.split(plain) if each.strip()
+    ]
 
-    def _clause(self, clause: str) -> Iterator[Stated]:
-        good = bool(_WORKS.search(clause)) and not _FAILS.search(clause)
-        numbered = set()
-        for found in _MENTION.finditer(clause):
-            before, after = (
-                clause[max(found.start() - 90, 0) : found.start()],
-                clause[found.end() : found.end() + 90],
-            )
-            if found["url"]:
-                named = re.search(rf"({NAME}) ?@ ?$", before)
-                name, url = git_requirement(found["url"])
-                numbered.add(name := distribution(named[1]) if named else name)
-                yield Stated(name, url, Authority.PROSE, good)
-            elif found["python"]:
-                yield Stated(PYTHON, found["python"], Authority.PROSE, good)
-            elif package := self._package(before, found["version"], after):
-                numbered.add(package)
-                if package != PYTHON:
-                    self._subject = package
-                # "from 1.2 to 1.3": one has the second, and the first worked if the move was an upgrade.
-                left = re.match(r" ?(to|->|→|=>) ?v?\d", after)
-                downgrade = re.search(r"downgrad|revert|back", clause, re.IGNORECASE)
-                yield Stated(package, found["version"], Authority.PROSE, not downgrade if left else good)
-        for found in _MOVING.finditer(clause):
-            version = (found["ref"] or found["branch"] or "latest").lower().replace("source", "main")
-            for name in (distribution(word) for word in found.group("a", "b", "c", "d") if word):
-                if self._is_known(name) and name not in (PYTHON, *numbered) and not good:
-                    yield Stated(name, version, Authority.PROSE)
 
-    def _package(self, before: str, version: str, after: str) -> str | None:
-        precise = version.count(".") > 1
-        if (following := _NAME_AFTER.match(after)) and may_be_package(name := distribution(following[1])):
-            if precise or self._is_known(name) or before.lower().endswith("version "):
-                return name
-        if preceding := _NAME_BEFORE.search(before):
-            name = distribution(re.sub(r"(?<=[a-z]{3})version$", "", preceding[1]))
-            if self._is_known(name) or (may_be_package(name) and (precise or before.endswith("=="))):
-                return name
-            if is_machine_part(name) or may_be_package(name):
-                return None
-        # "It broke in 13.4.0" is about the package that was last named.
-        return self._subject if precise and preceding else None
+def read_prose(paragraph: str, in_context: Collection[str]) -> list[Stated]:
+    stated = [
+        each
+        for sentence, following in pairwise([*sentences(paragraph), ""])
+        for each in _sentence(sentence, following, in_context)
+    ]
+    return [each for each in stated if each.verdict is not Verdict.HEARSAY]
 
-    def mention(self, text: str) -> None:
-        """Takes a title's package as the subject of versions that name none."""
-        names = (distribution(word) for word in re.findall(NAME, text[:300]))
-        self._subject = next(
-            (name for name in names if self._is_known(name) and name != PYTHON), self._subject
+
+def _sentence(sentence: str, following: str, in_context: Collection[str]) -> Iterator[Stated]:
+    if not (mentions := find_mentions(sentence, in_context)):
+        return
+    clauses = _clauses(sentence, mentions)
+    sequel = Verdict.NONE if find_mentions(following, in_context) else outcome(following)
+    verdicts = {
+        mention: _verdict(clauses, number, sequel, is_question=sentence.endswith("?"))
+        for number, clause in enumerate(clauses)
+        for mention in clause.mentions
+    }
+    for one, other in pairwise(mentions):
+        if move := _move(sentence, one, other):
+            verdicts |= _around_move(*move, verdicts)
+    for mention, verdict in verdicts.items():
+        is_doubtful = not mention.package and mention.version.count(".") < 2
+        yield Stated(mention.package, mention.version, Authority.PROSE, verdict, is_doubtful)
+
+
+def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:
+    starts = [(found.start(), bool(found["contrast"])) for found in _CLAUSE_START.finditer(sentence)]
+    clauses: list[_Clause] = []
+    group, last = 0, Verdict.NONE
+    for (start, is_contrast), (end, _) in pairwise([(0, False), *starts, (len(sentence), False)]):
+        words, group = sentence[start:end], group + is_contrast
+        verdict = verdict_of(words)
+        if verdict is Verdict.NONE and last in (Verdict.GOOD, Verdict.HAS):
+            if is_bare_denial(re.sub(r"^(but|and|though)\b", "", words)):
+                verdict = Verdict.HAS if last is Verdict.GOOD else Verdict.GOOD
+        last = last if verdict is Verdict.NONE else verdict
+        clauses.append(
+            _Clause(words, [each for each in mentions if start <= each.start < end], group, verdict)
         )
+    return clauses
+
+
+def _verdict(clauses: Sequence[_Clause], number: int, sequel: Verdict, *, is_question: bool) -> Verdict:
+    """`sequel` is the outcome in the next sentence, if that names no version of its own."""
+    clause, later = clauses[number], clauses[number + 1 :]
+    lead = " ".join(each.words for each in clauses[: number + 1] if each.group == clause.group)
+    said = _said(clauses, number)
+    is_downgrade, is_trial = bool(DOWNGRADE.search(lead)), bool(TRIAL.search(lead))
+    if is_downgrade or is_trial or UPGRADE.search(lead) or said is Verdict.HEARSAY:
+        # What came of a try is told after it: "X is said to fix it, but I get the same error."
+        results = [outcome(each.words) for each in later if not each.mentions]
+        if (
+            said is not Verdict.HAS
+            and Verdict.IN_VAIN in results
+            and not any(each.mentions for each in later if each.group != clause.group)
+        ):
+            return Verdict.IN_VAIN
+        if said in (Verdict.NONE, Verdict.EARLIER, Verdict.HEARSAY):
+            told = next((each for each in (*results, sequel) if each is not Verdict.NONE), Verdict.NONE)
+            if told in (Verdict.GOOD, Verdict.IN_VAIN) and (
+                said is not Verdict.HEARSAY or is_downgrade or is_trial
+            ):
+                return told
+            if told is Verdict.HAS and is_downgrade and Verdict.HAS in results:
+                return Verdict.IN_VAIN
+    if is_question and said is not Verdict.HAS and not is_own(lead):
+        return Verdict.HEARSAY
+    if said is Verdict.HAS and is_downgrade:
+        return Verdict.IN_VAIN
+    if said is Verdict.GOOD and not is_downgrade and _fails_further_on(later):
+        return Verdict.EARLIER
+    if said not in (Verdict.NONE, Verdict.EARLIER) or not (is_downgrade or is_trial or said is Verdict.NONE):
+        return said
+    if is_downgrade:
+        return Verdict.EARLIER
+    if is_trial:
+        return Verdict.IN_VAIN
+    return Verdict.HAS if is_own(lead) or UPGRADE.search(lead) else Verdict.NONE
+
+
+def _fails_further_on(later: Sequence[_Clause]) -> bool:
+    """In "on 1.2 loading works but saving fails", 1.2 is what the writer has."""
+    rest = " ".join(each.words for each in later)
+    fails = any(each.verdict is Verdict.HAS for each in later) and not any(
+        each.mentions for each in later[-1:]
+    )
+    return fails and not (
+        UPGRADE.search(rest) or re.search(r"\b(now|new\w*|latest|later|anymore|longer)\b", rest)
+    )
+
+
+def _said(clauses: Sequence[_Clause], number: int) -> Verdict:
+    """A clause with no verdict of its own takes a neighbour's."""
+    clause = clauses[number]
+    if clause.verdict is not Verdict.NONE:
+        return clause.verdict
+    before, after = (
+        next((each for each in side if each.group == clause.group and each.verdict is not Verdict.NONE), None)
+        for side in (reversed(clauses[:number]), clauses[number + 1 :])
+    )
+    if after and not after.mentions and after.verdict is not Verdict.HEARSAY:
+        return after.verdict
+    if is_own(clause.words) or UPGRADE.search(clause.words):
+        return Verdict.NONE
+    lender = before or (after if after and after.verdict is not Verdict.HEARSAY else None)
+    return lender.verdict if lender else Verdict.NONE
+
+
+def _move(sentence: str, one: Mention, other: Mention) -> tuple[Mention, Mention] | None:
+    """The version that was left and the one that was taken, in "from 1.2 to 1.3" and its like."""
+    if other.package not in (one.package, ""):
+        return None
+    before, between = sentence[: one.start][-60:], sentence[one.end : other.start]
+    if re.fullmatch(r" ?(-+>|→|=>) ?(\S+ )?", between) or (
+        re.fullmatch(r" to (\S+[ =]+){0,2}", between) and re.search(r"\bfrom (\S+[ =]+){0,2}$", before)
+    ):
+        return one, other
+    if between == " and " and re.search(r"\bbetween (\S+[ =]+){0,2}$", before):
+        return one, other
+    return (other, one) if re.fullmatch(r",? \(?(from|was|previously) (\S+[ =]+){0,2}", between) else None
+
+
+def _around_move(left: Mention, taken: Mention, verdicts: dict[Mention, Verdict]) -> dict[Mention, Verdict]:
+    old, new = as_version(left.version), as_version(taken.version)
+    if verdicts[taken] is Verdict.HEARSAY:
+        return {}
+    if verdicts[taken] is Verdict.IN_VAIN:
+        return {left: Verdict.HAS}
+    is_down = bool(old and new and new < old)
+    if is_down or (verdicts[taken] is Verdict.GOOD and verdicts[left] is Verdict.GOOD):
+        return {left: Verdict.HAS, taken: Verdict.GOOD}
+    return {left: Verdict.GOOD, taken: Verdict.HAS}

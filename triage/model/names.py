@@ -32,7 +32,8 @@ _NOT_PACKAGES = _words("""
     versions license license-expression metadata-version http https tls ssl ip host port loss lr epoch epochs
     step steps accuracy temperature top-p dropout learning-rate time score seed size value result expected actual
     got mean std min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model
-    section chapter figure table line page issue pr python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
+    section chapter figure table line page issue pr server cluster image firmware env environment api diffusion
+    python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
 """)
 _ENGLISH = _words("""
     a about above after against all also am an and any apache are around as at back be because been before below
@@ -45,6 +46,15 @@ _ENGLISH = _words("""
     they this through till to tried try under until up update updated updating upgrade upgraded upgrading use
     used uses using v versus via vs want was we were when where which while will with without work worked
     working works you
+    again almost already although always another anymore anything away became become best came cannot could down each
+    else especially every everything exact exactly finally first gave give gives go goes gone good got he her his how
+    however initially instead keep kept least left let made make makes many may maybe might more most much must namely
+    near neither never newest next nor nothing off oldest once one ones originally other others out own past per
+    possibly probably put rather really recent recently right second set she should some something soon specifically
+    stay stuck take than them therefore things think those though throughout thus today too took towards unless unlike
+    upon us ver vers very went what whereas whether who why within would yes yesterday yet your
+    bad bug bump change downgrades edit error example feature fix happens jump move note occurs pins problem regression
+    reproduce revert roll rollback setup start starts switch test tests updates upgrades workaround
 """)
 # Only these are believed beside a bare two-part number, as in "numpy 2.0". Any name is beside "2.0.1".
 _WELL_KNOWN = _words("""
@@ -55,7 +65,7 @@ _WELL_KNOWN = _words("""
     pyarrow pydantic pytest pyyaml ray redis requests rich safetensors scikit-image scikit-learn scipy seaborn
     sentencepiece setuptools spacy sphinx sqlalchemy starlette statsmodels streamlit sympy tensorflow timm
     tokenizers torch torchaudio torchvision tornado tqdm transformers triton trl typer urllib3 uvicorn vllm
-    werkzeug wheel xarray xformers xgboost
+    werkzeug wheel xarray xformers xgboost distributed pytorch-lightning
 """)
 _PLUGINS_WITHOUT_PREFIX = _words("""
     anyio dash faker flaky hydra-core hypothesis jaxtyping langsmith napari nbmake nbval pyfakefs requests-mock

@@ -1,6 +1,6 @@
 """A bug report, as far as its text can be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from triage.model.environment import Environment
 from triage.model.observation import Raised
@@ -15,6 +15,8 @@ class Report:
     """Each failure's chain, with its last exception first. The main failure comes first."""
     code: str = ""
     warnings: tuple[Raised, ...] = ()
+    also_failing: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Versions that were tried in vain, beside those of the environment."""
 
     @property
     def error(self) -> Raised | None:

@@ -32,6 +32,7 @@ def parse_document(report: Report, known: Known) -> dict[str, object]:
         "python": report.environment.python,
         "packages": report.environment.packages,
         "known_good": report.known_good,
+        "also_failing": report.also_failing,
         **_failure(report.errors[0] if report.errors else ()),
         "errors": [_failure(chain) for chain in report.errors],
         "matches": [{"scenario": finding.scenario, "standing": standing} for finding, standing in known],
@@ -44,6 +45,8 @@ def show_parse(report: Report, known: Known) -> Iterator[RenderableType]:
     yield text(f"Packages    {describe_pins(report.environment.packages) or 'none stated'}")
     if report.known_good:
         yield text(f"Known good  {describe_pins(report.known_good)}")
+    for package, versions in report.also_failing.items():
+        yield text(f"Also fails  {package} {', '.join(versions)}")
     for chain in report.errors:
         yield text(f"Error       {shorten(str(chain[0]), 200)}") + text(
             f" ({count(len(chain[0].frames), 'frame')})", "dim"

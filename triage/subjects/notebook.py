@@ -17,7 +17,7 @@ from textwrap import indent
 from packaging.requirements import InvalidRequirement, Requirement
 
 from triage.intake.environment_file import read_environment
-from triage.intake.listings import git_requirement
+from triage.intake.stated import git_requirement
 from triage.model.errors import BadInput, without_credentials
 from triage.model.pins import name_of
 from triage.model.subject import Subject

@@ -1,18 +1,17 @@
-"""Pasted text as lines, without what terminals, loggers, launchers and Markdown put around them."""
+"""Pasted text as lines, without what terminals, loggers and launchers put around them."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 # Patterns run on one line at a time, so capping its length keeps the whole reading linear.
-_LONGEST_LINE = 4000
+LONGEST_LINE = 4000
 # Colour codes arrive whole, or with the escape character lost or spelled out.
 _COLOUR = re.compile(
     r"(?:\x1b|\ufffd|␛|\^\[|\\x1b|\\033|\\u001b|\\e)\[[0-9;?]{0,30}[A-Za-z]"
     r"|\[(?:\d{1,3};){0,5}\d{1,2}m(?![a-z]*\])"
 )
 _QUOTE = re.compile(r"^(?: {0,3}>(?!>> )(?: |$|(?=>)))+")
-_FENCE = re.compile(r"\s{0,8}(`{3,}|~{3,})\s?([\w+-]{0,20})\s*$")
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?"
 _LOG_PREFIX = re.compile(
     r"^(?:[^\t]{1,80}\t[^\t]{1,80}\t)?"
@@ -24,8 +23,13 @@ _STREAM = re.compile(
     r"^(?:\[(?:rank ?|default)(\d+)\]: ?|\[\d+,(\d+)\]<std(?:out|err)>: ?|\((\w+ pid=\d+)[^)]{0,60}\) "
     r"|([a-z][\w.-]{0,40}[-_]\d{1,3}) {0,20}\| )"
 )
-# srun's and pdsh's prefixes look like ordinary text, so they count only if they stand before a traceback.
-_LOOSE_STREAM = re.compile(r"^ {0,3}([\w.-]{1,40}): ")
+_HEADING = "Traceback (most recent call last):"
+_MOST_PREFIXES = 8
+_ESCAPE = re.compile(r"\\+([nrt\"'])")
+_LOST_BREAK = re.compile(
+    r' +(?=File "|Traceback \(most|During handling of the|The above exception was)'
+    r"| +(?=(?:\w+\.){1,12}[A-Z]\w+: |[A-Z]\w{0,60}(?:Error|Exception): )"
+)
 
 
 class Line(NamedTuple):
@@ -35,65 +39,71 @@ class Line(NamedTuple):
     block: int = 0
     """The number of the fenced block that holds it, or 0."""
     language: str = ""
-
-
-def _without_comments(text: str) -> str:
-    kept, position = [], 0
-    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
-        kept.append(text[position:start])
-        position = end + 3
-    return "".join(kept) + text[position:]
+    is_heading: bool = False
+    words: str = ""
+    """Outside a fenced block, what a browser shows of it."""
 
 
 def read_lines(text: str) -> list[Line]:
-    text = _without_comments(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return without_prefixes([Line(line) for line in split_lines(text)])
+
+
+def split_lines(text: str) -> list[str]:
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     text = _COLOUR.sub("", text.replace("\xa0", " ").replace("\u200b", ""))
-    lines = list(_unfenced([_QUOTE.sub("", line[:_LONGEST_LINE]).rstrip() for line in text.split("\n")]))
-    loose = {
-        found[1]
-        for line in lines
-        if (found := _LOOSE_STREAM.match(line.text))
-        and line.text[found.end() :].startswith(("Traceback (most", '  File "'))
-        and re.search(r"\d", found[1])
-    }
-    return [_split_stream(line, loose) for line in lines]
+    return [
+        _QUOTE.sub("", part[:LONGEST_LINE]).rstrip()
+        for line in text.split("\n")
+        for part in _broken_again(line)
+    ]
 
 
-def _unfenced(raw: list[str]) -> Iterator[Line]:
-    fence, language, blocks, margin = "", "", 0, 0
-    fences = list(map(_FENCE.match, raw))
-    # For each line, whether the next fence is a bare one, and so probably the end of the block that it is in.
-    ends_later, is_bare = [], False
-    for found in reversed(fences):
-        ends_later.append(is_bare)
-        is_bare = not found[2] if found else is_bare
-    for text, found, is_ended_later in zip(raw, fences, reversed(ends_later), strict=True):
-        if found and not fence:
-            fence, language, blocks, margin = found[1], found[2].lower(), blocks + 1, found.start(1)
-        # A fence that is indented further, as in a docstring, belongs to the code.
-        elif found and found[1].startswith(fence) and not found[2] and found.start(1) < margin + 4:
-            fence = ""
-        elif fence:
-            # People end a block on its last line, but code can end a line in backticks too.
-            closes = text.endswith(fence) and not found and not is_ended_later
-            content = text.removesuffix(fence) if closes else text
-            yield Line(_LOG_PREFIX.sub("", content + " ").rstrip(), "", blocks, language)
-            fence = "" if closes else fence
-            continue
-        else:
-            yield Line(_LOG_PREFIX.sub("", text + " ").rstrip())
-            continue
-        yield Line("")
+def _broken_again(line: str) -> Iterator[str]:
+    """A whole traceback arrives on one line from a JSON log, or from a form that drops line breaks."""
+    before, heading, rest = line.partition(_HEADING)
+    if rest.startswith("\\"):
+        quoted = re.split(r'(?<!\\)"(?=[,}\]]|$)', rest, maxsplit=1)[0]
+        spelled = {"n": "\n", "r": "", "t": "\t"}
+        yield before
+        yield from (heading + _ESCAPE.sub(lambda found: spelled.get(found[1], found[1]), quoted)).split("\n")
+    elif 'File "' in rest:
+        yield from (before, heading)
+        for part in _LOST_BREAK.split(re.sub(" +", " ", rest)):
+            frame = re.match(r'(File "[^"]+", line \d+, in \S+) ?(.*)', part)
+            yield from (f"  {frame[1]}", f"    {frame[2]}") if frame else [part]
+    else:
+        yield line
 
 
-def _split_stream(line: Line, loose: set[str]) -> Line:
-    text, stream = f"{line.text} ", ""
-    if (found := _LOOSE_STREAM.match(text)) and found[1] in loose:
-        text, stream = text[found.end() :], found[1]
+def without_prefixes(lines: list[Line]) -> list[Line]:
+    lines = [_without_known_prefix(line) for line in lines]
+    before_frames = {_shape(line.text.partition('  File "')[0]) for line in lines if '  File "' in line.text}
+    # Whatever stands before both a traceback's heading and a frame was put there by a logger or a launcher.
+    shapes = dict.fromkeys(
+        _shape(line.text.partition(_HEADING)[0]) for line in lines if _HEADING in line.text
+    )
+    shared = [shape for shape in shapes if shape in before_frames and re.search(r"[\w#]", shape)]
+    if not shared:
+        return lines
+    prefix = re.compile("|".join(re.escape(shape).replace("0", r"\d+") for shape in shared[:_MOST_PREFIXES]))
+    return [_without(prefix, line) for line in lines]
+
+
+def _shape(prefix: str) -> str:
+    return re.sub(r"\d+", "0", prefix) if len(prefix) < 200 else ""
+
+
+def _without(prefix: re.Pattern[str], line: Line) -> Line:
+    if not (found := prefix.match(f"{line.text} ")):
+        return line
+    writer = re.sub(r"\d[\d.,:]{4,}", "", found[0])
+    return line._replace(text=line.text[found.end() :], stream=line.stream + writer, is_heading=False)
+
+
+def _without_known_prefix(line: Line) -> Line:
+    text, stream = _LOG_PREFIX.sub("", f"{line.text[:LONGEST_LINE]} "), ""
     for _ in range(3):
         if found := _STREAM.match(text):
-            text, stream = (
-                _LOG_PREFIX.sub("", text[found.end() :]),
-                stream + next(filter(None, found.groups())),
-            )
+            text = _LOG_PREFIX.sub("", text[found.end() :])
+            stream += next(filter(None, found.groups()))
     return line._replace(text=text.rstrip(), stream=stream)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 from typing import Literal
 
 from triage.model.observation import Frame, Raised
@@ -33,11 +34,21 @@ _ANY_EXCEPTION = re.compile(
     rf"(?P<type>{_TYPE}(?:_?[A-Z]\w{{0,80}}|error|timeout|gaierror))(?:\(\w+\))?(?::\s?(?P<message>.*))?$"
 )
 _NAMED_EXCEPTION = re.compile(rf"(?P<type>{_TYPE}(?:{_ERROR_NAME})):\s?(?P<message>.*)$")
-_IN_PROSE = re.compile(rf"(?P<quote>[`\"“]?)(?<![\w.])(?P<type>{_TYPE}(?:{_ERROR_NAME})): (?=\S)")
+_IN_PROSE = re.compile(
+    rf"(?P<quote>[`\"“]?)(?<![A-Za-z\d_.])(?P<type>{_TYPE}(?:{_ERROR_NAME}))"
+    r"(?:: (?=\S)|`?(?::| saying| that says| with the message:?) (?P<inner>[`\"“])|`: )"
+)
+_ONLY_NAMED = re.compile(
+    rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|(?:fail|crash|end|die)\w* (?:with|in))"
+    rf" (?:an? |the )?`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
+)
+# As Django's error page gives them.
+_FIELD = re.compile(r"Exception (Type|Value):\s*(.*)")
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
     r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
     r"|Process finished|Exception ignored|NOTE: If your"
+    r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: "
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 _LAUNCHER = re.compile(
@@ -54,6 +65,8 @@ class _Chain:
     links: list[Raised] = field(default_factory=list)
     """Last exception first."""
     in_prose: bool = False
+    is_ignored: bool = False
+    """Python printed it and went on, as it does for a failing `__del__`."""
 
 
 def find_errors(
@@ -64,18 +77,26 @@ def find_errors(
     used = {number for number, line in enumerate(lines) if streams[line.stream].read(number, line)}
     chains = [chain for stream in streams.values() for chain in stream.chains]
     chains += [
-        chain
-        for number, line in enumerate(lines)
-        if number not in used
-        for chain in _in_prose(number, line.text)
+        chain for number, line in enumerate(lines) if number not in used for chain in _in_prose(number, line)
     ]
+    chains += _in_fields(lines)
+    chains = chains or list(_only_named(lines))
 
     def rank(chain: _Chain) -> tuple[bool, bool, bool, int]:
         last = chain.links[0]
-        secondary = bool(_LAUNCHER.search(last.exception) or _AFTERMATH.search(last.message))
+        secondary = chain.is_ignored or bool(
+            _LAUNCHER.search(last.exception) or _AFTERMATH.search(last.message)
+        )
         in_title = chain.position == 0 and not last.frames and len(lines) > 2
         return secondary, in_title, chain.in_prose, chain.position
 
+    # People quote the cause of a chain by itself, as the part that matters.
+    causes = [link for chain in chains[:_MOST_ERRORS] for link in chain.links[1:]]
+    chains = [
+        chain
+        for chain in chains
+        if chain.links[0].frames or not any(_same(chain.links[0], each) for each in causes)
+    ]
     distinct: list[tuple[Raised, ...]] = []
     for chain in sorted(chains, key=rank if ranked else lambda each: (each.position,)):
         twin = next((n for n, known in enumerate(distinct) if _same(known[0], chain.links[0])), None)
@@ -98,17 +119,33 @@ def _raised(kind: str, message: str, frames: Sequence[Frame] = ()) -> Raised:
     return Raised(kind.rpartition(".")[2], message.strip(), ancestry=(kind,), frames=tuple(frames))
 
 
-def _in_prose(position: int, text: str) -> Iterator[_Chain]:
-    for count, found in enumerate(_IN_PROSE.finditer(text)):
-        if count >= 3 or re.search(r"\b(except|raise|raises)\b", text[: found.start()][-12:]):
+def _in_prose(position: int, line: Line) -> Iterator[_Chain]:
+    text = line.words or line.text
+    for found in islice(_IN_PROSE.finditer(text), 3):
+        before, after = text[: found.start()], text[found.end() :]
+        if re.search(r"\b(except|raise)\b|\braises\(", before[-12:]):
             continue
-        closer = {"“": "”", "": ". "}.get(found["quote"], found["quote"])
-        message = text[found.end() :].partition(closer)[0]
-        yield _Chain(
-            position,
-            [_raised(found["type"], message if found["quote"] else message.rstrip("."))],
-            in_prose=True,
-        )
+        quote = found["inner"] or ("" if found[0].endswith("`: ") else found["quote"])
+        if quote:
+            message = after.partition("”" if quote == "“" else quote)[0]
+        else:
+            message = after if line.block else after.partition(". ")[0].rstrip(".")
+        yield _Chain(position, [_raised(found["type"], message)], in_prose=True)
+
+
+def _in_fields(lines: Sequence[Line]) -> Iterator[_Chain]:
+    for position, pair in enumerate(pairwise(_FIELD.match(line.text) for line in lines)):
+        if pair[0] and pair[1] and (pair[0][1], pair[1][1]) == ("Type", "Value"):
+            yield _Chain(position, [_raised(pair[0][2].partition(" ")[0], pair[1][2])])
+
+
+def _only_named(lines: Sequence[Line]) -> Iterator[_Chain]:
+    for position, line in enumerate(lines):
+        found = _ONLY_NAMED.search(line.words)
+        if found and not re.search(
+            r"should|expect|would|n.t |\bnot |never", line.words[: found.start()], re.I
+        ):
+            yield _Chain(position, [_raised(found["type"], "")], in_prose=True)
 
 
 class _Stream:
@@ -125,6 +162,7 @@ class _Stream:
         self._in_group = False
         self._wrapped = ""
         self._block = 0
+        self._is_ignored = False
 
     def read(self, number: int, line: Line) -> bool:
         """Returns whether the line belongs to a traceback."""
@@ -145,6 +183,7 @@ class _Stream:
             if bare.startswith(words):
                 self._link, self._message_block = relation, None
                 return True
+        self._is_ignored |= bare.startswith("Exception ignored")
         if _START.search(bare):
             self._frames, self._margin, self._message_block = [], indent, None
             return True
@@ -156,7 +195,10 @@ class _Stream:
         return self._continues_message(line) or self._source(bare, indent)
 
     def _frame(self, bare: str) -> bool:
-        boxed = bare.startswith("│")
+        # Trees and tables are drawn with the same line.
+        boxed = bare.startswith("│") and bool(
+            self._margin is not None or self._frames or re.match(r"│ \S*[/\\]", bare)
+        )
         if boxed:
             bare = bare.strip("│ ")
             if not bare or re.match(r"[❱╭╰]|\d+ ", bare):
@@ -194,8 +236,9 @@ class _Stream:
         return bool(self._frames) and (indent > (self._margin or 0) or bare[:1].isdigit())
 
     def _exception(self, number: int, line: Line, bare: str, indent: int) -> bool:
-        bare = bare.strip("`") if bare.startswith("`") and bare.endswith("`") else bare
-        found = _NAMED_EXCEPTION.match(bare)
+        is_quoted = bare.endswith("`") and (bare.startswith("`") or bare.count("`") % 2 == 1)
+        bare = bare.strip("`") if is_quoted else bare
+        found = _NAMED_EXCEPTION.match(bare) or _NAMED_EXCEPTION.match(line.words)
         # Any name will do where an exception is due: after frames, and no deeper than the heading.
         if not found and self._frames and self._frames[-1].file != "" and indent <= (self._margin or 0):
             found = _ANY_EXCEPTION.match(bare)
@@ -221,8 +264,8 @@ class _Stream:
             links = self.chains[-1].links
             links[:] = [error, replace(links[0], relation=self._link), *links[1:20]]
         else:
-            self.chains.append(_Chain(number, [error]))
-        self._frames, self._margin, self._link = [], None, None
+            self.chains.append(_Chain(number, [error], is_ignored=self._is_ignored))
+        self._frames, self._margin, self._link, self._is_ignored = [], None, None, False
 
     def _extend(self, text: str) -> None:
         links = self.chains[-1].links

@@ -6,8 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.intake.labelled import LABELLED, read
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput
+
+
+@pytest.mark.parametrize("name", LABELLED)
+def test_labelled_reports(name):
+    text, answer = LABELLED[name]
+    assert read(text) == answer
+
 
 BOTH = {"torch": "2.1.2", "peft": "0.7.1"}
 LISTINGS = {

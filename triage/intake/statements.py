@@ -1,0 +1,160 @@
+"""All that a report states about versions: its listings, forms and sentences, each under the words that introduce it."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from triage.intake.labels import read_label, starts_with_version
+from triage.intake.listings import ListingReader
+from triage.intake.mentions import find_mentions
+from triage.intake.prose import read_prose, sentences
+from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
+from triage.intake.verdicts import DOWNGRADE, outcome, verdict_of
+from triage.model.names import distribution
+from triage.symptoms.lines import Line
+
+_ASKS_VERSION = re.compile(
+    rf"\b(\w{{1,40}})\.__version__|\bversion\([\"']({NAME})[\"']\)|(?:^|[$❯%>!#] ?|-m )({NAME}) (?:--version|-V)$"
+)
+_LOOKS_LIKE_CODE = re.compile(
+    r"(import |from \S+ import|def |class |assert |[\w.\[\], ]+ [-+*]?= |[\w.]+\(|\w+=)"
+)
+_NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
+_LONGEST_HEADING = 90
+_SHORTEST_WRAPPED_LINE = 60
+
+
+class StatementReader:
+    def __init__(self, lines: Sequence[Line], in_context: Collection[str]) -> None:
+        self.stated: list[Stated] = []
+        self._context = in_context
+        self._listings = ListingReader()
+        self._aliases = {
+            alias: module
+            for line in lines
+            for module, alias in re.findall(r"import (\w+) as (\w+)", line.text)
+        }
+        self._paragraph: list[str] = []
+        self._listed: list[Stated] = []
+        self._introduced = Verdict.NONE
+        """What the last heading or sentence says of the listing that follows it."""
+        self._question = ""
+        self._asked: list[str] = []
+        for number, line in enumerate(lines):
+            if number == 0 and line.is_heading:
+                # A title is terse and often names both sides, so the body counts for more.
+                self.stated += (
+                    each._replace(authority=Authority.TITLE) for each in read_prose(line.words, in_context)
+                )
+            else:
+                self._read(line)
+        self._read(Line(""))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._listings.notes))
+
+    def _read(self, line: Line) -> None:
+        typed = line.text.strip()
+        words = line.words or typed
+        listed = self._answer(words) or self._listing(typed, words)
+        if listed is not None:
+            self._end_paragraph()
+            self._listed += listed
+        elif not typed:
+            self._end_paragraph()
+            self._end_listing()
+        elif line.block or _LOOKS_LIKE_CODE.match(typed) or re.match(r"[$!%] ?\w|pip3? install ", typed):
+            self._end_paragraph()
+            self._code_or_output(line)
+        else:
+            self._end_listing()
+            if line.is_heading or not words.startswith(typed[0]):
+                self._end_paragraph()
+            self._paragraph.append(words)
+            if line.is_heading:
+                self._end_paragraph()
+        if typed:
+            is_short = listed is None and len(words) < _LONGEST_HEADING and not re.search(r"\d\.\d", words)
+            self._question = words.rstrip(":? ") if is_short and not line.block else ""
+            self._asked = self._asked_in(typed)
+
+    def _listing(self, typed: str, words: str) -> list[Stated] | None:
+        is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
+        return self._listings.read(words.replace("`", "") if is_marked_up else typed)
+
+    def _asked_in(self, text: str) -> list[str]:
+        names = ("".join(groups) for groups in _ASKS_VERSION.findall(text))
+        return [distribution(self._aliases.get(name, name)) for name in names]
+
+    def _answer(self, words: str) -> list[Stated] | None:
+        """A bare version that answers the line before it, or the code on its own line."""
+        code, _, comment = words.partition("#")
+        asked, answer = (own, comment) if (own := self._asked_in(code)) else (self._asked, words)
+        if asked and re.match(r"\W*(Out\[\d+\]: \W*)?\d", answer):
+            pairs = zip(asked, re.findall(VERSION, answer), strict=False)
+            others = [
+                (each.package, each.version) for each in find_mentions(answer, self._context) if each.package
+            ]
+            return [Stated(*pair, Authority.TOOL) for pair in (*pairs, *others)]
+        if self._question and starts_with_version(words.strip("`")):
+            return read_label(f"{self._question}: {words}")
+        return None
+
+    def _code_or_output(self, line: Line) -> None:
+        text = line.text.strip()
+        if text.startswith("#") and not re.search(r"\d\.\d", text):
+            if (verdict := outcome(text)) is not Verdict.NONE:
+                self._end_listing()
+                self._introduced = verdict
+        elif _NAMES_VERSIONS.search(text) or not (
+            line.language in ("python", "py") or _LOOKS_LIKE_CODE.match(text)
+        ):
+            # A program's messages speak of errors and of other versions, so only a comment's verdict is believed.
+            is_written = bool(_NAMES_VERSIONS.search(text)) or len(text.split()) < 7
+            self._listed += (
+                each if is_written else each._replace(authority=Authority.LOG, verdict=Verdict.NONE)
+                for each in read_prose(text, self._context)
+                if each.package
+            )
+
+    def _end_paragraph(self) -> None:
+        if not self._paragraph:
+            return
+        text = "".join(
+            words + (" " if len(words) >= _SHORTEST_WRAPPED_LINE or words.endswith(",") else "\n")
+            for words in self._paragraph
+        )
+        self._paragraph.clear()
+        stated = read_prose(text, self._context)
+        last = "".join(sentences(text)[-1:]).strip()
+        is_heading = len(last.split()) < 7 and not last.endswith(".")
+        if is_heading and self._introduced is Verdict.GOOD:
+            stated = [self._as_introduced(each) for each in stated]
+        self.stated += stated
+        if not (stated and is_heading):
+            self._introduced = _introduction(last) if is_heading or last.endswith(":") else Verdict.NONE
+
+    def _end_listing(self) -> None:
+        has_sure_one = any(not each.is_doubtful or each.package in self._context for each in self._listed)
+        self.stated += (
+            self._as_introduced(each)._replace(is_doubtful=False) for each in self._listed if has_sure_one
+        )
+        self._listed.clear()
+
+    def _as_introduced(self, stated: Stated) -> Stated:
+        if self._introduced is Verdict.NONE or stated.verdict not in (Verdict.NONE, Verdict.EARLIER):
+            return stated
+        if stated.verdict is Verdict.EARLIER and self._introduced in (Verdict.GOOD, Verdict.IN_VAIN):
+            return stated._replace(verdict=Verdict.HAS)
+        return stated._replace(verdict=self._introduced) if stated.verdict is Verdict.NONE else stated
+
+
+def _introduction(sentence: str) -> Verdict:
+    """The last clause is the nearest to what follows: "It used to work, but now I have:"."""
+    clause = re.split(r"\b(?:but|and now|then)\b", sentence)[-1]
+    if re.search(r"expect|reproduc", clause, re.IGNORECASE):
+        return Verdict.NONE
+    verdict = verdict_of(clause)
+    if verdict is Verdict.NONE and DOWNGRADE.search(clause):
+        return Verdict.EARLIER
+    return Verdict.NONE if verdict is Verdict.HEARSAY else verdict

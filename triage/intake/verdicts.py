@@ -1,0 +1,96 @@
+"""Whether a few English words say that a version works, fails, or was only heard of."""
+
+import re
+
+from triage.intake.stated import Verdict
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.-])(?:{'|'.join(words.split())})(?![\w-])".replace("~", " "), re.IGNORECASE)
+
+
+# In these lists `~` stands for a space.
+_NEGATION = _any(
+    r"not no never without \w+n[’']t dont doesnt didnt cant cannot unable none nothing stop\w* non"
+)
+_CURE = _any(r"""
+    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing) help(?:s|ed)? cure[sd]? work-?arounds? works?~around solution
+    (?:go\w*|went)~away disappear\w* vanish\w* gone restore[sd] avoid\w* (?:did|does)~the~trick unblock\w*
+    (?:going|working|works|runs?|passe[sd])~again
+""")
+_GOOD = _any(r"""
+    work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? successfully(?!~\w+(?:ed|~up)\b) green normal(?:ly)? correct(?:ly)? properly
+    perfectly smoothly cleanly happ(?:y|ily) as~(?:expected|it~should|intended|before) unaffected well(?<!as~well)
+    (?:goes|went|runs|ran|gets?|got)~through to~(?:the~end|completion) all~right ✅ ✔️? ✓ 👍 🟢 :white_check_mark:
+""")
+_BAD = _any(r"""
+    fail\w* broken? break\w* crash\w* \w*errors? \w*exceptions? bug(?:s|gy)? issues? problems? trouble complain\w*
+    happen\w* occur\w* reproduc\w+ repro affect\w+ hang\w* regress\w+ wrong incorrect\w* bad red throw\w* rais\w+
+    segfaults? warnings? appear\w* present the~case ❌ ✗ ✘ 🔴 :x:
+""")
+_UNCHANGED = _any(r"""
+    (?:same|identical)~(?:\w+~)?(?:\w*error|problem|issue|result|thing|behaviou?r|outcome|failure|traceback|story|crash)s?
+    (?:is|was|get|got|does|did|exactly)~the~same still(?!~(?:ha[sv]e?|on|at|uses?|using)\b) persist\w* remain\w*
+    no~(?:luck|avail|joy|success|difference|change|effect|better|help) without~(?:any~)?(?:luck|success) in~vain
+    (?:chang|help)\w*~nothing nothing~chang\w+ (?:not|n.t)~(?:make~\w+~difference|chang\w+) neither nor either~?$
+    \w+n[’']t~(?:make~\w+~difference|chang\w+) also~(?:\w+~)?(?:fail|happen|occur|reproduc|broke|affect|crash)\w* ^same
+""")
+_HEARSAY = _any(r"""
+    requires? required needs? asks?~for (?:fixed|added|deprecated|removed|introduced|supported|available)~(?:in|since)
+    supposed should(?!\W*$) please would might will (?:can|could)~you sa(?:id|ys) suggest\w* recommend\w* claims? advi[sc]\w+
+    according~to changelog release~notes e\.g (?:not|\w+n[’']t|never)~(?:yet~)?(?:tried|tested|checked)
+    (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) (?:trained|saved|compiled|built|written)~(?:with|for|against)
+""")
+_HAS = _any(r"""
+    (?:I|we)(?:[’']m|[’']re|[’']ve|~am|~are)?~(?:\w+ly~)?(?:on|use|using|have(?!~\w+ed\b)|run|running) now current(?:ly)?
+    my~(?:setup|version\w*|env\w*) both since starting after new
+""")
+_EARLIER = _any(
+    r"previous(?:ly)? prior before used~to earlier formerly old(?:er)? until last~(?:week|month|time)"
+)
+DOWNGRADE = _any(r"downgrad\w+ revert\w* roll\w*~?back back~to pin(?:ned|ning)")
+UPGRADE = _any(r"upgrad\w+ updat\w+ bump\w* mov(?:e|ed|ing) switch\w* migrat\w+ went going")
+TRIAL = _any(r"tr(?:y|ied|ying) tested attempted")
+
+
+def _is_negated(words: str, found: re.Match[str]) -> bool:
+    return bool(_NEGATION.search(" ".join(words[max(found.start() - 60, 0) : found.start()].split()[-4:])))
+
+
+def is_bare_denial(words: str) -> bool:
+    """As in "but not on 1.2" and "1.2 does not": the opposite of what went before."""
+    return bool(re.search(r"^\W*not\b|(?:\bnot|n[’']t)\W*$", words, re.IGNORECASE))
+
+
+def outcome(words: str) -> Verdict:
+    """What came of running it."""
+    cure = _CURE.search(words)
+    good = [not _is_negated(words, found) for found in _GOOD.finditer(words)]
+    if _UNCHANGED.search(words.rstrip(".! ")) and not (any(good) and re.search(r"\bstill\b", words)):
+        return Verdict.IN_VAIN
+    if cure:
+        return Verdict.IN_VAIN if _is_negated(words, cure) else Verdict.GOOD
+    if signs := good + [_is_negated(words, found) for found in _BAD.finditer(words)]:
+        return Verdict.GOOD if all(signs) else Verdict.HAS
+    return Verdict.NONE
+
+
+def verdict_of(words: str) -> Verdict:
+    if _HEARSAY.search(words):
+        return Verdict.HEARSAY
+    if (result := outcome(words)) is not Verdict.NONE:
+        return result
+    if _EARLIER.search(words):
+        return Verdict.EARLIER
+    return Verdict.NONE
+
+
+def is_own(words: str) -> bool:
+    """Whether the writer speaks of what they have now."""
+    return bool(_HAS.search(words))
+
+
+def without_verdict(label: str) -> str:
+    for words in (_GOOD, _BAD, _EARLIER, _NEGATION):
+        label = words.sub(" ", label)
+    return label

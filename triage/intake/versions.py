@@ -1,0 +1,127 @@
+"""From everything that a report states, the versions that its writer has, those that work, and those tried in vain."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from packaging.version import Version
+
+from triage.intake.stated import Authority, Stated, Verdict
+from triage.model.environment import as_version
+from triage.model.pins import PYTHON
+
+_MOST_UNNAMED = 50
+_MOST_FOR_ONE_PACKAGE = 200
+
+
+@dataclass
+class Versions:
+    installed: dict[str, str] = field(default_factory=dict)
+    known_good: dict[str, str] = field(default_factory=dict)
+    also_failing: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def settle(stated: Sequence[Stated], subjects: Iterable[Sequence[str]]) -> Versions:
+    """`subjects` are groups of the packages that the report may be about, the likeliest group first."""
+    by_package: defaultdict[str, list[Stated]] = defaultdict(list)
+    for each in stated:
+        if each.package != PYTHON or each.version.startswith(("2.", "3.")):
+            by_package[each.package].append(each)
+    unnamed = by_package.pop("", [])[:_MOST_UNNAMED]
+    versionless = ([name for name in group if name not in by_package] for group in subjects)
+    candidates = next(filter(None, versionless), [])
+    for each in unnamed:
+        is_subject_known = len(candidates) == 1 and not each.is_doubtful
+        if package := _nearest(each, by_package) or (
+            is_subject_known and _is_telling(each) and candidates[0]
+        ):
+            by_package[package].append(each)
+    versions = Versions()
+    for package, statements in by_package.items():
+        _settle(package, statements[:_MOST_FOR_ONE_PACKAGE], versions)
+    return versions
+
+
+def _is_telling(stated: Stated) -> bool:
+    return stated.authority >= Authority.LABEL or stated.verdict is not Verdict.NONE
+
+
+def _nearest(unnamed: Stated, by_package: dict[str, list[Stated]]) -> str | None:
+    """A version with no name is of the package whose stated version it is closest to."""
+    version = as_version(unnamed.version)
+    if not version or (unnamed.is_doubtful and unnamed.verdict in (Verdict.NONE, Verdict.HAS)):
+        return None
+    # A form's "Version" is that of the tracker's own project, and another package's is close only by chance.
+    is_forms = unnamed.authority >= Authority.LABEL and unnamed.verdict is Verdict.NONE
+    furthest = 0.001 if is_forms else 6 if unnamed.is_doubtful else 40
+    distances = [
+        # A package that is only one of a tool's long list is seldom the one that is meant.
+        (distance + 3 * (each.authority is Authority.TOOL and distance > 0), package)
+        for package, statements in by_package.items()
+        for each in statements[:3]
+        if (other := as_version(each.version)) and (distance := _distance(version, other)) < furthest
+        if package != PYTHON or version.major == other.major
+    ]
+    return min(distances)[1] if distances else None
+
+
+def _distance(one: Version, other: Version) -> float:
+    if one.major != other.major:
+        return 20 * abs(one.major - other.major) + max(one, other).minor
+    return abs(one.minor - other.minor) or abs(one.micro - other.micro) / 100
+
+
+def _is_same(one: str, other: str) -> bool:
+    """Also where one is only less precise."""
+    short, long = sorted((one, other), key=len)
+    return bool(re.match(rf"{re.escape(short)}($|[.+])", long))
+
+
+def _settle(package: str, stated: list[Stated], into: Versions) -> None:
+    def said(*verdicts: Verdict) -> list[Stated]:
+        return [each for each in stated if each.verdict in verdicts]
+
+    replaced = {each.version for each in said(Verdict.EARLIER) if each.authority is Authority.TOOL}
+    stated = [each for each in stated if each.version not in replaced or each.verdict is not Verdict.NONE]
+    had = said(Verdict.HAS, Verdict.NONE) or said(Verdict.IN_VAIN) or said(Verdict.EARLIER)
+    own = _installed(had) if had else None
+    failing = [each.version for each in said(Verdict.HAS, Verdict.IN_VAIN)]
+    working = [each.version for each in said(Verdict.GOOD, Verdict.EARLIER)] or _older_in_passing(own, stated)
+    if own:
+        into.installed[package] = own
+        if others := [
+            each for each in dict.fromkeys(failing) if not _is_same(each, own) and each not in working
+        ]:
+            into.also_failing[package] = tuple(others)
+    in_vain = [each.version for each in said(Verdict.IN_VAIN)]
+    if working := [
+        each for each in working if each not in (own, *in_vain) and not (own and _is_same(each, own))
+    ]:
+        into.known_good[package] = max(working, key=lambda each: as_version(each) or Version("0"))
+
+
+def _installed(had: list[Stated]) -> str:
+    """The first statement of the highest authority, made more precise by any other."""
+    best = max(had, key=lambda each: (each.authority, each.verdict is Verdict.HAS))
+    if best.authority is Authority.PROSE and not best.version[0].isdigit():
+        best = next(
+            (each for each in had if each.version[0].isdigit() and each.authority is Authority.PROSE), best
+        )
+    return max(
+        (
+            each.version
+            for each in had
+            if each.version.startswith(best.version) and _is_same(each.version, best.version)
+        ),
+        key=len,
+    )
+
+
+def _older_in_passing(own: str | None, stated: list[Stated]) -> list[str]:
+    """Someone who names an older version in the same breath, with no word of failure, is comparing with it."""
+    version = as_version(own)
+    if not version or any(each.authority > Authority.PROSE for each in stated):
+        return []
+    plain = [each for each in stated if each.verdict is Verdict.NONE and each.authority is Authority.PROSE]
+    return [each.version for each in plain if (other := as_version(each.version)) and other < version]
