@@ -1,4 +1,4 @@
-"""Running an issue's own script, at a maintainer's request."""
+"""Answering an issue by running it, at a maintainer's request."""
 
 import threading
 import time
@@ -8,24 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.bot.responder import Responder
-from triage.engine.bisect import bisect
+from triage.engine.drafting import Brief, Drafter
 from triage.engine.prober import TooManyProbes
 from triage.engine.question import Question
-from triage.engine.reproduce import reproduce
+from triage.engine.reports import answer_report
 from triage.engine.workbench import Choices, Workbench
-from triage.intake.draft import draft_scenario
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput, MachineFault
 from triage.model.header import SymptomTable
-from triage.model.observation import Outcome, Result
+from triage.model.observation import Result
 from triage.model.progress import Progress
-from triage.model.scenario import scenario_from_text
 from triage.model.settings import Settings
 from triage.probe.sandbox import check_sandbox
 from triage.render.site.addresses import slug
-from triage.render.wording import count, shorten
+from triage.render.wording import count
 from triage.store.queue import Queue, Queued
-from triage.subjects.scenario import scenario_subject
 from triage.trackers.protocol import Gone, Issue
 
 _BETWEEN_UPDATES = 15
@@ -88,55 +85,34 @@ class Bisections:
                 None,
             )
         report = parse_report(text)
-        if not report.code:
-            return "Nothing was run: the issue has no Python script in a code block.", None
         try:
             if not self._choices.scheduler:
                 check_sandbox()
         except MachineFault:
             return "Nothing was run: the bot's machine has no working sandbox.", None
+        flags = request.details["flags"]
+        kind = flags[flags.index("--symptom") + 1] if "--symptom" in flags else "error"
+        name = slug(f"{issue.repository.lower().replace('/', '-')}-{issue.number}")
+        brief = Brief(
+            report,
+            Path(f"{name}.py"),
+            written_at=issue.created_at,
+            address=issue.url,
+            sought=None if kind == "error" else SymptomTable(kind=kind),
+            timeout=bot.timeout,
+            allowed={*bot.packages, *bot.sdists},
+        )
         with Workbench(self._settings, self._choices, _ProgressInComment(tell)) as bench:
-            draft = draft_scenario(
-                report,
-                bench.index_for().releases,
-                written_at=issue.created_at,
-                address=issue.url,
-                allowed={*bot.packages, *bot.sdists},
-                timeout=bot.timeout,
-            )
-            if draft.refused:
-                return (
-                    f"Nothing was run: the script needs {', '.join(draft.refused)}, which the bot may not install.",
-                    None,
-                )
-            name = slug(f"{issue.repository.lower().replace('/', '-')}-{issue.number}")
-            subject = scenario_subject(scenario_from_text(Path(f"{name}.py"), draft.source), bench.snapshots)
-            flags = request.details["flags"]
-            if "--symptom" in flags:
-                sought = SymptomTable(kind=flags[flags.index("--symptom") + 1])
-                subject = replace(subject, options=subject.options.model_copy(update={"symptom": sought}))
-                subject = replace(subject, symptom=None) if subject.watch else subject
-            prober, _, baselines = bench.prepare(subject)
-            tell("Bisecting the script in this issue.")
-            reported = reproduce(prober, lambda: baselines.reporter.lock)
-            if reported.outcome is not Outcome.BUG:
-                happened = (
-                    "ran to the end"
-                    if reported.outcome.is_good
-                    else f"gave: {shorten(reported.explanation or '', 400)}"
-                )
-                return " ".join(
-                    [
-                        f"The bug was not reproduced. With the reported versions the script {happened.rstrip('.')}.",
-                        *draft.obstacles,
-                    ]
-                ), None
+            drafted = Drafter(bench, brief).draft()
+            if not drafted.best.is_reproduced:
+                lead = "The bug was not reproduced." if drafted.best.result else "Nothing was run."
+                return f"{lead} {drafted.obstacles[0]}".replace("`", ""), None
+            tell("Bisecting a script made from this issue.")
             question = Question(
-                advise=True,
+                latest=False,
                 private=issue.is_confidential,
                 commits="--commits" in flags,
                 head="--head" in flags,
                 repositories=bot.git_repositories,
             )
-            finding = bisect(bench, subject, question)
-        return " ".join(draft.obstacles) or None, finding.id
+            return None, answer_report(bench, drafted, question).id

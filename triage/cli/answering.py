@@ -29,9 +29,27 @@ Repositories = Annotated[
 ]
 
 
-def _answer(bench: "Workbench", asked: Asked, subject: "Subject", question: "Question") -> "Finding":
+def _answer(
+    bench: "Workbench", asked: Asked, question: "Question", latest: bool | None, *, repeat: bool
+) -> "Finding":
+    from dataclasses import replace
+
     from triage.engine.bisect import bisect
 
+    if asked.is_report:
+        from triage.engine.reports import answer_report
+
+        drafted = asked.draft(bench, "advise" if question.advise else "bisect", repeat=repeat)
+        return answer_report(
+            bench, drafted, replace(question, latest=bool(latest)), asked.place_to_save(bench)
+        )
+    subject = asked.subject(bench, repeat=repeat)
+    question = replace(
+        question,
+        bad=question.bad or asked.other_environment(subject),
+        latest=question.window is None and bool(subject.scenario) if latest is None else latest,
+        advise=question.advise or not subject.scenario,
+    )
     finding = bisect(bench, subject, question)
     if path := asked.place_to_save(bench):
         from triage.engine.save import save_answered
@@ -75,11 +93,10 @@ def bisect(
     markdown: Markdown = False,
     as_json: Json = False,
 ) -> None:
-    """Find the release that broke a script, a test or a command, and the one that fixed it.
+    """Find the release that broke a script, a test, a command or a bug report, and the one that fixed it.
 
     For example: triage bisect -- pytest
     """
-    from dataclasses import replace
 
     from triage.cli.arguments import parse_packages, parse_repositories, parse_window
     from triage.cli.output import report
@@ -101,14 +118,7 @@ def bisect(
         repositories=parse_repositories(repo or ()),
     )
     with workbench(choices, sandbox=sandbox) as bench:
-        subject = asked.subject(bench, repeat=repeat)
-        question = replace(
-            question,
-            bad=question.bad or asked.other_environment(subject),
-            latest=window is None and bool(subject.scenario) if latest is None else latest,
-            advise=not subject.scenario,
-        )
-        finding = _answer(bench, asked, subject, question)
+        finding = _answer(bench, asked, question, latest, repeat=repeat)
     if markdown and not as_json:
         from triage.cli.arguments import command_to_repeat
         from triage.render.markdown import render_markdown
@@ -182,17 +192,15 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Find the smallest changes that were run and work."""
-    from dataclasses import replace
 
     from triage.cli.arguments import parse_repositories
     from triage.cli.output import report
     from triage.engine.question import Question
     from triage.render.single import advice_document, show_advice
 
-    question = Question(latest=False, advise=True, head=head, repositories=parse_repositories(repo or ()))
+    question = Question(advise=True, head=head, repositories=parse_repositories(repo or ()))
     with workbench(choices) as bench:
-        subject = asked.subject(bench, repeat=repeat)
-        finding = _answer(bench, asked, subject, replace(question, bad=asked.other_environment(subject)))
+        finding = _answer(bench, asked, question, latest=False, repeat=repeat)
     report(advice_document(finding), show_advice(finding), as_json=as_json)
 
 

@@ -23,7 +23,8 @@ Repeat = Annotated[
     bool, Option("--repeat", help="The script is flaky: repeat probes until the answer is sure.")
 ]
 Sandbox = Annotated[
-    bool, Option("--sandbox", help="Run the script under bubblewrap, with no network or home.")
+    bool,
+    Option("--sandbox", help="Run the script under bubblewrap, with no network or home. A report always is."),
 ]
 
 

@@ -1,6 +1,7 @@
 """The arguments that name a subject and say how it is run."""
 
 import os
+import shlex
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,20 +9,38 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from triage.model.errors import BadInput
+from triage.model.errors import BadInput, MachineFault
 
 if TYPE_CHECKING:
+    from triage.engine.drafting import Drafted
     from triage.engine.workbench import Workbench
     from triage.model.header import SymptomTable
     from triage.model.side import Side
     from triage.model.subject import Subject
+
+_REPORT_SUFFIXES = (
+    ".md",
+    ".markdown",
+    ".txt",
+    ".text",
+    ".log",
+    ".html",
+    ".htm",
+    ".rst",
+    ".eml",
+    ".out",
+    ".err",
+)
 
 
 @dataclass(frozen=True)
 class Asked:
     words: Annotated[
         list[str] | None,
-        Argument(metavar="SUBJECT...", help="A script, a notebook, a scenario's name, or -- and a command."),
+        Argument(
+            metavar="SUBJECT...",
+            help="A script, a notebook, a bug report, a scenario's name, or -- and a command.",
+        ),
     ] = None
     env: Annotated[
         Path | None,
@@ -55,12 +74,73 @@ class Asked:
     save: Annotated[
         str | None, Option(metavar="NAME", help="Keep it as a scenario, and so as a known bug.")
     ] = None
+    date: Annotated[str | None, Option(metavar="DAY", help="When a report in a file was written.")] = None
+    no_sandbox: Annotated[
+        bool, Option("--no-sandbox", help="Run a report's code unconfined, once you have read it.")
+    ] = False
+
+    @property
+    def is_report(self) -> bool:
+        if len(self.words or ()) != 1 or not self.words or "--" in sys.argv:
+            return False
+        word = self.words[0]
+        is_text = Path(word).suffix.lower() in _REPORT_SUFFIXES or (
+            not Path(word).suffix and not os.access(word, os.X_OK)
+        )
+        return word == "-" or word.startswith(("http://", "https://")) or (is_text and os.path.isfile(word))
+
+    def draft(self, bench: "Workbench", command: str, *, repeat: bool = False) -> "Drafted":
+        from triage.cli.arguments import parse_python
+        from triage.cli.reading import read_brief, without_sandbox
+        from triage.drafting.reported import reported_symptom
+        from triage.engine.drafting import Drafter
+        from triage.probe.sandbox import why_no_sandbox
+
+        assert self.words
+        if self.symptom == "install":
+            raise BadInput(
+                "--symptom install takes requirements, not a report: triage bisect --symptom install --env FILE"
+            )
+        if self.no_sandbox and bench.choices.sandbox:
+            raise BadInput("Give --sandbox or --no-sandbox, not both.")
+        self.place_to_save(bench)
+        brief = read_brief(self.words[0], self.date, sandbox=not self.no_sandbox)
+        environment = brief.report.environment
+        if self.env:
+            from triage.subjects.sides import stated_in
+
+            environment = stated_in(self.env, self.python)
+        environment = replace(environment, python=parse_python(self.python) or environment.python)
+        brief = replace(
+            brief,
+            report=replace(brief.report, environment=environment),
+            sought=self._sought(reported_symptom(brief.report)) if self.symptom or self.message else None,
+            timeout=self.timeout,
+            flaky=repeat,
+            variables=self._variables(),
+        )
+        if brief.sandbox and not bench.choices.scheduler and (why := why_no_sandbox()):
+            raise MachineFault(f"{why} A report is a stranger's code. {without_sandbox(command, brief)}")
+        return Drafter(bench, brief).draft()
 
     def subject(self, bench: "Workbench", *, repeat: bool = False) -> "Subject":
         from triage.cli.arguments import parse_python
         from triage.subjects.kinds import make_subject
         from triage.subjects.protocol import Typed
 
+        if self.is_report:
+            from triage.engine.reports import drafted_subject
+
+            if self.save:
+                raise BadInput(
+                    f"To keep a report as a scenario: triage new {shlex.quote(str(self.words and self.words[0]))}"
+                )
+            command = next((word for word in sys.argv[1:] if word in ("run", "lock", "blame")), "bisect")
+            return drafted_subject(bench, self.draft(bench, command), must_reproduce=command == "blame")
+        if self.date or self.no_sandbox:
+            raise BadInput(
+                f"{'--date' if self.date else '--no-sandbox'} goes only with a report, as in: triage bisect issue.md --date 2024-03-02"
+            )
         if self.symptom:
             self._sought(None)
         if not self.words and self.symptom != "install":
@@ -124,7 +204,7 @@ class Asked:
 
     def other_environment(self, subject: "Subject") -> "Side | None":
         """A scenario has an environment of its own, so for it `--env` and `--python` name another."""
-        if not (subject.scenario and (self.env or self.python)):
+        if self.is_report or not (subject.scenario and (self.env or self.python)):
             return None
 
         from triage.model.environment import Environment

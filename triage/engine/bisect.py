@@ -38,6 +38,8 @@ from triage.model.side import AtBranch, AtRelease, Side
 from triage.model.subject import Subject
 from triage.releases.evidence import Evidence
 
+_NO_GOOD_SIDE = "What was supplied or guessed may itself cause the error. The versions on which it once worked would help."
+
 
 def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
     prober, locks, baselines = bench.prepare(subject)
@@ -105,7 +107,7 @@ def _answer(
     if bad or (earlier and not as_reported):
         return finding, None
     # Costs that were measured on different days cannot stand in one table.
-    can_merge = subject.scenario and not isinstance(prober, MeasuringProber)
+    can_merge = subject.scenario and not (subject.needs.installed or isinstance(prober, MeasuringProber))
     return finding, merge_findings(earlier, finding) if earlier and can_merge else finding
 
 
@@ -178,7 +180,7 @@ def _with_cures(
     prober: Prober, locks: Locks, base: Baseline, question: Question, finding: Finding
 ) -> Finding:
     subject, axes = prober.subject, finding.axes
-    crossing = [axis for axis in axes if axis.has_boundary and subject.scenario]
+    crossing = [axis for axis in axes if axis.has_boundary and subject.scenario and not subject.draft]
     finding = replace(
         finding,
         grids=tuple(_grid(prober, locks, base, question.holds, *pair) for pair in combinations(crossing, 2)),
@@ -204,7 +206,7 @@ def _with_cures(
         finding.verdict in (Verdict.VERSION_INDEPENDENT, Verdict.INCONCLUSIVE)
         and prober.sighting
         and finding.reporter.cell.outcome is Outcome.BUG
-        and not (finding.options or question.good)
+        and not (finding.options or question.good or subject.draft)
     ):
         asked = subject.command_line("blame", "--good", "DATE")
         lead = "No pinned package explains the bug. If the script" if axes else "If it"
@@ -225,7 +227,17 @@ def _concluded(prober: Prober, finding: Finding) -> Finding:
     finding = replace(
         finding, probes=prober.probes, repeats=prober.repeats, notes=notes, derived_at=datetime.now(UTC)
     )
-    return replace(finding, headline=headline(finding), runs_since=prober.trust.since)
+    finding = replace(finding, headline=headline(finding), runs_since=prober.trust.since)
+    is_guessed = finding.draft and finding.draft.changes
+    if is_guessed and finding.verdict is Verdict.VERSION_INDEPENDENT and not finding.options:
+        return replace(
+            finding,
+            verdict=Verdict.INCONCLUSIVE,
+            headline="inconclusive: the draft shows the error, but no release that was tried is free of it",
+            obstacles=(_NO_GOOD_SIDE,),
+            saved=False,
+        )
+    return finding
 
 
 def _grid(prober: Prober, locks: Locks, base: Baseline, holds: Pins, rows: Axis, columns: Axis) -> Grid:

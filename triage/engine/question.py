@@ -64,7 +64,7 @@ def plan_axes(
     names = list(dict.fromkeys([*names, *(first if names and not question.packages else ())]))
     if both := holds.keys() & {*names, *first}:
         raise BadInput(f"{both.pop()} cannot be both held and searched. Leave out its --hold.")
-    if not (names or subject.is_command or subject.kind == "install"):
+    if not (names or subject.is_command or subject.needs.installed or subject.kind == "install"):
         raise BadInput(
             f"{subject.typed[-1]}: there is no package to search. Pin one in its dependencies, or give --package."
         )

@@ -2,18 +2,21 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
+from triage.engine.confined import ConfinedBuilder, ConfinedLocks
 from triage.engine.measuring import MeasuringProber
 from triage.engine.prober import Prober, Runner
 from triage.envs.baselines import Baselines
 from triage.envs.choice import InterpreterChoice
 from triage.envs.locks import Locks
 from triage.envs.notice import DownloadNotices
+from triage.envs.resolver import Resolver
 from triage.envs.toolchain import Toolchains
 from triage.envs.unresolved import UnresolvedLocks
 from triage.envs.upstream import Upstreams
@@ -22,7 +25,7 @@ from triage.model.pins import name_of
 from triage.model.progress import Notes, Progress
 from triage.model.settings import Settings
 from triage.model.sources import Sources
-from triage.model.subject import Subject
+from triage.model.subject import Needs, Subject
 from triage.probe.executor import Executor, LocalExecutor
 from triage.probe.installation import InstallationExecutor
 from triage.probe.sandbox import check_confinable, check_sandbox
@@ -104,7 +107,12 @@ class Workbench:
         if sandbox and subject.kind == "install":
             raise BadInput("Installing runs the packages' own code outside the sandbox. Leave out --sandbox.")
         index = self.index_for(needs.sources, sandboxed=bool(sandbox))
-        executor, kind_of_locks = self.executor, Locks
+        executor = self.executor
+        kind_of_locks: Callable[[Needs, Index, Resolver, InterpreterChoice, Notes], Locks] = Locks
+        if sandbox and subject.options.sdists == "sandbox":
+            uv = self.toolchains[replace(index.sources, buildable=())].uv
+            builder = ConfinedBuilder(uv, self.evidence, self.supervisor, sandbox, self.toolchains.cache)
+            kind_of_locks = partial(ConfinedLocks, builder=builder)
         if subject.kind == "install":
             executor = InstallationExecutor(self.toolchains[index.sources], index, needs, executor.capacity)
             kind_of_locks = UnresolvedLocks

@@ -186,6 +186,10 @@ class Locks:
             )
         return self.index.with_local_builds(replace(lock, packages={**staying, **lock.packages}))
 
+    def runnable(self, stored: Lock) -> Lock:
+        """A lock from the database, which holds nothing of this machine."""
+        return replace(stored, python=self.pythons.exactly(stored.python.version))
+
     def _exact(self, requirement: Requirement) -> str:
         is_shadowed = self.index.is_shadowed(name_of(requirement), pinned_version(requirement))
         return re.sub("===?", "===", str(requirement), count=1) if is_shadowed else str(requirement)

@@ -56,6 +56,7 @@ def outline(
         saved=bool(subject.scenario),
         cleared=tuple(() if axes else cleared),
         kind=subject.kind,
+        draft=subject.draft,
         excerpt=_excerpt(symptom, reported) if reported.outcome is Outcome.BUG else "",
     )
 

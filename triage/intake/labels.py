@@ -9,7 +9,8 @@ from triage.model.pins import PYTHON
 
 _LABELLED = re.compile(r"([A-Za-z][\w .()?/-]{0,70}?) *(?::|：|\?(?= )|\.{3,}|=(?= )| - ) *(\S.*)")
 _VALUE = re.compile(
-    rf"[\"'(]?(?:version |v|==|Python )?({VERSION}(?![\w%]|\.\d)|latest\b|main\b|master\b|{GIT_URL})", re.I
+    rf"[\"'(]?(?:version |v|==|Python )?({VERSION}(?![\w%]|\.\d)|latest\b|(?:main|master)\b(?! (?!branch|at|as)[a-z])|{GIT_URL})",
+    re.I,
 )
 _EXAMPLE = re.compile(r"[\[(](?:e\.?g|for example|such as)\b[^\])]{0,80}[\])]", re.IGNORECASE)
 _FILLER = re.compile(

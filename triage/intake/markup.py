@@ -157,7 +157,7 @@ def _shown(text: str) -> str:
     if not _HAS_MARKUP.search(text):
         return text
     text = re.sub(r"\{\{([^{}]*)\}\}", r"`\1`", text)
-    text = re.sub(r"\*\*([\w.]+(?:Error|Exception): [^*`]+)\*\*", r"`\1`", text)
+    text = re.sub(r"(\*\*?)([\w.]+(?:Error|Exception): [^*`]+)\1", r"`\2`", text)
     text = re.sub(r"^__(\w+)__(?=[: ])", r"\1", text)
     return "".join(_words(_INLINE.parseInline(text)[0].children or [])).strip()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from triage.intake.stated import GIT_URL, VERSION, git_requirement
 from triage.intake.verdicts import DOWNGRADE, UPGRADE
-from triage.model.names import distribution, is_machine_part, is_well_known, may_be_package
+from triage.model.names import distribution, is_machine_part, is_popular, may_be_package
 from triage.model.pins import PYTHON
 
 _FLAGS = re.IGNORECASE | re.ASCII
@@ -48,7 +48,7 @@ class Mention(NamedTuple):
 
 def is_known(name: str, in_context: Collection[str]) -> bool:
     """`in_context` are the packages that the report imports or has in its tracebacks."""
-    return is_well_known(name) or (name in in_context and may_be_package(name))
+    return name == PYTHON or is_popular(name) or (name in in_context and may_be_package(name))
 
 
 def known_in(text: str, in_context: Collection[str]) -> list[str]:
@@ -57,7 +57,14 @@ def known_in(text: str, in_context: Collection[str]) -> list[str]:
 
 
 def find_mentions(sentence: str, in_context: Collection[str]) -> list[Mention]:
-    found = list(_numbered(sentence, in_context))
+    topics = [
+        name
+        for word in re.findall(rf"(?:version|release) of ({_NAME})", sentence)
+        if may_be_package(name := distribution(word))
+    ]
+    found = [
+        each._replace(package=each.package or "".join(topics[:1])) for each in _numbered(sentence, in_context)
+    ]
     for moving in _MOVING.finditer(sentence):
         version = (moving["ref"] or moving["branch"] or "latest").lower().replace("source", "main")
         # In "the latest numpy (2.0.1)" the number says it better.
@@ -119,7 +126,7 @@ def _package(
         return None
     if may_be_package(name) and "==" in link:
         return name
-    is_linked = not re.search(r",|\b(to|from|at|between|was)\b", link) or any(
+    is_linked = not re.search(r",|\b(to|from|at|between|was)\b|(?<!version) is\b", link) or any(
         verb.search(lead[-20:]) for verb in (UPGRADE, DOWNGRADE)
     )
     if may_be_package(name) and is_linked and not re.fullmatch(r"[a-z]+(ed|ing)", name):

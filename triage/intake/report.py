@@ -3,8 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 
-from triage.intake.code import find_script, imported_modules
+from packaging.requirements import InvalidRequirement, Requirement
+
+from triage.intake.code import find_cell, find_commands, find_fragments, imported_modules, main_script
 from triage.intake.markup import read_markup
 from triage.intake.mentions import known_in
 from triage.intake.statements import StatementReader
@@ -13,7 +17,7 @@ from triage.model.environment import Environment
 from triage.model.errors import BadInput
 from triage.model.names import distribution
 from triage.model.observation import Raised
-from triage.model.pins import PYTHON
+from triage.model.pins import PYTHON, name_of
 from triage.model.report import Report
 from triage.symptoms.lines import Line
 from triage.symptoms.tracebacks import find_errors
@@ -21,7 +25,8 @@ from triage.symptoms.tracebacks import find_errors
 LARGEST_REPORT = 10**6
 _WARNING = re.compile(r"\b([A-Z]\w{0,60}Warning): (\S.*)")
 _MOST_WARNINGS = 50
-_INSTALLED = re.compile(r"(?:site|dist)-packages[/\\](\w+)")
+_INSTALLED = re.compile(r"(?:site|dist)-packages[/\\](\w+)(?=[/\\]|\.py)")
+_NAMED = re.compile(r"\b(?:version|release) of ([a-z][\w-]{2,40})")
 _PYTHON_IN_PATH = re.compile(r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})[/\\]")
 
 
@@ -31,20 +36,56 @@ def parse_report(text: str) -> Report:
     lines = read_markup(text)
     errors, in_tracebacks = find_errors(lines)
     plain = "\n".join(line.text for line in lines)
-    context = {distribution(name) for name in (*imported_modules(plain), *_INSTALLED.findall(plain))}
+    installed = tuple(dict.fromkeys(_INSTALLED.findall(plain)))
+    context = {distribution(name) for name in (*imported_modules(plain), *installed, *_NAMED.findall(plain))}
     rest = [Line("") if number in in_tracebacks else line for number, line in enumerate(lines)]
     statements = StatementReader(rest, context)
-    versions = settle(statements.stated, _subjects(rest, context))
+    versions = settle(statements.stated, _subjects(rest, context), nothing_helped=statements.nothing_helped)
     python = versions.installed.pop(PYTHON, None) or _python_in_paths(plain)
+    fragments, commands = find_fragments(rest), find_commands(rest)
     return Report(
         next((line.text.lstrip("# ") for line in lines if line.text.strip()), "")[:200],
         Environment(versions.installed, python, statements.notes),
         versions.known_good,
         errors,
-        find_script(rest),
+        main_script(fragments),
         tuple(Raised(*found) for found in dict.fromkeys(_WARNING.findall(plain)))[:_MOST_WARNINGS],
         versions.also_failing,
+        fragments,
+        find_cell(lines),
+        commands,
+        installed,
+        tuple(dict.fromkeys(_requested(commands, versions.known_good))),
     )
+
+
+def _requested(commands: Sequence[Sequence[str]], known_good: Collection[str]) -> Iterator[str]:
+    """A line that installs a working version is the cure, and not the environment."""
+    for words in commands:
+        at = next(
+            (
+                n
+                for n, pair in enumerate(pairwise(words))
+                if re.fullmatch("pip3? install|(uv|poetry) add", " ".join(pair))
+            ),
+            None,
+        )
+        for before, word in pairwise(words[at + 1 :] if at is not None else ()):
+            with suppress(InvalidRequirement):
+                requirement = Requirement(word)
+                is_value = before.startswith("-") and before not in (
+                    "-U",
+                    "--upgrade",
+                    "-q",
+                    "-qU",
+                    "-Uq",
+                    "--no-cache-dir",
+                    "--pre",
+                    "--user",
+                )
+                if not (is_value or requirement.url or requirement.marker or "." in requirement.name):
+                    if name_of(requirement) not in known_good:
+                        yield str(requirement)
 
 
 def _subjects(lines: Sequence[Line], context: Collection[str]) -> Iterator[list[str]]:

@@ -1,4 +1,4 @@
-"""All that a report states about versions: its listings, forms and sentences, each under the words that introduce it."""
+"""All that a report states about versions: each listing, form and sentence, under what introduces it."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,7 +8,7 @@ from triage.intake.listings import ListingReader
 from triage.intake.mentions import find_mentions
 from triage.intake.prose import read_prose, sentences
 from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
-from triage.intake.verdicts import DOWNGRADE, outcome, verdict_of
+from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, verdict_of
 from triage.model.names import distribution
 from triage.symptoms.lines import Line
 
@@ -26,7 +26,10 @@ _SHORTEST_WRAPPED_LINE = 60
 class StatementReader:
     def __init__(self, lines: Sequence[Line], in_context: Collection[str]) -> None:
         self.stated: list[Stated] = []
+        self.nothing_helped = False
+        """Some sentence says that a try was in vain."""
         self._context = in_context
+        self._is_item = self._is_cure = False
         self._listings = ListingReader()
         self._aliases = {
             alias: module
@@ -56,6 +59,8 @@ class StatementReader:
     def _read(self, line: Line) -> None:
         typed = line.text.strip()
         words = line.words or typed
+        if re.match(r"[-*+•] \[ \]", typed):
+            return
         listed = self._answer(words) or self._listing(typed, words)
         if listed is not None:
             self._end_paragraph()
@@ -70,6 +75,7 @@ class StatementReader:
             self._end_listing()
             if line.is_heading or not words.startswith(typed[0]):
                 self._end_paragraph()
+            self._is_item = self._is_item if self._paragraph else bool(re.match(r"([-*+•]|\d+[.)]) ", typed))
             self._paragraph.append(words)
             if line.is_heading:
                 self._end_paragraph()
@@ -128,13 +134,18 @@ class StatementReader:
         stated = read_prose(text, self._context)
         last = "".join(sentences(text)[-1:]).strip()
         is_heading = len(last.split()) < 7 and not last.endswith(".")
-        if is_heading and self._introduced is Verdict.GOOD:
+        self.nothing_helped |= any(outcome(each) is Verdict.IN_VAIN for each in sentences(text))
+        if self._is_item or (is_heading and self._introduced is Verdict.GOOD):
             stated = [self._as_introduced(each) for each in stated]
         self.stated += stated
-        if not (stated and is_heading):
+        if not (stated and is_heading) and not (self._is_item and not last.endswith(":")):
             self._introduced = _introduction(last) if is_heading or last.endswith(":") else Verdict.NONE
+            self._is_cure = is_cure(last)
 
     def _end_listing(self) -> None:
+        # "It worked, and I did this:" before an installer's log speaks of the versions that were replaced.
+        if not self._is_cure and any(each.verdict is Verdict.EARLIER for each in self._listed):
+            self._introduced = Verdict.NONE
         has_sure_one = any(not each.is_doubtful or each.package in self._context for each in self._listed)
         self.stated += (
             self._as_introduced(each)._replace(is_doubtful=False) for each in self._listed if has_sure_one
@@ -151,7 +162,7 @@ class StatementReader:
 
 def _introduction(sentence: str) -> Verdict:
     """The last clause is the nearest to what follows: "It used to work, but now I have:"."""
-    clause = re.split(r"\b(?:but|and now|then)\b", sentence)[-1]
+    clause = re.split(r"\b(?:but|and now|then|until)\b", sentence)[-1]
     if re.search(r"expect|reproduc", clause, re.IGNORECASE):
         return Verdict.NONE
     verdict = verdict_of(clause)

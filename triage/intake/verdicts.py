@@ -6,44 +6,45 @@ from triage.intake.stated import Verdict
 
 
 def _any(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w.-])(?:{'|'.join(words.split())})(?![\w-])".replace("~", " "), re.IGNORECASE)
+    choices = "|".join(words.split()).replace("~", " ").replace("NOT", r"\w+n[’']t")
+    return re.compile(rf"(?<![\w.-])(?:{choices})(?![\w-])", re.IGNORECASE)
 
 
-# In these lists `~` stands for a space.
-_NEGATION = _any(
-    r"not no never without \w+n[’']t dont doesnt didnt cant cannot unable none nothing stop\w* non"
-)
+# In these lists `~` stands for a space, and `NOT` for any contraction with it.
+_NEGATION = _any(r"not no never without NOT dont doesnt didnt cant cannot unable none nothing stop\w* non")
 _CURE = _any(r"""
-    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing) help(?:s|ed)? cure[sd]? work-?arounds? works?~around solution
-    (?:go\w*|went)~away disappear\w* vanish\w* gone restore[sd] avoid\w* (?:did|does)~the~trick unblock\w*
-    (?:going|working|works|runs?|passe[sd])~again
+    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing)(?!~(?:\w+~)?to\b) help(?:s|ed)? cure[sd]? work-?arounds?
+    works?~around solution (?:go\w*|went)~away disappear\w* vanish\w* gone restore[sd] avoid\w* unblock\w*
+    (?:did|does)~the~trick (?:going|working|works|runs?|passe[sd])~again back~to~normal
 """)
 _GOOD = _any(r"""
-    work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? successfully(?!~\w+(?:ed|~up)\b) green normal(?:ly)? correct(?:ly)? properly
-    perfectly smoothly cleanly happ(?:y|ily) as~(?:expected|it~should|intended|before) unaffected well(?<!as~well)
-    (?:goes|went|runs|ran|gets?|got)~through to~(?:the~end|completion) all~right ✅ ✔️? ✓ 👍 🟢 :white_check_mark:
+    work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green normal(?:ly)? behave[sd]?
+    successfully(?!~\w+(?:ed|~up)\b) correct(?:ly)? properly perfectly smoothly cleanly happ(?:y|ily) unaffected
+    as~(?:expected|it~should|intended|before) well(?<!as~well) (?:goes|went|runs|ran|gets?|got)~through
+    to~(?:the~end|completion) (?:all|the)~right ✅ ✔️? ✓ 👍 🟢 :white_check_mark:
 """)
 _BAD = _any(r"""
     fail\w* broken? break\w* crash\w* \w*errors? \w*exceptions? bug(?:s|gy)? issues? problems? trouble complain\w*
     happen\w* occur\w* reproduc\w+ repro affect\w+ hang\w* regress\w+ wrong incorrect\w* bad red throw\w* rais\w+
-    segfaults? warnings? appear\w* present the~case ❌ ✗ ✘ 🔴 :x:
+    segfaults? warnings? appear\w* present the~case dies? died (?:blow|blew)s?~up traceback ❌ ✗ ✘ 🔴 :x:
 """)
 _UNCHANGED = _any(r"""
     (?:same|identical)~(?:\w+~)?(?:\w*error|problem|issue|result|thing|behaviou?r|outcome|failure|traceback|story|crash)s?
-    (?:is|was|get|got|does|did|exactly)~the~same still(?!~(?:ha[sv]e?|on|at|uses?|using)\b) persist\w* remain\w*
-    no~(?:luck|avail|joy|success|difference|change|effect|better|help) without~(?:any~)?(?:luck|success) in~vain
-    (?:chang|help)\w*~nothing nothing~chang\w+ (?:not|n.t)~(?:make~\w+~difference|chang\w+) neither nor either~?$
-    \w+n[’']t~(?:make~\w+~difference|chang\w+) also~(?:\w+~)?(?:fail|happen|occur|reproduc|broke|affect|crash)\w* ^same
+    (?:is|was|get|got|does|did|exactly|just)~the~same persist\w* remain\w* in~vain ^same nothing~chang\w+
+    no~(?:luck|avail|joy|success|difference|change|effect|better|help) without~(?:any~)?(?:luck|success)
+    (?:chang|help)\w*~nothing (?:not|NOT)~(?:make~\w+~difference|chang\w+) neither nor either~?$ still~(?:there|no|not|NOT)
+    also~(?:\w+~)?(?:fail|happen|occur|reproduc|broke|affect|crash)\w* (?:same~way|identically|just~as~bad\w*)
 """)
 _HEARSAY = _any(r"""
     requires? required needs? asks?~for (?:fixed|added|deprecated|removed|introduced|supported|available)~(?:in|since)
-    supposed should(?!\W*$) please would might will (?:can|could)~you sa(?:id|ys) suggest\w* recommend\w* claims? advi[sc]\w+
-    according~to changelog release~notes e\.g (?:not|\w+n[’']t|never)~(?:yet~)?(?:tried|tested|checked)
-    (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) (?:trained|saved|compiled|built|written)~(?:with|for|against)
+    supposed should(?!\W*$) please would might will (?:can|could)~you sa(?:id|ys) suggest\w* recommend\w* claims?
+    advi[sc]\w+ according~to changelog release~notes e\.g (?:not|NOT|never)~(?:yet~)?(?:tried|tested|checked)
+    (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) in~case hop(?:e[sd]?|ing) to~see~(?:if|whether)
+    (?:trained|saved|compiled|built|written)~(?:with|for|against) (?:manual|docs|documentation|tutorial)~(?:for|of)
 """)
 _HAS = _any(r"""
-    (?:I|we)(?:[’']m|[’']re|[’']ve|~am|~are)?~(?:\w+ly~)?(?:on|use|using|have(?!~\w+ed\b)|run|running) now current(?:ly)?
-    my~(?:setup|version\w*|env\w*) both since starting after new
+    (?:I|we)(?:[’']m|[’']re|[’']ve|~am|~are)?~(?:\w+ly~|back~)?(?:on|use|using|have(?!~\w+ed\b)|run|running)
+    now current(?:ly)? my~(?:setup|version\w*|env\w*) mine both since starting after new first today\w*
 """)
 _EARLIER = _any(
     r"previous(?:ly)? prior before used~to earlier formerly old(?:er)? until last~(?:week|month|time)"
@@ -66,11 +67,15 @@ def outcome(words: str) -> Verdict:
     """What came of running it."""
     cure = _CURE.search(words)
     good = [not _is_negated(words, found) for found in _GOOD.finditer(words)]
-    if _UNCHANGED.search(words.rstrip(".! ")) and not (any(good) and re.search(r"\bstill\b", words)):
+    bad = [_is_negated(words, found) for found in _BAD.finditer(words)]
+    is_still_bad = not all(good + bad) and re.search(r"\bstill\b", words, re.IGNORECASE)
+    if is_still_bad or (
+        _UNCHANGED.search(words.rstrip(".! ")) and not (good and all(good + bad) and "still" in words)
+    ):
         return Verdict.IN_VAIN
     if cure:
         return Verdict.IN_VAIN if _is_negated(words, cure) else Verdict.GOOD
-    if signs := good + [_is_negated(words, found) for found in _BAD.finditer(words)]:
+    if signs := good + bad:
         return Verdict.GOOD if all(signs) else Verdict.HAS
     return Verdict.NONE
 
@@ -83,6 +88,10 @@ def verdict_of(words: str) -> Verdict:
     if _EARLIER.search(words):
         return Verdict.EARLIER
     return Verdict.NONE
+
+
+def is_cure(words: str) -> bool:
+    return bool(_CURE.search(words) or DOWNGRADE.search(words))
 
 
 def is_own(words: str) -> bool:

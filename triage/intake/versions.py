@@ -11,6 +11,7 @@ from triage.intake.stated import Authority, Stated, Verdict
 from triage.model.environment import as_version
 from triage.model.pins import PYTHON
 
+_ZERO = Version("0")
 _MOST_UNNAMED = 50
 _MOST_FOR_ONE_PACKAGE = 200
 
@@ -22,7 +23,7 @@ class Versions:
     also_failing: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def settle(stated: Sequence[Stated], subjects: Iterable[Sequence[str]]) -> Versions:
+def settle(stated: Sequence[Stated], subjects: Iterable[Sequence[str]], *, nothing_helped: bool) -> Versions:
     """`subjects` are groups of the packages that the report may be about, the likeliest group first."""
     by_package: defaultdict[str, list[Stated]] = defaultdict(list)
     for each in stated:
@@ -39,7 +40,7 @@ def settle(stated: Sequence[Stated], subjects: Iterable[Sequence[str]]) -> Versi
             by_package[package].append(each)
     versions = Versions()
     for package, statements in by_package.items():
-        _settle(package, statements[:_MOST_FOR_ONE_PACKAGE], versions)
+        _settle(package, statements[:_MOST_FOR_ONE_PACKAGE], versions, may_guess=not nothing_helped)
     return versions
 
 
@@ -78,16 +79,29 @@ def _is_same(one: str, other: str) -> bool:
     return bool(re.match(rf"{re.escape(short)}($|[.+])", long))
 
 
-def _settle(package: str, stated: list[Stated], into: Versions) -> None:
+def _settle(package: str, stated: list[Stated], into: Versions, *, may_guess: bool) -> None:
+    """With `may_guess`, an older version that is named with no word of failure is taken to work."""
+
     def said(*verdicts: Verdict) -> list[Stated]:
         return [each for each in stated if each.verdict in verdicts]
 
     replaced = {each.version for each in said(Verdict.EARLIER) if each.authority is Authority.TOOL}
     stated = [each for each in stated if each.version not in replaced or each.verdict is not Verdict.NONE]
     had = said(Verdict.HAS, Verdict.NONE) or said(Verdict.IN_VAIN) or said(Verdict.EARLIER)
-    own = _installed(had) if had else None
+    own = _installed(had, may_guess=may_guess) if had else None
     failing = [each.version for each in said(Verdict.HAS, Verdict.IN_VAIN)]
-    working = [each.version for each in said(Verdict.GOOD, Verdict.EARLIER)] or _older_in_passing(own, stated)
+    working = [
+        each.version
+        for each in said(Verdict.GOOD, Verdict.EARLIER)
+        if may_guess or each.version not in replaced
+    ]
+    if own and may_guess and not working:
+        named = (
+            each.version
+            for each in said(Verdict.NONE)
+            if each.authority in (Authority.PROSE, Authority.LABEL)
+        )
+        working = [each for each in named if each not in failing and _ZERO < _ordered(each) < _ordered(own)]
     if own:
         into.installed[package] = own
         if others := [
@@ -95,33 +109,22 @@ def _settle(package: str, stated: list[Stated], into: Versions) -> None:
         ]:
             into.also_failing[package] = tuple(others)
     in_vain = [each.version for each in said(Verdict.IN_VAIN)]
-    if working := [
-        each for each in working if each not in (own, *in_vain) and not (own and _is_same(each, own))
-    ]:
-        into.known_good[package] = max(working, key=lambda each: as_version(each) or Version("0"))
+    if working := [each for each in working if each not in in_vain and not (own and _is_same(each, own))]:
+        into.known_good[package] = max(working, key=_ordered)
 
 
-def _installed(had: list[Stated]) -> str:
+def _ordered(version: str) -> Version:
+    return as_version(version) or _ZERO
+
+
+def _installed(had: list[Stated], *, may_guess: bool) -> str:
     """The first statement of the highest authority, made more precise by any other."""
-    best = max(had, key=lambda each: (each.authority, each.verdict is Verdict.HAS))
-    if best.authority is Authority.PROSE and not best.version[0].isdigit():
-        best = next(
-            (each for each in had if each.version[0].isdigit() and each.authority is Authority.PROSE), best
+    best = max(had, key=lambda each: (each.authority, each.version[0].isdigit(), each.verdict is Verdict.HAS))
+    if may_guess and best.authority is Authority.PROSE and best.verdict is Verdict.NONE:
+        # People report a bug from the newer side.
+        best = max(
+            (each for each in had if each.authority is Authority.PROSE),
+            key=lambda each: _ordered(each.version),
         )
-    return max(
-        (
-            each.version
-            for each in had
-            if each.version.startswith(best.version) and _is_same(each.version, best.version)
-        ),
-        key=len,
-    )
-
-
-def _older_in_passing(own: str | None, stated: list[Stated]) -> list[str]:
-    """Someone who names an older version in the same breath, with no word of failure, is comparing with it."""
-    version = as_version(own)
-    if not version or any(each.authority > Authority.PROSE for each in stated):
-        return []
-    plain = [each for each in stated if each.verdict is Verdict.NONE and each.authority is Authority.PROSE]
-    return [each.version for each in plain if (other := as_version(each.version)) and other < version]
+    precise = (each.version for each in had if each.version.startswith(best.version))
+    return max((each for each in precise if _is_same(each, best.version)), key=len)

@@ -14,6 +14,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from triage.model.cause import Cause
+from triage.model.draft import Draft
 from triage.model.observation import Outcome, Result
 from triage.model.symptom import Symptom
 from triage.model.usage import Measure
@@ -302,6 +303,10 @@ class Finding:
     """Of the symptom, as `--symptom` names it."""
     excerpt: str = ""
     """Where it hung, or the end of the failed build's log."""
+    draft: Draft | None = None
+    """For a report, the script that was made from it."""
+    obstacles: tuple[str, ...] = ()
+    """Why a report has no answer."""
     schema: Literal[1] = 1
 
     def all_cells(self) -> Iterator[Cell]:

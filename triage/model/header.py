@@ -126,6 +126,7 @@ class TriageTable(Table):
     symptom: SymptomTable | None = None
     axes: dict[_Package, _Specifier] | None = None
     sandbox: Annotated[bool, Field(strict=True)] = False
+    sdists: Literal["listed", "sandbox"] = "listed"
     flaky: Annotated[bool, Field(strict=True)] = False
     gpu: Literal["no", "stand-in", "required"] = "no"
     gpus: Annotated[int, Field(ge=1, strict=True)] = 1

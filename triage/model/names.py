@@ -19,6 +19,11 @@ _ALIASES = {
     "grpc": "grpcio", "google-protobuf": "protobuf", "hf-hub": "huggingface-hub",
     "matplotlib-base": "matplotlib", "msgpack-python": "msgpack", "pytables": "tables", "dask-core": "dask",
     "python-tzdata": "tzdata", "python-xxhash": "xxhash", "brotli-python": "brotli", "torchtriton": "triton",
+    "imblearn": "imbalanced-learn", "skopt": "scikit-optimize", "umap": "umap-learn",
+    "crypto": "pycryptodome", "mpl-toolkits": "matplotlib", "pylab": "matplotlib", "speech-recognition": "speechrecognition",
+    "socketio": "python-socketio", "jose": "python-jose", "multipart": "python-multipart", "hydra": "hydra-core",
+    "telegram": "python-telegram-bot", "discord": "discord-py", "googleapiclient": "google-api-python-client",
+    "faiss": "faiss-cpu", "whisper": "openai-whisper", "open-clip": "open-clip-torch",
 }  # fmt: skip
 
 # The parts of a machine that reports list beside packages, and the labels of other numbers.
@@ -32,7 +37,7 @@ _NOT_PACKAGES = _words("""
     versions license license-expression metadata-version http https tls ssl ip host port loss lr epoch epochs
     step steps accuracy temperature top-p dropout learning-rate time score seed size value result expected actual
     got mean std min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model
-    section chapter figure table line page issue pr server cluster image firmware env environment api diffusion
+    section chapter figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env environment api diffusion
     python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
 """)
 _ENGLISH = _words("""
@@ -67,6 +72,30 @@ _WELL_KNOWN = _words("""
     tokenizers torch torchaudio torchvision tornado tqdm transformers triton trl typer urllib3 uvicorn vllm
     werkzeug wheel xarray xformers xgboost distributed pytorch-lightning
 """)
+# An import of one of these is taken for the package, and not for someone's own module of that name.
+_POPULAR = (
+    _WELL_KNOWN
+    | frozenset(_ALIASES.values()) - {PYTHON}
+    | _words("""
+    aiobotocore aiofiles albumentations altair anthropic anndata apscheduler arrow arviz astropy asyncpg authlib babel
+    bcrypt bertopic bleach bokeh cachetools catboost cattrs certifi cffi chardet chromadb cloudpickle colorama connexion
+    cvxpy dash dill docutils duckdb einops email-validator eventlet faker fastai fiona flake8 flask-cors flask-login
+    flask-restful flask-restx flask-sqlalchemy flask-wtf folium ftfy geopandas gensim gevent gunicorn gym gymnasium
+    hdbscan hypothesis imageio importlib-metadata ipykernel ipywidgets isort itsdangerous jedi joblib jsonschema
+    kornia langchain-community langchain-core langchain-openai librosa lightgbm llama-index loguru markdown mistune mkdocs
+    mlflow mock moto moviepy msgpack nbconvert nbformat netcdf4 nltk numexpr omegaconf openpyxl optax optuna orjson
+    paramiko passlib pendulum pint plotly plotnine prophet psutil psycopg pyjwt pydantic-settings pygments pylint pymc
+    pymongo pymysql pyopenssl pyparsing pyproj pyspark pytorch-lightning pytz rasterio regex reportlab s3fs scanpy
+    scrapy selenium sentence-transformers shap shapely six soundfile sqlmodel tables tabulate tenacity tensorboard
+    tiktoken toml tomli torchmetrics traitlets tweepy twisted typing-extensions tzlocal ujson ultralytics wandb
+    websockets wordcloud wtforms xlrd xlsxwriter yfinance zarr
+""")
+)
+# People call their own modules so, and strangers have published packages under these names.
+_OWN = _words("""
+    api app apps common config configs constants core data dataset example examples helper helpers libs main model
+    models modules project run script scripts settings setup src test tests tools train util utils
+""")
 _PLUGINS_WITHOUT_PREFIX = _words("""
     anyio dash faker flaky hydra-core hypothesis jaxtyping langsmith napari nbmake nbval pyfakefs requests-mock
     respx schemathesis syrupy time-machine torchtyping typeguard xdoctest zarr
@@ -92,8 +121,12 @@ def is_well_known(name: str) -> bool:
     return name in _WELL_KNOWN or name == PYTHON
 
 
-def is_alias_target(name: str) -> bool:
-    return name in _ALIASES.values()
+def is_popular(name: str) -> bool:
+    return name in _POPULAR
+
+
+def is_own_name(name: str) -> bool:
+    return name in _OWN
 
 
 def modules_of(package: str) -> set[str]:

@@ -17,6 +17,15 @@ class Report:
     warnings: tuple[Raised, ...] = ()
     also_failing: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Versions that were tried in vain, beside those of the environment."""
+    fragments: tuple[str, ...] = ()
+    """Each piece of code. `code` is the script that they most likely make."""
+    cell: str = ""
+    """The lines of the reporter's cell that IPython's traceback shows."""
+    commands: tuple[tuple[str, ...], ...] = ()
+    installed_modules: tuple[str, ...] = ()
+    """Those that its paths show in site-packages."""
+    requested: tuple[str, ...] = ()
+    """The requirements in its `pip install` lines."""
 
     @property
     def error(self) -> Raised | None:

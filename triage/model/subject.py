@@ -11,6 +11,7 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+from triage.model.draft import Draft
 from triage.model.files import digest
 from triage.model.header import SymptomTable, TriageTable, UvTable
 from triage.model.lock import Lock, Summary
@@ -133,6 +134,8 @@ class Subject:
     start: Path = Path()
     """The user's own folder in which a command starts."""
     is_profiled: bool = False
+    draft: Draft | None = None
+    """Where it was made from a report."""
 
     @property
     def kind(self) -> str:
@@ -164,9 +167,10 @@ class Subject:
         return any(".so," in (info / "RECORD").read_text(errors="replace") for info in borrowed)
 
     def axes(self, environment: Summary) -> list[str]:
-        """The packages that it names as those that may matter. A user's own command names none."""
+        """The packages that it names as those that may matter. An environment that is given whole names none."""
         return list(
-            self.options.axes or (() if self.is_command else environment.pinned or environment.direct)
+            self.options.axes
+            or (() if self.is_command or self.needs.installed else environment.pinned or environment.direct)
         )
 
     @property

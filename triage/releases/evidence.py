@@ -1,9 +1,10 @@
 """Fingerprints of the watched code across a package's releases, and what changed at a boundary."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from triage.model.finding import SourceChange
 from triage.model.observation import Raised
 from triage.model.release import Release, ReleaseFile
 from triage.model.symptom import gist
+from triage.releases import sdists
 from triage.releases.difference import Sides, difference
 from triage.releases.http import IndexClient, IndexUnreachable
 from triage.releases.index import local_path
@@ -108,6 +110,33 @@ class Evidence:
                 return digest(wheel.checksums())
 
         return self._remembered(("content", _identity(release)), read) or None
+
+    def modules(self, release: Release) -> list[str]:
+        """What it installs at the top of site-packages."""
+
+        def read() -> list[str]:
+            if source_wheel(release):
+                with self._open(release) as wheel:
+                    files = list(wheel.checksums())
+            else:
+                files = list(sdists.sources_in(self.sdist(release)))
+            return sorted({re.split(r"[/.]", name)[0] for name in files})
+
+        return self._remembered(("modules", release.files), read) or []
+
+    def texts(self, release: Release, files: Sequence[str]) -> list[str | None]:
+        """None for a file that it lacks, or that cannot be read."""
+        with suppress(Unreadable, IndexUnreachable):
+            if not source_wheel(release):
+                return list(map(sdists.sources_in(self.sdist(release)).get, files))
+            with self._open(release) as wheel:
+                return list(map(wheel.text, files))
+        return [None] * len(files)
+
+    def sdist(self, release: Release) -> bytes:
+        """Raises Unreadable."""
+        self._pause()
+        return sdists.download(release, self._client)
 
     @contextmanager
     def _open(self, release: Release, *, whole: bool = False) -> Iterator[Wheel]:

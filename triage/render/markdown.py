@@ -43,6 +43,18 @@ def _code(value: object) -> Safe:
     return Safe(f"{ticks} {content} {ticks}" if "`" in content else f"`{content}`")
 
 
+def _quoting(value: object) -> Safe:
+    """A sentence in which backticks set off code."""
+    parts = re.split(r"`([^`]+)`", str(value))
+    spaced = (
+        " " * part.startswith(" ") + escape(part) + " " * (part.endswith(" ") and len(part) > 1)
+        for part in parts[::2]
+    )
+    return Safe(
+        "".join(words + code for words, code in zip(spaced, [*map(_code, parts[1::2]), ""], strict=True))
+    )
+
+
 def _fenced(value: object, language: str = "text") -> Safe:
     content = _CONTROL.sub("", scrub(str(value))).replace("<!--", f"<{_INVISIBLE}!--")
     # GitLab runs a line that starts with a slash as the bot's own command.
@@ -66,7 +78,13 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"code": _code, "fenced": _fenced, "link": _link, "shorten": wording.shorten}
+    environment.filters |= {
+        "code": _code,
+        "fenced": _fenced,
+        "link": _link,
+        "quoting": _quoting,
+        "shorten": wording.shorten,
+    }
     environment.globals["wording"] = wording
     return environment
 

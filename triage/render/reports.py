@@ -63,20 +63,25 @@ def show_parse(report: Report, known: Known) -> Iterator[RenderableType]:
             yield from show_options(finding.options)
 
 
-def draft_document(path: Path, result: Result | None, obstacles: Sequence[str]) -> dict[str, object]:
+def draft_document(
+    path: Path, result: Result | None, changes: Sequence[str], obstacles: Sequence[str]
+) -> dict[str, object]:
     return {
         "schema": 1,
         "path": str(path),
         "outcome": result.outcome if result else None,
         "error": result.explanation if result else None,
+        "changes": list(changes),
         "obstacles": list(obstacles),
     }
 
 
-def show_draft(path: Path, result: Result | None, obstacles: Sequence[str]) -> Iterator[RenderableType]:
+def show_draft(
+    path: Path, result: Result | None, changes: Sequence[str], obstacles: Sequence[str]
+) -> Iterator[RenderableType]:
     if result:
         yield outcome_text(result.outcome) + text(f" {shorten(result.explanation or '', 300)}")
-    yield from (text(f"- {obstacle}") for obstacle in obstacles)
+    yield from (text(f"- {each}") for each in (*changes, *obstacles))
     if result and result.outcome is Outcome.BUG:
         yield text(f"The draft shows the bug. Next: triage bisect {shlex.quote(str(path))}", "bold")
     else:

@@ -44,13 +44,25 @@ def show_run(result: Result, notes: Sequence[str]) -> Iterator[RenderableType]:
 
 def advice_document(finding: Finding) -> dict[str, object]:
     document = plain(finding)
-    kept = ("schema", "scenario", "verdict", "headline", "options", "probes", "repeats", "notes")
+    kept = (
+        "schema",
+        "scenario",
+        "verdict",
+        "headline",
+        "options",
+        "probes",
+        "repeats",
+        "notes",
+        "draft",
+        "obstacles",
+    )
     return {name: document[name] for name in kept} | {"outcome": finding.reporter.cell.outcome}
 
 
 def show_advice(finding: Finding) -> Iterator[RenderableType]:
     cell = finding.reporter.cell
-    yield from (text(f"Note: {note}", "yellow") for note in finding.notes)
+    changes = finding.draft.changes if finding.draft else ()
+    yield from (text(f"Note: {note}", "yellow") for note in (*changes, *finding.notes, *finding.obstacles))
     if cell.outcome.is_good:
         yield text(f"This environment does not show the bug: it {wording.MEANINGS[cell.outcome]}.", "bold")
     elif cell.outcome is not Outcome.BUG:

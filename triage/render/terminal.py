@@ -10,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from triage.model.blame import Blame
+from triage.model.draft import Draft
 from triage.model.finding import Axis, Boundary, Commit, Finding, Grid, Jump, Option, SourceChange
 from triage.model.observation import Outcome
 from triage.model.stored import Stored
@@ -67,6 +68,8 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
         )
     if finding.excerpt:
         yield from (text(wording.excerpt_caption(finding), "dim"), indented(text(finding.excerpt)))
+    if finding.draft:
+        yield from _draft(finding.draft)
     for axis in finding.axes:
         yield from ("", *_axis(axis))
         for jump in axis.jumps:
@@ -81,7 +84,15 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
     if finding.latest:
         yield text(wording.latest_text(finding))
     yield from (text(f"Note: {note}", "yellow") for note in finding.notes)
+    yield from (text(obstacle, "yellow") for obstacle in finding.obstacles)
     yield text(finding.headline, "bold")
+
+
+def _draft(draft: Draft) -> Iterator[RenderableType]:
+    if script := (draft.shortest or draft.script).strip():
+        yield text(f"\nThe script, with {', '.join(draft.dependencies) or 'no packages'}:")
+        yield indented(text(script))
+    yield from (text(f"- {change}", "dim") for change in draft.changes)
 
 
 def _axis(axis: Axis) -> Iterator[RenderableType]:

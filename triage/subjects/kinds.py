@@ -24,7 +24,7 @@ def make_subject(typed: Typed, machine: Machine) -> Subject:
     if Path(word).is_file():
         raise BadInput(
             f"{word} is neither a Python script nor a notebook. "
-            f"For a bug report, draft a scenario: triage new {shlex.quote(word)}"
+            f"For a bug report: triage bisect - < {shlex.quote(word)}"
         )
     hint = suggestion(word, known_scenarios(folder)) or (
         "" if Path(word).suffix else f" For a command: triage bisect -- {shlex.quote(word)}"

@@ -19,6 +19,7 @@ _LOG_PREFIX = re.compile(
     r"|^#\d{1,3} \d+\.\d+ |^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ \S+: "
     r"|^ERROR \d\d-\d\d \d\d:\d\d:\d\d (?:\[\S+\]|\S+\]) "
 )
+_SYSLOG = re.compile(r"[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d \S+ (\S+): ")
 _STREAM = re.compile(
     r"^(?:\[(?:rank ?|default)(\d+)\]: ?|\[\d+,(\d+)\]<std(?:out|err)>: ?|\((\w+ pid=\d+)[^)]{0,60}\) "
     r"|([a-z][\w.-]{0,40}[-_]\d{1,3}) {0,20}\| )"
@@ -102,6 +103,8 @@ def _without(prefix: re.Pattern[str], line: Line) -> Line:
 
 def _without_known_prefix(line: Line) -> Line:
     text, stream = _LOG_PREFIX.sub("", f"{line.text[:LONGEST_LINE]} "), ""
+    if writer := _SYSLOG.match(line.text):
+        stream = writer[1]
     for _ in range(3):
         if found := _STREAM.match(text):
             text = _LOG_PREFIX.sub("", text[found.end() :])

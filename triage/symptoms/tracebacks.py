@@ -48,7 +48,7 @@ _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
     r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
     r"|Process finished|Exception ignored|NOTE: If your"
-    r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: "
+    r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: |#\d+ [A-Z]|The full traceback"
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 _LAUNCHER = re.compile(

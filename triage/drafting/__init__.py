@@ -1,0 +1,1 @@
+"""From a report to scripts that may show its bug. Nothing here runs one."""

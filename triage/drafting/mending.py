@@ -1,0 +1,131 @@
+"""What to try next, after a draft that did not show the reported symptom."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from packaging.requirements import Requirement
+
+from triage.drafting.candidate import Candidate
+from triage.drafting.packages import Packages
+from triage.drafting.trees import brief, text_of, tree_of
+from triage.model.cause import Cause
+from triage.model.lock import Lock
+from triage.model.names import distribution, is_popular
+from triage.model.observation import SCRIPT, Result
+from triage.model.pins import pinned_version
+from triage.model.symptom import missing_module
+
+_STEPS_BACK = (timedelta(days=45), timedelta(days=240), timedelta(days=700))
+_ASKS_TO_INSTALL = re.compile(
+    r"pip install (?:-U |--upgrade )?['\"`]?([\w.-]+)|[Mm]issing optional dependency '([\w.-]+)"
+)
+_WANTS_A_GPU = re.compile(
+    r"cuda|nvidia|pinned memory|pin_memory|op_builder|accelerator|ninja|not been implemented", re.I
+)
+
+
+def with_stated_versions(candidate: Candidate, lock: Lock, packages: Packages) -> Candidate:
+    """Packages that only came along are held at the reporter's versions too."""
+    for name in lock.packages.keys() - candidate.requirements.keys() - candidate.remarks.keys():
+        if (stated := packages.stated_version(name)) and stated != lock.version_of(name):
+            candidate = candidate.requiring(Requirement(f"{name}=={stated}"))
+    return candidate
+
+
+def resolvable(
+    candidate: Candidate, reason: str, needed: set[str], *, may_build: bool
+) -> Iterator[Candidate]:
+    """After its requirements did not resolve. `needed` are the packages that its code imports."""
+    if may_build and not candidate.builds and "wheel" in reason:
+        yield replace(candidate, builds=True)
+    named = [
+        name for name in candidate.requirements if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", reason)
+    ]
+    pinned = [name for name in named if pinned_version(candidate.requirements[name])]
+    if len(pinned) > 1 and not candidate.forced and "wheel" not in reason and "Python" not in reason:
+        said = "The stated versions rule each other out, and were installed all the same."
+        yield replace(candidate.changed(candidate.code, said), forced=True)
+    for name in sorted(named, key=needed.__contains__):
+        said = f"{candidate.requirements[name]} could not be installed with the rest, and"
+        if name not in needed:
+            yield candidate.without(name, f"{said} was left out.")
+        elif candidate.requirements[name].specifier:
+            yield candidate.requiring(Requirement(name), f"{said} another release was taken.")
+    if candidate.python:
+        yield replace(
+            candidate.changed(candidate.code, "It was run on another Python than the report's."), python=""
+        )
+
+
+def failing_statement(code: str, result: Result) -> ast.stmt | None:
+    """The top-level one. `code` is the scenario's, by whose lines the frames count."""
+    errors = result.observation.errors if result.observation else ()
+    line = next((frame.line for error in errors for frame in error.frames if frame.file == SCRIPT), 0)
+    return next((node for node in tree_of(code).body if line and line <= (node.end_lineno or 0)), None)
+
+
+def up_to(candidate: Candidate, code: str, last: ast.stmt) -> Candidate:
+    """What comes after the failure never ran for the reporter, and may need what the report lacks."""
+    lines = code.split("\n")
+    if not tree_of("\n".join(lines[last.end_lineno :])).body:
+        return candidate
+    kept = "\n".join(lines[: last.end_lineno]).strip() + "\n"
+    return candidate.changed(kept, f"The statements after the failing one, {brief(last)}, were left out.")
+
+
+def with_missing_package(candidate: Candidate, result: Result, packages: Packages) -> Candidate:
+    """A script can raise any message, so only a package that is vouched for or widely used is added."""
+    for error in result.observation.errors if result.observation else ():
+        asked = ["".join(found) for found in _ASKS_TO_INSTALL.findall(error.message)]
+        for name in filter(None, (missing_module(error), *asked)):
+            package = packages.of_module(name) or (
+                distribution(name) if is_popular(distribution(name)) else None
+            )
+            if package and not (result.lock and package in result.lock.packages):
+                return packages.adding(candidate, package)
+    return candidate
+
+
+def wants_a_stand_in(candidate: Candidate, result: Result) -> bool:
+    has_kernels = "init_inference" in candidate.code
+    return result.cause is Cause.NO_GPU or has_kernels or bool(_WANTS_A_GPU.search(result.explanation or ""))
+
+
+def without_statement(candidate: Candidate, statement: ast.stmt) -> Candidate | None:
+    """`candidate` may be from before anything was supplied, so the statement is looked up by what it assigns or calls."""
+    tree = tree_of(candidate.code)
+
+    def opening(node: ast.stmt) -> str:
+        return ast.unparse(node).partition("(")[0]
+
+    found = next((node for node in tree.body if opening(node) == opening(statement)), None)
+    if not found or found is tree.body[-1]:
+        return None
+    tree.body.remove(found)
+    return candidate.changed(text_of(tree), f"{brief(found)} failed in another way, and was left out.")
+
+
+def at_other_times(candidate: Candidate, lock: Lock, packages: Packages) -> Iterator[Candidate]:
+    """Where it runs without the error: the reporter may have had a newer stack, or an old release of one package."""
+    if not candidate.as_of and lock.as_of:
+        said = "The report has no date, so what it does not state is of today."
+        today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        yield replace(candidate.changed(candidate.code, said), as_of=today)
+    suspects = [*packages.traced(), *candidate.requirements]
+    unstated = [
+        name
+        for name in dict.fromkeys(suspects)
+        if name in lock.packages and not packages.stated_version(name)
+    ]
+    for step in _STEPS_BACK:
+        for name in unstated[:2]:
+            releases = [each for each in packages.releases(name) if each.is_stable and each.uploaded]
+            had = next((each.uploaded for each in releases if each.version == lock.version_of(name)), None)
+            earlier = [each for each in releases if had and each.uploaded and each.uploaded <= had - step]
+            if earlier:
+                version = earlier[-1].version
+                said = f"The report gives no version of {name}. The newest of its time does not show the error, so {version} was tried."
+                yield candidate.requiring(Requirement(f"{name}=={version}"), said)

@@ -1,0 +1,144 @@
+"""Imports and plain values for the names that a fragment does not define, in place of the reporter's own modules too."""
+
+import ast
+import re
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from triage.drafting.candidate import Candidate
+from triage.drafting.trees import (
+    called,
+    calls_in,
+    drop_statements,
+    text_of,
+    tree_of,
+    undefined_names,
+    with_prelude,
+)
+from triage.drafting.values import plain_values
+from triage.findings.phrases import listed
+from triage.model.names import distribution, is_popular
+
+_ALIASES = {
+    "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "mpl": "matplotlib", "sns": "seaborn", "tf": "tensorflow",
+    "nn": "torch.nn", "F": "torch.nn.functional", "px": "plotly.express", "go": "plotly.graph_objects", "xr": "xarray",
+    "nx": "networkx", "pl": "polars", "pa": "pyarrow", "pq": "pyarrow.parquet", "sm": "statsmodels.api", "gr": "gradio",
+    "st": "streamlit", "sa": "sqlalchemy", "jnp": "jax.numpy", "dd": "dask.dataframe", "da": "dask.array",
+    "xgb": "xgboost", "lgb": "lightgbm", "gpd": "geopandas", "alt": "altair", "smf": "statsmodels.formula.api",
+}  # fmt: skip
+_HOMES = {
+    "pathlib": "Path",
+    "datetime": "datetime|timedelta",
+    "dataclasses": "dataclass|field",
+    "typing": "Any|List|Dict|Optional|Union|Tuple|Literal|Annotated|Generic|TypeVar|Callable",
+    "collections": "Counter|defaultdict|OrderedDict",
+    "enum": "Enum",
+    "io": "StringIO|BytesIO",
+    "functools": "partial",
+    "tqdm": "tqdm",
+    "PIL": "Image|ImageDraw|ImageFont|ImageOps",
+    "scipy": "stats|signal|sparse|ndimage|optimize|interpolate",
+    "pydantic": "BaseModel|Field",
+    "fastapi": "FastAPI",
+    "fastapi.testclient": "TestClient",
+    "flask": "Flask",
+    "torch.utils.data": "DataLoader",
+    "sklearn.model_selection": "train_test_split|GridSearchCV|cross_val_score",
+    "sklearn.preprocessing": "OneHotEncoder|StandardScaler|LabelEncoder|MinMaxScaler",
+    "datasets": "load_dataset|Dataset|DatasetDict",
+    "peft": r"Lora\w+|Peft\w+|AutoPeft\w+|get_peft_model|TaskType",
+    "transformers": r"Auto(Model|Tokenizer|Config|Processor)\w*|pipeline|Trainer|TrainingArguments|GenerationConfig"
+    r"|BitsAndBytesConfig|DataCollator\w+|\w+For(CausalLM|SequenceClassification|MaskedLM|ConditionalGeneration)",
+}
+# Everyday names of variables, which are also those of modules.
+_NOT_MODULES = {
+    "code",
+    "token",
+    "string",
+    "array",
+    "queue",
+    "test",
+    "site",
+    "types",
+    "numbers",
+    "html",
+    "tokenizers",
+}
+
+
+def without_own_modules(candidate: Candidate, own: Collection[str]) -> Candidate:
+    """`own` are the imported modules that are not known to be packages."""
+    tree = tree_of(candidate.code)
+    relative = any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(tree))
+    if not (own or relative):
+        return candidate
+
+    def is_own(node: ast.stmt) -> bool:
+        if isinstance(node, ast.Import):
+            node.names = [each for each in node.names if each.name.partition(".")[0] not in own]
+            return not node.names
+        return isinstance(node, ast.ImportFrom) and (
+            bool(node.level) or str(node.module).partition(".")[0] in own
+        )
+
+    drop_statements(tree, is_own)
+    which = listed(list(own), "and") if own else "a relative import"
+    said = f"The script imports {which}, which may be the reporter's own and so was left out, not installed."
+    return candidate.changed(text_of(tree), said)
+
+
+def with_imports(
+    candidate: Candidate, find_home: Callable[[str], str | None], modules: Collection[str]
+) -> Candidate:
+    """`find_home` gives the module that offers a name, and `modules` are those that the report shows installed."""
+    tree = tree_of(candidate.code)
+    dotted = {
+        node.value.id
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+    }
+    callables = {called(call) for call in calls_in(tree)}
+    statements = []
+    for name in undefined_names(tree):
+        is_module = name in modules or name in sys.stdlib_module_names or is_popular(distribution(name))
+        home = next((module for module, names in _HOMES.items() if re.fullmatch(names, name)), None)
+        if name in _ALIASES and name in dotted:
+            statements.append(f"import {_ALIASES[name]} as {name}")
+        elif home and not re.search(rf"\b{name}\.(datetime|tqdm|date)\b", candidate.code):
+            statements.append(f"from {home} import {name}")
+        elif is_module and name in dotted and name not in _NOT_MODULES:
+            statements.append(f"import {name}")
+        elif (name in callables or name[0].isupper()) and (home := find_home(name)):
+            statements.append(f"from {home} import {name}")
+    if not statements:
+        return candidate
+    said = f"Imports were supplied: {'; '.join(f'`{each}`' for each in statements)}."
+    head = "".join(re.findall(r"^from __future__ .*\n", candidate.code, re.MULTILINE))
+    return candidate.changed(head + "\n".join([*statements, candidate.code.replace(head, "", 1)]), said)
+
+
+def with_values(candidate: Candidate, model_name: str) -> Candidate:
+    """`model_name` is the model that the report speaks of."""
+    tree = tree_of(candidate.code)
+    missing = undefined_names(tree)
+    skipped: list[str] = []
+
+    def only_calls_unknown(node: ast.stmt) -> bool:
+        is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+        name = getattr(node.value.func, "id", "") if is_call else ""  # type: ignore[attr-defined]
+        skipped.extend([f"`{name}()`"] * (name in missing and name != "display"))
+        return name in missing and name != "display"
+
+    drop_statements(tree, only_calls_unknown)
+    if skipped:
+        said = f"Calls of {listed(list(dict.fromkeys(skipped)), 'and')}, which the report does not define, were left out."
+        candidate = candidate.changed(text_of(tree), said)
+    values = {name: plain_values(name, tree, model_name) for name in undefined_names(tree)}
+    if not values:
+        return candidate
+    guesses = {name: candidate.guesses.get(name, 0) for name in values}
+    # Once the values for a name have run out, the last stays, and the candidate is known as one that was tried.
+    lines = [f"{name} = {each[min(guesses[name], len(each) - 1)]}" for name, each in values.items()]
+    said = f"Values were supplied: {'; '.join(f'`{line}`' for line in lines)}."
+    return replace(candidate.changed(with_prelude(candidate.code, "\n".join(lines)), said), guesses=guesses)

@@ -1,0 +1,161 @@
+"""The scripts that a report gives or implies, the likeliest first."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from triage.drafting.candidate import Candidate
+from triage.drafting.reported import all_frames, module_of, root_error
+from triage.intake.code import as_python, imported_modules
+from triage.model.names import distribution
+from triage.model.observation import Frame
+from triage.model.report import Report
+
+_RUNS_A_COMMAND = """\
+import os
+import runpy
+import sys
+
+sys.argv = {arguments!r}
+try:
+    {call}
+except SystemExit as end:
+    if end.code:
+        raise
+"""
+_NOT_THE_SUBJECT = {"pip", "pip3", "uv", "conda", "poetry", "pytest", "jupyter", "ipython", "venv"}
+_LAUNCHERS = {
+    "IPython",
+    "ipykernel",
+    "_pytest",
+    "pluggy",
+    "pkg_resources",
+    "_distutils_hack",
+    "debugpy",
+    "pydevd",
+}
+
+
+class Script(NamedTuple):
+    candidate: Candidate
+    programs: tuple[str, ...] = ()
+    """Modules that it needs without an import statement."""
+
+
+def scripts_of(report: Report, packages: Collection[str]) -> list[Script]:
+    """`packages` are those that the report vouches for, whose command lines may be run."""
+    found = (
+        *_failed_import(report),
+        *_written(report),
+        *_command_lines(report, packages),
+        *_own_frames(report),
+        *_missing_name(report),
+    )
+    by_code = {script.candidate.code: script for script in reversed(found)}
+    return [by_code[code] for code in dict.fromkeys(script.candidate.code for script in found)]
+
+
+def _written(report: Report) -> Iterator[Script]:
+    joined = "Several pieces of code were joined into one script."
+    if report.code:
+        yield Script(Candidate(report.code, () if report.code in report.fragments else (joined,)))
+    if len(report.fragments) > 1:
+        yield Script(Candidate("\n".join(report.fragments), (joined,)))
+        yield from (Script(Candidate(code)) for code in report.fragments[:3] if imported_modules(code))
+
+
+def _dotted(frame: Frame) -> str:
+    return frame.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def _failed_import(report: Report) -> Iterator[Script]:
+    """Where a package's top level was running, importing it is enough."""
+    frames = [frame for frame in all_frames(report) if module_of(frame, report) not in _LAUNCHERS]
+    for before, frame in zip([None, *frames], frames, strict=False):
+        is_top_level = frame.function == "<module>" or (not frame.function and _is_import(frame.source))
+        if not (module_of(frame, report) and is_top_level) or frame.file.endswith("__main__.py"):
+            continue
+        said = "The script is the import that failed in the traceback."
+        statement = _whole_import(before.source) if before and not module_of(before, report) else ""
+        if module_of(frame, report) in imported_modules(statement):
+            yield Script(Candidate(statement, (said,)))
+        if re.fullmatch(r"\w+(\.\w+)*", _dotted(frame)):
+            yield Script(Candidate(f"import {_dotted(frame)}\n", (said,)))
+        return
+
+
+def _is_import(source: str) -> bool:
+    return bool(re.match(r"import \w|from \S+ import ", source))
+
+
+def _whole_import(source: str) -> str:
+    """Of an import over several lines, a traceback shows only the first."""
+    opened = re.fullmatch(r"from (\w[\w.]*) import \(?", source)
+    return as_python([f"import {opened[1]}" if opened else source]) if _is_import(source) else ""
+
+
+def _command_lines(report: Report, packages: Collection[str]) -> Iterator[Script]:
+    frames = all_frames(report)
+    modules = tuple(module for frame in frames if (module := module_of(frame, report)))
+    launched = {
+        found[1] for frame in frames if (found := re.search(r"/(?:bin|Scripts)/([\w-]+)", frame.file))
+    }
+    for words in report.commands:
+        name, rest = words[0], words[1:]
+        if re.fullmatch(r"python[\d.]*", name) and rest[1:] and rest[0] == "-c":
+            yield from (
+                [Script(Candidate(code))]
+                if (code := as_python([rest[1]])) and "__version__" not in code
+                else []
+            )
+            continue
+        if is_module := bool(re.fullmatch(r"python[\d.]*", name) and rest[1:] and rest[0] == "-m"):
+            name, rest = rest[1], rest[2:]
+        top = name.partition(".")[0]
+        if top in _NOT_THE_SUBJECT or not (
+            name in launched or top in modules or distribution(top) in packages
+        ):
+            continue
+        if any(re.match(r"[=<>:]|v?\d+\.\d", word) for word in rest[:1]):  # A row of a listing.
+            continue
+        call = (
+            f'runpy.run_module({name!r}, run_name="__main__", alter_sys=True)'
+            if is_module
+            else 'runpy.run_path(os.path.join(os.path.dirname(sys.executable), sys.argv[0]), run_name="__main__")'
+        )
+        code = _RUNS_A_COMMAND.format(arguments=[name, *rest], call=call)
+        said = f"The script runs the report's command, `{' '.join(words)}`."
+        yield Script(Candidate(code, (said,)), modules[:1] if name in launched else (top,))
+
+
+def _own_frames(report: Report) -> Iterator[Script]:
+    said = "The script is made of the reporter's own lines in the traceback."
+    imports = "".join(
+        f"{line}\n"
+        for code in report.fragments
+        for line in code.split("\n")
+        if _whole_import(line) == f"{line}\n"
+    )
+    if report.cell:
+        yield Script(Candidate(imports + report.cell, (said,)))
+    frames = all_frames(report)
+    first_installed = next((n for n, frame in enumerate(frames) if module_of(frame, report)), len(frames))
+    for frame in frames[:first_installed][-1:]:
+        statement = re.sub(r"^(return|yield|await) +", "", frame.source)
+        if code := as_python([statement, "    pass"] if statement.endswith(":") else [statement]):
+            yield Script(Candidate(imports + code, (said,)))
+
+
+def _missing_name(report: Report) -> Iterator[Script]:
+    """The last resort: it finds the release that lost the name, but not a caller's that stopped asking for it."""
+    message = error.message if (error := root_error(report)) else ""
+    said = "The script only asks for the name that the error misses, so it cannot show a fix in the code that wanted it."
+    code = ""
+    if found := re.match(r"cannot import name '(\w+)' from '([\w.]+)'", message):
+        code = f"from {found[2]} import {found[1]}\n"
+    elif found := re.match(r"module '([\w.]+)' has no attribute '(\w+)'", message):
+        code = f"import {found[1]}\n\n{found[1]}.{found[2]}\n"
+    elif found := re.match(r"No module named '(\w+\.[\w.]+)'", message):
+        code = f"import {found[1]}\n"
+    if as_python(code.split("\n")):
+        yield Script(Candidate(code, (said,)))
