@@ -34,6 +34,13 @@ ENABLED = false
 [oauth2]
 ENABLED = false
 """
+ONLY_A_TRACEBACK = """Traceback (most recent call last):
+  File "serve.py", line 1, in <module>
+    import lib
+  File "/env/lib/python3/site-packages/lib/__init__.py", line 1, in <module>
+    from base import escape
+ImportError: cannot import name 'escape' from 'base' (/env/lib/python3/site-packages/base/__init__.py)
+"""
 _NOBODY = 65534
 
 
@@ -136,3 +143,25 @@ def test_a_known_error_is_answered_and_only_a_maintainer_gets_a_bisection(
     assert len(gitea.said(known)) == 1
     parsed = triage.json("parse", f"{gitea.url}/maintainer/{way}/issues/2")
     assert parsed["matches"] == [{"scenario": "known", "standing": "affected"}]
+
+
+def test_an_issue_with_only_a_traceback_gets_one_comment_and_a_question_gets_none(
+    triage, index, gitea, configure, sandbox
+):
+    for version, code in (("2.0", "escape = 1"), ("2.1", ""), ("2.2", "")):
+        index.publish("base", version, {"base/__init__.py": code})
+    index.publish("lib", "2.0", "from base import escape\n", requires=["base"])
+    gitea.call("maintainer", "user/repos", {"name": "traceback"})
+    repository = "repos/maintainer/traceback"
+    configure("gitea", gitea.url, gitea.tokens["bot"], repository="maintainer/traceback")
+    gitea.call("stranger", f"{repository}/issues", {"title": "It does not start", "body": ONLY_A_TRACEBACK})
+    gitea.call("stranger", f"{repository}/issues", {"title": "How do I call work()?", "body": NEW})
+    triage.run("bot", "once", "--post")
+    assert triage.observed() == []
+
+    gitea.call("maintainer", f"{repository}/issues/1/comments", {"body": "/triage bisect"})
+    triage.run("bot", "once", "--post")
+    (comment,) = gitea.said(f"{repository}/issues/1")
+    for words in ("Broke in base 2.1", "pip install base==2.0", "import lib", "the import that failed"):
+        assert words in comment
+    assert gitea.said(f"{repository}/issues/2") == []

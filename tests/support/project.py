@@ -73,6 +73,7 @@ class Project:
             "UV_NO_CONFIG": "1",
             "UV_PYTHON_DOWNLOADS": "never",
             "UV_HTTP_RETRIES": "0",
+            "HF_HUB_OFFLINE": "1",
             "PIP_CONFIG_FILE": os.devnull,
             "CUDA_VISIBLE_DEVICES": "",
         }

@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from triage.bot.responder import Responder
-from triage.engine.drafting import Brief, Drafter
+from triage.drafting.brief import Brief
+from triage.engine.drafting import Drafter
 from triage.engine.prober import TooManyProbes
 from triage.engine.question import Question
 from triage.engine.reports import answer_report

@@ -41,7 +41,7 @@ def _answer(
 
         drafted = asked.draft(bench, "advise" if question.advise else "bisect", repeat=repeat)
         return answer_report(
-            bench, drafted, replace(question, latest=bool(latest)), asked.place_to_save(bench)
+            bench, drafted, replace(question, latest=bool(latest), private=True), asked.place_to_save(bench)
         )
     subject = asked.subject(bench, repeat=repeat)
     question = replace(

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from triage.engine.drafting import Brief
+from triage.drafting.brief import Brief
 from triage.intake.report import LARGEST_REPORT, parse_report
 from triage.model.errors import BadInput
 from triage.model.header import parse_moment

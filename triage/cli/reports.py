@@ -63,7 +63,7 @@ def new(
     from triage.cli.output import report
     from triage.cli.reading import read_brief, without_sandbox
     from triage.engine.drafting import Drafter
-    from triage.engine.reports import write_draft
+    from triage.engine.keeping import write_draft
     from triage.probe.sandbox import why_no_sandbox
     from triage.render.reports import draft_document, show_draft
 
@@ -72,8 +72,8 @@ def new(
     with workbench(choices, sandbox=bool(sandbox)) as bench:
         path = out or bench.settings.scenarios / brief.path
         drafted = Drafter(bench, replace(brief, path=path)).draft(run=run and not why)
-        changes = write_draft(bench, drafted, path)
+        write_draft(bench, drafted, path)
         bench.progress.note(f"Wrote {path}.")
     obstacles = [*drafted.obstacles, *[f"It was not run. {why} {without_sandbox('new', brief)}"] * bool(why)]
-    shown = path, drafted.best.shown, changes, obstacles
+    shown = path, drafted.best.shown, drafted.best.candidate.all_changes, obstacles
     report(draft_document(*shown), show_draft(*shown), as_json=as_json)

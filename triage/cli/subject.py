@@ -12,7 +12,7 @@ from typer import Argument, Option
 from triage.model.errors import BadInput, MachineFault
 
 if TYPE_CHECKING:
-    from triage.engine.drafting import Drafted
+    from triage.drafting.brief import Drafted
     from triage.engine.workbench import Workbench
     from triage.model.header import SymptomTable
     from triage.model.side import Side
@@ -139,7 +139,7 @@ class Asked:
             return drafted_subject(bench, self.draft(bench, command), must_reproduce=command == "blame")
         if self.date or self.no_sandbox:
             raise BadInput(
-                f"{'--date' if self.date else '--no-sandbox'} goes only with a report, as in: triage bisect issue.md --date 2024-03-02"
+                f"{'--date' if self.date else '--no-sandbox'} goes only with a report, as in: triage bisect issue.md"
             )
         if self.symptom:
             self._sought(None)

@@ -1,7 +1,7 @@
 """A script that may show a report's bug, with all that it needs, and the scenario that it amounts to."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Self
 
 from packaging.requirements import Requirement
 
+from triage.model.lock import Lock
 from triage.model.pins import name_of
 from triage.model.scenario import Scenario, scenario_from_text
 
@@ -42,6 +43,13 @@ class Candidate:
             requirement.extras |= known.extras
         remarks = {**self.remarks, name: remark} if remark else self.remarks
         return replace(self, requirements={**self.requirements, name: requirement}, remarks=remarks)
+
+    def pinned_to(self, lock: Lock, also: Iterable[str] = ()) -> Self:
+        pinned = replace(self, python=f"=={lock.python.minor}.*")
+        for name in dict.fromkeys([*self.requirements, *also]):
+            if version := lock.version_of(name):
+                pinned = pinned.requiring(Requirement(f"{name}=={version}"))
+        return pinned
 
     def without(self, package: str, remark: str = "") -> Self:
         requirements = {name: each for name, each in self.requirements.items() if name != package}

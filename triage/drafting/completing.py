@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -33,10 +33,7 @@ def own_scenario(code: str) -> Scenario | None:
 def complete(
     script: Script, report: Report, packages: Packages, configs: Configs, written_at: datetime | None
 ) -> Candidate:
-    python = as_version(report.environment.python)
-    candidate = replace(
-        script.candidate, python=f"=={python.major}.{python.minor}.*" if python else "", as_of=written_at
-    )
+    candidate = replace(script.candidate, python=_python(report, written_at), as_of=written_at)
     if own := own_scenario(candidate.code):
         return _as_written(candidate, own, packages)
     # Left in, a header that could not be read would be taken for a second one.
@@ -57,6 +54,14 @@ def complete(
     # The values and files that were supplied have imports of their own.
     candidate = with_imports(candidate, lambda _: None, ())
     return packages.with_needs(candidate, script.programs)
+
+
+def _python(report: Report, written_at: datetime | None) -> str:
+    if stated := as_version(report.environment.python):
+        return f"=={stated.major}.{stated.minor}.*"
+    # Python 3.8 came in October 2019, and one more each year. Wheels for it take some months.
+    newest = 8 + (written_at - timedelta(days=570)).year - 2019 if written_at else None
+    return f"<3.{max(newest, 8) + 1}" if newest is not None else ""
 
 
 def _as_written(candidate: Candidate, own: Scenario, packages: Packages) -> Candidate:

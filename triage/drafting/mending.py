@@ -12,10 +12,12 @@ from triage.drafting.candidate import Candidate
 from triage.drafting.packages import Packages
 from triage.drafting.trees import brief, text_of, tree_of
 from triage.model.cause import Cause
+from triage.model.environment import as_version
 from triage.model.lock import Lock
 from triage.model.names import distribution, is_popular
 from triage.model.observation import SCRIPT, Result
-from triage.model.pins import pinned_version
+from triage.model.pins import PYTHON, pinned_version
+from triage.model.report import Report
 from triage.model.symptom import missing_module
 
 _STEPS_BACK = (timedelta(days=45), timedelta(days=240), timedelta(days=700))
@@ -33,6 +35,14 @@ def with_stated_versions(candidate: Candidate, lock: Lock, packages: Packages) -
         if (stated := packages.stated_version(name)) and stated != lock.version_of(name):
             candidate = candidate.requiring(Requirement(f"{name}=={stated}"))
     return candidate
+
+
+def with_python_named(candidate: Candidate, lock: Lock, report: Report) -> Candidate:
+    stated = as_version(report.environment.python)
+    if not stated or stated.release[:2] == lock.python.version.release[:2]:
+        return candidate
+    said = f"It was run on Python {lock.python.minor}, and not on the report's {stated}."
+    return replace(candidate, remarks={**candidate.remarks, PYTHON: said})
 
 
 def resolvable(
@@ -55,9 +65,7 @@ def resolvable(
         elif candidate.requirements[name].specifier:
             yield candidate.requiring(Requirement(name), f"{said} another release was taken.")
     if candidate.python:
-        yield replace(
-            candidate.changed(candidate.code, "It was run on another Python than the report's."), python=""
-        )
+        yield replace(candidate, python="")
 
 
 def failing_statement(code: str, result: Result) -> ast.stmt | None:
@@ -95,7 +103,7 @@ def wants_a_stand_in(candidate: Candidate, result: Result) -> bool:
 
 
 def without_statement(candidate: Candidate, statement: ast.stmt) -> Candidate | None:
-    """`candidate` may be from before anything was supplied, so the statement is looked up by what it assigns or calls."""
+    """`candidate` is from before anything was supplied, so the statement is looked up by how it begins."""
     tree = tree_of(candidate.code)
 
     def opening(node: ast.stmt) -> str:
@@ -127,5 +135,5 @@ def at_other_times(candidate: Candidate, lock: Lock, packages: Packages) -> Iter
             earlier = [each for each in releases if had and each.uploaded and each.uploaded <= had - step]
             if earlier:
                 version = earlier[-1].version
-                said = f"The report gives no version of {name}. The newest of its time does not show the error, so {version} was tried."
+                said = f"The newest {name} of that time did not show the error, so {version} was tried."
                 yield candidate.requiring(Requirement(f"{name}=={version}"), said)

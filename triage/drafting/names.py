@@ -1,4 +1,4 @@
-"""Imports and plain values for the names that a fragment does not define, in place of the reporter's own modules too."""
+"""Imports and plain values for the names that a fragment does not define."""
 
 import ast
 import re
@@ -21,11 +21,12 @@ from triage.findings.phrases import listed
 from triage.model.names import distribution, is_popular
 
 _ALIASES = {
-    "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "mpl": "matplotlib", "sns": "seaborn", "tf": "tensorflow",
+    "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "mpl": "matplotlib", "sns": "seaborn",
     "nn": "torch.nn", "F": "torch.nn.functional", "px": "plotly.express", "go": "plotly.graph_objects", "xr": "xarray",
     "nx": "networkx", "pl": "polars", "pa": "pyarrow", "pq": "pyarrow.parquet", "sm": "statsmodels.api", "gr": "gradio",
     "st": "streamlit", "sa": "sqlalchemy", "jnp": "jax.numpy", "dd": "dask.dataframe", "da": "dask.array",
     "xgb": "xgboost", "lgb": "lightgbm", "gpd": "geopandas", "alt": "altair", "smf": "statsmodels.formula.api",
+    "tf": "tensorflow",
 }  # fmt: skip
 _HOMES = {
     "pathlib": "Path",
@@ -67,6 +68,17 @@ _NOT_MODULES = {
 }
 
 
+class _Unqualified(ast.NodeTransformer):
+    """`utils.load` becomes `load`, which is then supplied like any undefined name."""
+
+    def __init__(self, modules: Collection[str]) -> None:
+        self._modules = modules
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        is_theirs = getattr(node.value, "id", "") in self._modules
+        return ast.Name(node.attr, node.ctx) if is_theirs else self.generic_visit(node)
+
+
 def without_own_modules(candidate: Candidate, own: Collection[str]) -> Candidate:
     """`own` are the imported modules that are not known to be packages."""
     tree = tree_of(candidate.code)
@@ -82,9 +94,17 @@ def without_own_modules(candidate: Candidate, own: Collection[str]) -> Candidate
             bool(node.level) or str(node.module).partition(".")[0] in own
         )
 
+    aliases = {
+        each.asname or each.name.partition(".")[0]
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Import)
+        for each in node.names
+        if each.name.partition(".")[0] in own
+    }
     drop_statements(tree, is_own)
+    _Unqualified(aliases).visit(tree)
     which = listed(list(own), "and") if own else "a relative import"
-    said = f"The script imports {which}, which may be the reporter's own and so was left out, not installed."
+    said = f"The script imports {which}, which may be the reporter's own. That was left out, not installed."
     return candidate.changed(text_of(tree), said)
 
 
@@ -125,14 +145,16 @@ def with_values(candidate: Candidate, model_name: str) -> Candidate:
     skipped: list[str] = []
 
     def only_calls_unknown(node: ast.stmt) -> bool:
-        is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-        name = getattr(node.value.func, "id", "") if is_call else ""  # type: ignore[attr-defined]
-        skipped.extend([f"`{name}()`"] * (name in missing and name != "display"))
-        return name in missing and name != "display"
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name))) if name in missing and name != "display":
+                skipped.append(f"`{name}()`")
+                return True
+        return False
 
     drop_statements(tree, only_calls_unknown)
     if skipped:
-        said = f"Calls of {listed(list(dict.fromkeys(skipped)), 'and')}, which the report does not define, were left out."
+        names = listed(list(dict.fromkeys(skipped)), "and")
+        said = f"Calls of {names}, which the report does not define, were left out."
         candidate = candidate.changed(text_of(tree), said)
     values = {name: plain_values(name, tree, model_name) for name in undefined_names(tree)}
     if not values:

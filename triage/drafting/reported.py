@@ -59,7 +59,7 @@ def _message(error: Raised) -> dict[str, str]:
 
 
 def is_same_place(report: Report, seen: Observation) -> bool:
-    """A short message, such as a KeyError's, is also what a wrong guess gives. So it must come from the same package."""
+    """A wrong guess can give a short message too, such as a KeyError's, so that must come from the same package."""
     error = root_error(report)
     modules = [module for frame in (error.frames if error else ()) if (module := module_of(frame, report))]
     if not error or not modules:

@@ -149,7 +149,7 @@ def _own_frames(report: Report) -> Iterator[Script]:
 def _missing_name(report: Report) -> Iterator[Script]:
     """The last resort: it finds the release that lost the name, but not a caller's that stopped asking for it."""
     message = error.message if (error := root_error(report)) else ""
-    said = "The script only asks for the name that the error misses, so it cannot show a fix in the code that wanted it."
+    said = "The script only asks for the missing name, so it cannot show a fix in the code that wanted it."
     code = ""
     if found := re.match(r"cannot import name '(\w+)' from '([\w.]+)'", message):
         code = f"from {found[2]} import {found[1]}\n"

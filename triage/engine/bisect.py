@@ -38,7 +38,9 @@ from triage.model.side import AtBranch, AtRelease, Side
 from triage.model.subject import Subject
 from triage.releases.evidence import Evidence
 
-_NO_GOOD_SIDE = "What was supplied or guessed may itself cause the error. The versions on which it once worked would help."
+_NO_GOOD_SIDE = (
+    "What was guessed may itself cause the error. The versions on which it once worked would help."
+)
 
 
 def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:

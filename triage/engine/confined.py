@@ -39,7 +39,10 @@ _SECONDS = 600
 _MOST_BUILDS = 6
 _NO_WHEEL = re.compile(r"Wheels are required for `([\w.-]+)`")
 # Only these two files can be written from inside.
-_BUILD = '"$1" build --no-config --offline --no-cache --no-build-isolation --python "$2" --wheel -o out "$3" && cd out && echo *.whl > ../name && cat *.whl > ../wheel'
+_BUILD = (
+    '"$1" build --no-config --offline --no-cache --no-build-isolation --python "$2" --wheel -o out "$3"'
+    " && cd out && echo *.whl > ../name && cat *.whl > ../wheel"
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class ConfinedBuilder:
             try:
                 return next(folder.glob("*.whl"), None) or self._build(package, release, python, folder)
             except (Unavailable, Unreadable, OverLimit, InvalidWheelFilename, zipfile.BadZipFile) as error:
-                reason = f"{package} {release.version} does not build in the sandbox: {str(error) or 'its sdist cannot be read'}"
+                why = str(error) or "its sdist cannot be read"
+                reason = f"needs {package} {release.version}, which does not build in the sandbox: {why}"
                 write_cached(
                     folder / "failed.json", {"reason": reason, "expires": time.time() + FAILURE_LIFETIME}
                 )

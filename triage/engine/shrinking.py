@@ -1,13 +1,14 @@
-"""The fewest statements and packages with which a draft still fails on one side of its boundary and works on the other."""
+"""The fewest statements with which a draft still fails on one side of its boundary and works on the other."""
 
 import ast
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 
+from triage.drafting.brief import Brief
 from triage.drafting.candidate import Candidate
-from triage.drafting.trees import text_of, tree_of, undefined_names
-from triage.engine.drafting import Brief, subject_of
+from triage.drafting.trees import names_in, text_of, tree_of, undefined_names
+from triage.engine.drafting import subject_of
 from triage.engine.workbench import Workbench
 from triage.model.lock import Lock
 from triage.model.observation import Outcome
@@ -52,10 +53,10 @@ def _is_used(path: str, code: str) -> bool:
 def _shorter(code: str) -> Iterator[tuple[str, str]]:
     """What is dropped, and the code without it. All that the last statement does not name comes first."""
     body = tree_of(code).body
-    named = {node.id for node in ast.walk(body[-1]) if isinstance(node, ast.Name)} if body else set()
+    named = names_in(body[-1]) if body else set()
     unneeded = []
     for node in reversed(body[:-1]):
-        names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        names = names_in(node)
         if names & named or _bound(node) & named:
             named |= names
         else:

@@ -9,7 +9,8 @@ from triage.model.names import distribution
 
 _BUILD = r"(?:-\S+)?"
 _REPLACED = re.compile(
-    rf"(?:[-•] )?(?:(?:Updat|Upgrad|Downgrad)(?:ing|ed|e) )?({NAME}) +\(?(?:[\w/-]+::[\w.-]+?-)?v?({ANY_VERSION}){_BUILD}"
+    rf"(?:[-•] )?(?:(?:Updat|Upgrad|Downgrad)(?:ing|ed|e) )?({NAME}) +"
+    rf"\(?(?:[\w/-]+::[\w.-]+?-)?v?({ANY_VERSION}){_BUILD}"
     rf" (?:-+>|→) (?:[\w/-]+::[\w.-]+?-)?v?({ANY_VERSION}){_BUILD}\)?(?: \w+|: \w+)?"
 )
 _ADDED = re.compile(
@@ -22,7 +23,8 @@ _REMOVED = re.compile(
 _DROPPED_PIN = re.compile(rf"- ?({NAME})==({ANY_VERSION})")
 _SATISFIED = re.compile(rf"Requirement already satisfied: ({NAME}).* \(({ANY_VERSION})\)")
 _CONFLICT = re.compile(
-    rf"(?:ERROR: )?({NAME}) ({ANY_VERSION}) (?:requires|has requirement) \S.*, but you(?:'ll)? have ({NAME}) ({ANY_VERSION})\b.*"
+    rf"(?:ERROR: )?({NAME}) ({ANY_VERSION}) (?:requires|has requirement) \S.*,"
+    rf" but you(?:'ll)? have ({NAME}) ({ANY_VERSION})\b.*"
 )
 _PAIR = re.compile(rf"({NAME}?)-({ANY_VERSION})")
 # Lines that name versions which are not the installed ones.

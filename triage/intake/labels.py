@@ -9,7 +9,8 @@ from triage.model.pins import PYTHON
 
 _LABELLED = re.compile(r"([A-Za-z][\w .()?/-]{0,70}?) *(?::|：|\?(?= )|\.{3,}|=(?= )| - ) *(\S.*)")
 _VALUE = re.compile(
-    rf"[\"'(]?(?:version |v|==|Python )?({VERSION}(?![\w%]|\.\d)|latest\b|(?:main|master)\b(?! (?!branch|at|as)[a-z])|{GIT_URL})",
+    rf"[\"'(]?(?:version |v|==|Python )?({VERSION}(?![\w%]|\.\d)|latest\b"
+    rf"|(?:main|master)\b(?! (?!branch|at|as)[a-z])|{GIT_URL})",
     re.I,
 )
 _EXAMPLE = re.compile(r"[\[(](?:e\.?g|for example|such as)\b[^\])]{0,80}[\])]", re.IGNORECASE)
@@ -26,7 +27,7 @@ def starts_with_version(text: str) -> bool:
 
 
 def labelled_package(label: str) -> str | None:
-    """`PyTorch version (GPU?)` is torch, `Version` is the package that the report is about, and `CUDA version` is none."""
+    """`PyTorch version (GPU?)` is torch, `Version` is the report's own package, and `CUDA version` is none."""
     words = without_verdict(_FILLER.sub(" ", label)).split()
     if not words:
         return "" if "version" in label.lower() or outcome(label) is not Verdict.NONE else None

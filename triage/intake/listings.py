@@ -23,7 +23,8 @@ _CONDA_EXPORT = re.compile(rf"(?:- )?(?:[\w-]+::)?(_?{NAME})=(\d[\w.+!]*)(?:=([\
 _COLUMNS = re.compile(rf"({NAME})( +)(?:\(!\) +)?({ANY_VERSION})(?: +(\S.*))?")
 _BRANCH = r"[│├└─┬╰|`+ -]*"
 _TREE = re.compile(
-    rf"{_BRANCH}({NAME}){_EXTRAS}(?: v({VERSION})| \(({VERSION})\)|==({VERSION})| \[required: .*, installed: ({VERSION})\])"
+    rf"{_BRANCH}({NAME}){_EXTRAS}(?: v({VERSION})| \(({VERSION})\)|==({VERSION})"
+    rf"| \[required: .*, installed: ({VERSION})\])"
     r"(?: [(\[](?:\*|extra|group|latest|required|requires).*)?"
 )
 _FIELD = re.compile(
@@ -31,7 +32,8 @@ _FIELD = re.compile(
 )
 _OPEN_ENTRY = re.compile(rf"[\"']({NAME})[\"']: *\{{")
 _ENTRY = re.compile(
-    rf"[\"']({NAME})[\"'](?:: *\{{|,) *[\"']version[\"']: *[\"'](?:==)?({VERSION})|[\"']({NAME})[\"']: *[\"']({VERSION})"
+    rf"[\"']({NAME})[\"'](?:: *\{{|,) *[\"']version[\"']: *[\"'](?:==)?({VERSION})"
+    rf"|[\"']({NAME})[\"']: *[\"']({VERSION})"
 )
 # The start of a program's answer to --version.
 _BANNER = re.compile(rf"({NAME})(?:,(?: version)?| \(\w+\)) ({VERSION})(?: \([^()]*\))?")

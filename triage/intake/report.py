@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from packaging.requirements import InvalidRequirement, Requirement
 
@@ -27,6 +27,12 @@ _WARNING = re.compile(r"\b([A-Z]\w{0,60}Warning): (\S.*)")
 _MOST_WARNINGS = 50
 _INSTALLED = re.compile(r"(?:site|dist)-packages[/\\](\w+)(?=[/\\]|\.py)")
 _NAMED = re.compile(r"\b(?:version|release) of ([a-z][\w-]{2,40})")
+_ASKS = re.compile(
+    r"\b(how (do|can|should|would) (I|we|you|one)|how to(?! reproduce)|is (it possible|there (a|any) way)"
+    r"|feature request|proposal"
+    r"|would be (nice|great|useful|helpful)|please (add|support)|(I|we)('d| would) (like|love))\b|\[(question|feat)",
+    re.IGNORECASE,
+)
 _PYTHON_IN_PATH = re.compile(r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})[/\\]")
 
 
@@ -43,8 +49,16 @@ def parse_report(text: str) -> Report:
     versions = settle(statements.stated, _subjects(rest, context), nothing_helped=statements.nothing_helped)
     python = versions.installed.pop(PYTHON, None) or _python_in_paths(plain)
     fragments, commands = find_fragments(rest), find_commands(rest)
+    opening = list(islice((line for line in lines if line.text.strip()), 2))
+    title = next(
+        (
+            line.text.lstrip("# ")[:200]
+            for line in sorted(opening, key=lambda line: not line.text.startswith("# ") or bool(line.block))
+        ),
+        "",
+    )
     return Report(
-        next((line.text.lstrip("# ") for line in lines if line.text.strip()), "")[:200],
+        title,
         Environment(versions.installed, python, statements.notes),
         versions.known_good,
         errors,
@@ -56,6 +70,7 @@ def parse_report(text: str) -> Report:
         commands,
         installed,
         tuple(dict.fromkeys(_requested(commands, versions.known_good))),
+        title.endswith("?") or bool(_ASKS.search(" ".join(line.words for line in rest))),
     )
 
 

@@ -32,7 +32,8 @@ _UNCHANGED = _any(r"""
     (?:same|identical)~(?:\w+~)?(?:\w*error|problem|issue|result|thing|behaviou?r|outcome|failure|traceback|story|crash)s?
     (?:is|was|get|got|does|did|exactly|just)~the~same persist\w* remain\w* in~vain ^same nothing~chang\w+
     no~(?:luck|avail|joy|success|difference|change|effect|better|help) without~(?:any~)?(?:luck|success)
-    (?:chang|help)\w*~nothing (?:not|NOT)~(?:make~\w+~difference|chang\w+) neither nor either~?$ still~(?:there|no|not|NOT)
+    (?:chang|help)\w*~nothing (?:not|NOT)~(?:make~\w+~difference|chang\w+) neither nor either~?$
+    still~(?:there|no|not|NOT)
     also~(?:\w+~)?(?:fail|happen|occur|reproduc|broke|affect|crash)\w* (?:same~way|identically|just~as~bad\w*)
 """)
 _HEARSAY = _any(r"""

@@ -20,7 +20,7 @@ _ALIASES = {
     "matplotlib-base": "matplotlib", "msgpack-python": "msgpack", "pytables": "tables", "dask-core": "dask",
     "python-tzdata": "tzdata", "python-xxhash": "xxhash", "brotli-python": "brotli", "torchtriton": "triton",
     "imblearn": "imbalanced-learn", "skopt": "scikit-optimize", "umap": "umap-learn",
-    "crypto": "pycryptodome", "mpl-toolkits": "matplotlib", "pylab": "matplotlib", "speech-recognition": "speechrecognition",
+    "crypto": "pycryptodome", "mpl-toolkits": "matplotlib", "pylab": "matplotlib",
     "socketio": "python-socketio", "jose": "python-jose", "multipart": "python-multipart", "hydra": "hydra-core",
     "telegram": "python-telegram-bot", "discord": "discord-py", "googleapiclient": "google-api-python-client",
     "faiss": "faiss-cpu", "whisper": "openai-whisper", "open-clip": "open-clip-torch",
@@ -33,62 +33,62 @@ _NOT_PACKAGES = _words("""
     driver runtime toolkit gpu cpu tpu ram memory disk gcc g++ clang llvm msvc xcode libc glibc musl cmake bazel
     compiler openssl sqlite postgres postgresql mysql mariadb java jdk node nodejs npm go rust rustc cargo git
     docker kubernetes k8s helm chrome chromium firefox safari edge vscode pycharm colab conda anaconda miniconda
-    mamba poetry pipenv pyenv homebrew os-release release machine processor byteorder commit build version
-    versions license license-expression metadata-version http https tls ssl ip host port loss lr epoch epochs
-    step steps accuracy temperature top-p dropout learning-rate time score seed size value result expected actual
-    got mean std min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model
-    section chapter figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env environment api diffusion
-    python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
+    mamba poetry pipenv pyenv homebrew os-release release machine processor byteorder commit build version versions
+    license license-expression metadata-version http https tls ssl ip host port loss lr epoch epochs step steps
+    accuracy temperature top-p dropout learning-rate time score seed size value result expected actual got mean std
+    min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model section chapter
+    figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env
+    environment api diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
 """)
 _ENGLISH = _words("""
-    a about above after against all also am an and any apache are around as at back be because been before below
-    between both broke broken breaks but by called can current currently did do does downgrade downgraded
-    downgrading e.g earlier eg either even ever except fail failed failing fails fine fixed for found from get had
-    has have here i i.e ie if in including install installed installing into introduced is it its just last later
-    latest like me my new newer no not now of ok old older on only onto or our over package patch pin pinned
-    pinning please previous previously prior ran released requires return returned returns reverting run running
-    runs said same say says see shows since so stable still such tag tested than that the their then there these
-    they this through till to tried try under until up update updated updating upgrade upgraded upgrading use
-    used uses using v versus via vs want was we were when where which while will with without work worked
-    working works you
-    again almost already although always another anymore anything away became become best came cannot could down each
-    else especially every everything exact exactly finally first gave give gives go goes gone good got he her his how
-    however initially instead keep kept least left let made make makes many may maybe might more most much must namely
-    near neither never newest next nor nothing off oldest once one ones originally other others out own past per
-    possibly probably put rather really recent recently right second set she should some something soon specifically
-    stay stuck take than them therefore things think those though throughout thus today too took towards unless unlike
-    upon us ver vers very went what whereas whether who why within would yes yesterday yet your
-    bad bug bump change downgrades edit error example feature fix happens jump move note occurs pins problem regression
-    reproduce revert roll rollback setup start starts switch test tests updates upgrades workaround
+    a about above after again against all almost already also although always am an and another any anymore anything
+    apache are around as at away back bad be became because become been before below best between both breaks broke
+    broken bug bump but by called came can cannot change could current currently did do does down downgrade
+    downgraded downgrades downgrading e.g each earlier edit eg either else error especially even ever every
+    everything exact exactly example except fail failed failing fails feature finally fine first fix fixed for found
+    from gave get give gives go goes gone good got had happens has have he her here his how however i i.e ie if in
+    including initially install installed installing instead into introduced is it its jump just keep kept last
+    later latest least left let like made make makes many may maybe me might more most move much must my namely near
+    neither never new newer newest next no nor not note nothing now occurs of off ok old older oldest on once one
+    ones only onto or originally other others our out over own package past patch per pin pinned pinning pins please
+    possibly previous previously prior probably problem put ran rather really recent recently regression released
+    reproduce requires return returned returns revert reverting right roll rollback run running runs said same say
+    says second see set setup she should shows since so some something soon specifically stable start starts stay
+    still stuck such switch tag take test tested tests than that the their them then there therefore these they
+    things think this those though through throughout thus till to today too took towards tried try under unless
+    unlike until up update updated updates updating upgrade upgraded upgrades upgrading upon us use used uses using
+    v ver vers versus very via vs want was we went were what when where whereas whether which while who why will
+    with within without work workaround worked working works would yes yesterday yet you your
 """)
 # Only these are believed beside a bare two-part number, as in "numpy 2.0". Any name is beside "2.0.1".
 _WELL_KNOWN = _words("""
-    accelerate aiohttp alembic anyio attrs bitsandbytes black boto3 botocore celery click cryptography cython
-    dask datasets deepspeed diffusers django evaluate fastapi flask flax fsspec gradio grpcio h5py httpcore httpx
-    huggingface-hub ipython jax jaxlib jinja2 keras langchain lightning lxml markupsafe marshmallow matplotlib
-    mypy networkx numba numpy onnx onnxruntime openai optimum packaging pandas peft pillow pip polars protobuf
-    pyarrow pydantic pytest pyyaml ray redis requests rich safetensors scikit-image scikit-learn scipy seaborn
-    sentencepiece setuptools spacy sphinx sqlalchemy starlette statsmodels streamlit sympy tensorflow timm
-    tokenizers torch torchaudio torchvision tornado tqdm transformers triton trl typer urllib3 uvicorn vllm
-    werkzeug wheel xarray xformers xgboost distributed pytorch-lightning
+    accelerate aiohttp alembic anyio attrs bitsandbytes black boto3 botocore celery click cryptography cython dask
+    datasets deepspeed diffusers django evaluate fastapi flask flax fsspec gradio grpcio h5py httpcore httpx
+    huggingface-hub ipython jax jaxlib jinja2 keras langchain lightning lxml markupsafe marshmallow matplotlib mypy
+    networkx numba numpy onnx onnxruntime openai optimum packaging pandas peft pillow pip polars protobuf pyarrow
+    pydantic pytest pyyaml ray redis requests rich safetensors scikit-image scikit-learn scipy seaborn sentencepiece
+    setuptools spacy sphinx sqlalchemy starlette statsmodels streamlit sympy tensorflow timm tokenizers torch
+    torchaudio torchvision tornado tqdm transformers triton trl typer urllib3 uvicorn vllm werkzeug wheel xarray
+    xformers xgboost distributed pytorch-lightning
 """)
 # An import of one of these is taken for the package, and not for someone's own module of that name.
 _POPULAR = (
     _WELL_KNOWN
     | frozenset(_ALIASES.values()) - {PYTHON}
     | _words("""
-    aiobotocore aiofiles albumentations altair anthropic anndata apscheduler arrow arviz astropy asyncpg authlib babel
-    bcrypt bertopic bleach bokeh cachetools catboost cattrs certifi cffi chardet chromadb cloudpickle colorama connexion
-    cvxpy dash dill docutils duckdb einops email-validator eventlet faker fastai fiona flake8 flask-cors flask-login
-    flask-restful flask-restx flask-sqlalchemy flask-wtf folium ftfy geopandas gensim gevent gunicorn gym gymnasium
-    hdbscan hypothesis imageio importlib-metadata ipykernel ipywidgets isort itsdangerous jedi joblib jsonschema
-    kornia langchain-community langchain-core langchain-openai librosa lightgbm llama-index loguru markdown mistune mkdocs
-    mlflow mock moto moviepy msgpack nbconvert nbformat netcdf4 nltk numexpr omegaconf openpyxl optax optuna orjson
-    paramiko passlib pendulum pint plotly plotnine prophet psutil psycopg pyjwt pydantic-settings pygments pylint pymc
-    pymongo pymysql pyopenssl pyparsing pyproj pyspark pytorch-lightning pytz rasterio regex reportlab s3fs scanpy
-    scrapy selenium sentence-transformers shap shapely six soundfile sqlmodel tables tabulate tenacity tensorboard
-    tiktoken toml tomli torchmetrics traitlets tweepy twisted typing-extensions tzlocal ujson ultralytics wandb
-    websockets wordcloud wtforms xlrd xlsxwriter yfinance zarr
+    aiobotocore aiofiles albumentations altair anndata anthropic apscheduler arrow arviz astropy asyncpg authlib
+    babel bcrypt bertopic bleach bokeh cachetools catboost cattrs certifi cffi chardet chromadb cloudpickle colorama
+    connexion cvxpy dash dill docutils duckdb einops email-validator eventlet faker fastai fiona flake8 flask-cors
+    flask-login flask-restful flask-restx flask-sqlalchemy flask-wtf folium ftfy gensim geopandas gevent gunicorn
+    gym gymnasium hdbscan hypothesis imageio importlib-metadata ipykernel ipywidgets isort itsdangerous jedi joblib
+    jsonschema kornia langchain-community langchain-core langchain-openai librosa lightgbm llama-index loguru
+    markdown mistune mkdocs mlflow mock moto moviepy msgpack nbconvert nbformat netcdf4 nltk numexpr omegaconf
+    openpyxl optax optuna orjson paramiko passlib pendulum pint plotly plotnine prophet psutil psycopg
+    pydantic-settings pygments pyjwt pylint pymc pymongo pymysql pyopenssl pyparsing pyproj pyspark
+    pytorch-lightning pytz rasterio regex reportlab s3fs scanpy scrapy selenium sentence-transformers shap shapely
+    six soundfile sqlmodel tables tabulate tenacity tensorboard tiktoken toml tomli torchmetrics traitlets tweepy
+    twisted typing-extensions tzlocal ujson ultralytics wandb websockets wordcloud wtforms xlrd xlsxwriter yfinance
+    zarr
 """)
 )
 # People call their own modules so, and strangers have published packages under these names.

@@ -26,6 +26,8 @@ class Report:
     """Those that its paths show in site-packages."""
     requested: tuple[str, ...] = ()
     """The requirements in its `pip install` lines."""
+    is_request: bool = False
+    """It asks how to do something, or for a feature."""
 
     @property
     def error(self) -> Raised | None:

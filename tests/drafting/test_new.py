@@ -27,7 +27,7 @@ def test_a_draft_reproduces_the_report_and_never_replaces_another_file(triage, i
     assert scenario.path.read_text() == "edited"
 
 
-def test_a_draft_says_what_stands_in_its_way_and_dates_what_is_not_stated(triage, index):
+def test_a_draft_says_what_was_replaced_and_dates_what_is_not_stated(triage, index):
     index.history("lib", "oxo")
     index.history("pyyaml", "o")
     code = "import yaml, unheard_of\nlib.from_pretrained('some/model').cuda()"
@@ -38,12 +38,12 @@ def test_a_draft_says_what_stands_in_its_way_and_dates_what_is_not_stated(triage
         "pyyaml==1.0",
     ]
     for words in (
-        "downloads a model",
+        "stands for some/model",
         "GPU",
-        "unheard-of, which may be the reporter's own",
+        "unheard_of, which may be the reporter's own",
         "no version of pyyaml",
     ):
-        assert words in " ".join(drafted["obstacles"])
+        assert words in " ".join(drafted["changes"])
 
 
 def test_a_reporters_own_module_is_not_installed_and_their_code_is_confined(triage, index, sandbox, tmp_path):
@@ -52,6 +52,6 @@ def test_a_reporters_own_module_is_not_installed_and_their_code_is_confined(tria
     code = f"try:\n    open({str(tmp_path / 'escaped')!r}, 'w')\nexcept OSError:\n    from src import model"
     triage.write("report.md", REPORT.format(version="lib==1.1", code=f"{code}\nimport src"))
     drafted = triage.json("new", "report.md")
-    assert "imports src, which may be the reporter's own" in " ".join(drafted["obstacles"])
+    assert "imports src, which may be the reporter's own" in " ".join(drafted["changes"])
     assert not any("src" in path for path in index.requests)
     assert not (tmp_path / "escaped").exists()

@@ -1,0 +1,96 @@
+"""The code that is found in a report, and what is done to it before it runs."""
+
+import pytest
+
+from triage.drafting.candidate import Candidate
+from triage.drafting.data import with_data
+from triage.drafting.devices import on_the_cpu
+from triage.drafting.models import with_miniatures
+from triage.drafting.scripts import scripts_of
+from triage.intake.report import parse_report
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("```\n>>> import lib\n>>> lib.work(\n...     1)\n[1, 2]\n```", "import lib\nlib.work(\n    1)\n"),
+        ("Try\n\n    lib.work(1)\n    lib.rest()\n\nand see.", "lib.work(1)\nlib.rest()\n"),
+        (
+            "import lib\nif lib.ready():\nlib.work()\nExpected behavior\nIt works.",
+            "import lib\nif lib.ready():\n    lib.work()\n",
+        ),
+        (
+            "```\n!pip install lib\nimport lib\n```\nthen\n```\nlib.work(“a”)\n```",
+            'import lib\n\nlib.work("a")\n',
+        ),
+        ("```\nimport lib\nlib.work([1,\n```", "import lib\nlib.work([1,\n]\n)\n"),
+        ("Just `import lib.fast` is enough.", "import lib.fast\n"),
+        ("<pre>import lib\nlib.work(1 &lt; 2)</pre>", "import lib\nlib.work(1 < 2)\n"),
+        ("It fails (always).\nVersion: 3", ""),
+    ],
+)
+def test_code_is_found_as_it_was_pasted(text, code):
+    assert parse_report(text).code == code
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (
+            "TypeError   Traceback (most recent call last)\nCell In[2], line 2\n      1 a = 1\n----> 2 go(a,\n\nTypeError: no",
+            "a = 1\ngo(a,\n)\n",
+        ),
+        (
+            'Traceback (most recent call last):\n  File "a.py", line 9, in main\n    return go(a)\nTypeError: no',
+            "go(a)\n",
+        ),
+        ("AttributeError: module 'lib.fast' has no attribute 'go'", "import lib.fast\n\nlib.fast.go\n"),
+        ("```\n$ python -c 'import lib; lib.go()'\n```", "import lib; lib.go()\n"),
+    ],
+)
+def test_a_traceback_implies_a_script(text, code):
+    assert scripts_of(parse_report(text), ())[0].candidate.code == code
+
+
+@pytest.mark.parametrize(
+    ("code", "moved"),
+    [
+        ("go(device='cuda:' + str(n))", "go(device='cpu')"),
+        ("x.to(f'cuda:{n}').cuda(1).half()", "x.to('cpu').cpu().float()"),
+        (
+            "M.from_pretrained(n, load_in_4bit=True, device_map={'': 0}, torch_dtype=torch.bfloat16)",
+            "M.from_pretrained(n, device_map={'': 'cpu'}, torch_dtype=torch.float32)",
+        ),
+        ("go(device=0, fp16=True, max_new_tokens=500)", "go(device='cpu', fp16=False, max_new_tokens=8)"),
+        (
+            "print('cuda is', torch.cuda.is_available(), np.float16)",
+            "print('cuda is', torch.cuda.is_available(), np.float16)",
+        ),
+    ],
+)
+def test_code_is_moved_to_the_cpu_and_says_so(code, moved):
+    candidate = on_the_cpu(Candidate(code), "")
+    assert (candidate.code.strip(), bool(candidate.changes)) == (moved, code != moved)
+
+
+def test_half_precision_stays_where_the_error_is_about_it():
+    assert on_the_cpu(Candidate("x.half()"), "RuntimeError: not implemented for 'Half'").code == "x.half()"
+
+
+def test_only_files_that_are_read_are_made_up():
+    code = "rows = read('in/a.tsv')\nrows['day_date'], rows['label']\nrows.to_csv('out.csv')\nread('out.csv')"
+    candidate = with_data(Candidate(code), may_replace_data_sets=True)
+    ((path, content),) = candidate.files.items()
+    assert content.decode().splitlines()[:2] == ["day_date\tlabel", "2020-01-01\t0"]
+    assert candidate.code.strip() == code.replace("in/a.tsv", path)
+
+
+def test_a_miniature_is_the_same_each_time_and_what_the_script_saves_is_not_replaced():
+    code = "m = AutoModel.from_pretrained('../Mistral-7B')\nm.save_pretrained('out')\nAutoModel.from_pretrained('out')"
+    one, other = (with_miniatures(Candidate(code), parse_report(""), lambda _: {}) for _ in range(2))
+    assert one.files == other.files
+    assert all(path.startswith("_stand_ins/") and ".." not in path for path in one.files)
+    assert one.changes == (
+        "A two-layer mistral model with random weights stands for ../Mistral-7B, going by its name.",
+    )
+    assert one.code.endswith("AutoModel.from_pretrained('out')\n")
