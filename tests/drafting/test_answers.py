@@ -65,7 +65,7 @@ def test_a_traceback_alone_names_a_package_that_the_report_gives_no_version_of(t
 def test_a_fragment_gets_its_imports_and_another_value_where_the_first_fails(triage, index):
     checks = "def work(n):\n    if not isinstance(n, int):\n        raise ValueError('not a number')\n"
     history(index, checks, checks + f"    raise TypeError({MASK[11:]!r})\n")
-    index.publish("numpy", "1.0", "arange = lambda n: n\n")
+    index.publish("numpy", "1.0", "arange = lambda n: n\n", day=0)
     finding = answer(
         triage,
         report(

@@ -78,7 +78,7 @@ def test_half_precision_stays_where_the_error_is_about_it():
 
 
 def test_only_files_that_are_read_are_made_up():
-    code = "rows = read('in/a.tsv')\nrows['day_date'], rows['label']\nrows.to_csv('out.csv')\nread('out.csv')"
+    code = "rows = read('in/a.tsv')\nshow(rows['day_date'], rows['label'])\nrows.to_csv('out.csv')\nread('out.csv')"
     candidate = with_data(Candidate(code), may_replace_data_sets=True)
     ((path, content),) = candidate.files.items()
     assert content.decode().splitlines()[:2] == ["day_date\tlabel", "2020-01-01\t0"]

@@ -69,7 +69,11 @@ class CulpritSearch:
                 else result
             )
 
-        pointed = [name for name in suspects_of(self._prober).pointed if name in later]
+        pointed = [
+            name
+            for rank, name in enumerate(suspects_of(self._prober).pointed)
+            if name in later and not (culprits and rank and self._is_heavy(later[name][-1]))
+        ]
         results = together(upgrade, pointed)
         if everything and later.keys() - pointed and Mark.GOOD not in map(self._mark, results):
             results.append(
@@ -129,16 +133,14 @@ class CulpritSearch:
             name: self._locks.index.release(name, v) or Release(v) for name, v in self._movable.items()
         }
         earlier = {name: [release, *self._others(name, later=False)] for name, release in installed.items()}
-        heavy = frozenset(
-            name for name, each in installed.items() if each.size_for(base.python.version) > _HEAVY_BYTES
-        )
+        heavy = frozenset(name for name, each in installed.items() if self._is_heavy(each))
         older = [
             each.version
             for each in self._locks.pythons.minors(base.python)
             if each.version < base.python.version
         ]
         is_fixed = PYTHON in self._holds or self._prober.subject.borrows
-        pointed = [name for name in suspects.pointed if name in earlier]
+        pointed = sorted((name for name in suspects.pointed if name in earlier), key=heavy.__contains__)
         return Scout(
             earlier,
             pointed,
@@ -148,6 +150,9 @@ class CulpritSearch:
             quick,
             self._prober.subject.last_commit,
         )
+
+    def _is_heavy(self, release: Release) -> bool:
+        return release.size_for(self._base.python.version) > _HEAVY_BYTES
 
     def _others(self, name: str, *, later: bool) -> list[Release]:
         """The releases on one side of the installed one that could replace it, the nearest first."""

@@ -37,13 +37,9 @@ def write_draft(bench: Workbench, drafted: Drafted, path: Path) -> None:
         suspects = rank_suspects(seen.errors, seen.imported, lambda _: "").pointed if seen else []
         candidate = candidate.pinned_to(best.lock, suspects)
     for name, requirement in () if best.lock else candidate.requirements.items():
-        usable = (each for each in bench.index_for().releases(name) if not each.yanked)
-        then = (
-            each.version
-            for each in usable
-            if not (written_at and each.uploaded and each.uploaded > written_at)
-        )
-        if fitting := list(requirement.specifier.filter(then)):
+        usable = [each for each in bench.index_for().releases(name) if not each.yanked]
+        then = [each for each in usable if not (written_at and each.uploaded and each.uploaded > written_at)]
+        if fitting := list(requirement.specifier.filter(each.version for each in then or usable)):
             candidate = candidate.requiring(Requirement(f"{name}=={fitting[-1]}"))
     _write(candidate.scenario(path, drafted.brief.options), path)
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -83,7 +84,8 @@ def check_confinable(subject: Subject) -> None:
     """Installing happens outside the sandbox, so nothing may be installed whose build would run the subject's code."""
     needs, uv = subject.needs, subject.needs.uv
     limits = (*uv.constraint_dependencies, *uv.override_dependencies, *uv.build_constraint_dependencies)
-    installed = needs.installed.requirements() if needs.installed else ()
+    # Its wheels are those that were built here.
+    installed = replace(needs.installed, wheels={}).requirements() if needs.installed else ()
     for requirement in (*needs.requirements, *map(Requirement, (*limits, *installed))):
         if requirement.url:
             raise BadInput(

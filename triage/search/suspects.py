@@ -9,6 +9,8 @@ from triage.model.observation import Raised
 from triage.model.symptom import missing_module
 
 _MOST_POINTED = 3
+# Such as torch's module calls and most decorators, which stand in many tracebacks and cause few of them.
+_PASSES_A_CALL_ON = re.compile(r"\(\*\w+, \*\*\w+\)")
 _IMPORT = re.compile(r"^\s*(?:from\s+(\w+)[\w.]*\s+import\s+(\([^)]*\)|.*)|import\s+(\w+)(.*))", re.MULTILINE)
 
 
@@ -44,7 +46,8 @@ def rank_suspects(
         own = [n for n, frame in enumerate(error.frames) if frame.is_own]
         for depth, frame in enumerate(reversed(error.frames[own[0] if own else 0 :])):
             if not frame.is_own:
-                point([re.split(r"[/.]", frame.file)[0]], max(90 - depth, 50) * weight)
+                score = 9 if _PASSES_A_CALL_ON.search(frame.source) else max(90 - depth, 50)
+                point([re.split(r"[/.]", frame.file)[0]], score * weight)
                 continue
             words = set(re.findall(r"\w+", f"{frame.source} {error.message[:500]}"))
             for source, names, module, alias in _IMPORT.findall(source_of(frame.file)):
