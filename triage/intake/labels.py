@@ -4,7 +4,7 @@ import re
 
 from triage.intake.stated import GIT_URL, NAME, VERSION, Authority, Stated, Verdict, git_requirement
 from triage.intake.verdicts import outcome, verdict_of, without_verdict
-from triage.model.names import distribution, is_machine_part, is_well_known, may_be_package
+from triage.model.names import distribution, is_machine_part, is_popular, is_well_known, may_be_package
 from triage.model.pins import PYTHON
 
 _LABELLED = re.compile(r"([A-Za-z][\w .()?/-]{0,70}?) *(?::|：|\?(?= )|\.{3,}|=(?= )| - ) *(\S.*)")
@@ -31,7 +31,7 @@ def labelled_package(label: str) -> str | None:
     words = without_verdict(_FILLER.sub(" ", label)).split()
     if not words:
         return "" if "version" in label.lower() or outcome(label) is not Verdict.NONE else None
-    if [word.lower() for word in words] in (["pytorch", "lightning"], ["huggingface", "hub"]):
+    if is_popular(distribution("-".join(words))):
         words = ["-".join(words)]
     name = distribution(words[0]) if len(words) == 1 and re.fullmatch(NAME, words[0]) else ""
     return name if may_be_package(name) else None
@@ -60,7 +60,7 @@ def read_label(text: str) -> list[Stated] | None:
             version = version.lower() if version.isalpha() else version
             return [Stated(name, version, Authority.LABEL, _heading_verdict(label), is_doubtful)]
     about_machine = any(is_machine_part(distribution(word)) for word in label.split()[:4])
-    is_all_machine = "python" not in rest.lower() and "==" not in rest and not re.match(r"env", label, re.I)
+    is_all_machine = "python" not in text.lower() and "==" not in rest and not re.match(r"env", label, re.I)
     return [] if about_machine and is_all_machine and len(label.split()) < 6 else None
 
 
@@ -85,6 +85,8 @@ class TableReader:
             return None
         cells = [cell.strip(" `*") for cell in text.strip("|").split("|")][:_WIDEST_TABLE]
         values = [_VALUE.match(cell) for cell in cells]
+        if not text.startswith("|") and re.search(rf"[A-Za-z] {VERSION}", cells[0]):
+            return None  # Bars between the items of a list.
         if not any(values):
             self._headings = self._headings or cells
             return [] if text.startswith("|") else None

@@ -8,7 +8,7 @@ from triage.intake.installers import InstallerReader, hyphenated
 from triage.intake.labels import TableReader, is_any_number, read_label
 from triage.intake.stated import ANY_VERSION, NAME, VERSION, Authority, Stated, git_requirement
 from triage.intake.verdicts import outcome
-from triage.model.names import distribution, is_machine_part, may_be_package, plugin_distribution
+from triage.model.names import distribution, is_machine_part, is_own_name, may_be_package, plugin_distribution
 from triage.model.pins import PYTHON
 
 _EXTRAS = r"(?:\[[\w, .-]{0,80}\])?"
@@ -103,7 +103,9 @@ class ListingReader:
         return [Stated(name, found[2], Authority.TOOL)] if name == PYTHON or is_python_package else []
 
     def _header(self, text: str) -> list[Stated] | None:
-        """pytest's, and others that list `name-version`."""
+        """Python's and pytest's, and others that list `name-version`."""
+        if found := re.search(r"version_info\(major=(\d+), minor=(\d+), micro=(\d+)", text):
+            return [Stated(PYTHON, ".".join(found.groups()), Authority.TOOL)]
         if text.startswith("plugins: "):
             return [
                 Stated(plugin_distribution(name), version, Authority.TOOL)
@@ -131,11 +133,14 @@ class ListingReader:
                 return [Stated(name, found[3], Authority.TOOL)] if is_package else []
         if text[:1] not in "{[\"'" or not (entries := _ENTRY.findall(text)):
             return None
-        pairs = [(distribution(first or second), one or other) for first, one, second, other in entries]
+        pairs = [
+            (distribution(first or second).removesuffix("-version"), one or other)
+            for first, one, second, other in entries
+        ]
         return [
             Stated(name, version, Authority.LABEL, is_doubtful=is_any_number(name, version))
             for name, version in pairs
-            if may_be_package(name)
+            if may_be_package(name) and not is_own_name(name)
         ]
 
     def _columns(self, text: str) -> list[Stated] | None:

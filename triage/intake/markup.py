@@ -18,6 +18,9 @@ from triage.symptoms.lines import LONGEST_LINE, Line, split_lines, without_prefi
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).disable(["inline", "blockquote", "reference", "lheading"])
 _INLINE = MarkdownIt("commonmark", {"html": False}).enable("strikethrough")
 _HAS_MARKUP = re.compile(r"[*~&\\]|\b_|\]\(|\{\{")
+_VERSION_ELSEWHERE = re.compile(
+    r" ?(?:版本号?|バージョン|버전|\b(?:верси[яи]|versi[óã][no]|versione|wersja)\b) ?", re.I
+)
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] +)?")
 _OTHER_FENCE = re.compile(r"\{(?:code|noformat)(?::[^}]{0,80})?\}")
 _FENCE = re.compile(r"\s*`{3,}\s?([\w+-]*)$")
@@ -154,6 +157,7 @@ def _with_spans_whole(lines: list[Line]) -> Iterator[Line]:
 def _shown(text: str) -> str:
     """Code keeps its backticks. A bold error gets them, since they say where its message ends."""
     text = re.sub(r"^ {0,3}(?:#{1,6}|h[1-6]\.) +", "", _LIST_MARK.sub("", text[:LONGEST_LINE])).strip()
+    text = _VERSION_ELSEWHERE.sub(" version ", text).strip()
     if not _HAS_MARKUP.search(text):
         return text
     text = re.sub(r"\{\{([^{}]*)\}\}", r"`\1`", text)

@@ -21,11 +21,14 @@ _NUMBER = re.compile(
 _NOT_A_RELEASE = re.compile(r"\d\d?\.\d\d?\.(19|20)\d\d|(\d+\.){3}\d+")
 _NAME_BEFORE = re.compile(
     rf"(?<![\w./\\-])(?P<name>{_NAME}?)(?:\[[\w,-]{{1,40}}\])?(?:'s)?(?P<link>[ :,(=@-]{{0,4}}"
-    r"(?:(?<=[ (])(?:(?:patch|library|package|back|up|down) )?(?:version|release|ver\.?|is|was|at|to|from|between)"
-    r"[ :(=]{1,3}){0,3})$",
+    r"(?:(?<=[ (])(?:(?:patch|library|package|back|up|down) )?"
+    r"(?:version|release|ver\.?|is|was|got|went|(?:bump|u\w+|mov|downgrad)ed|at|to|from|between)[ :(=]{1,3}){0,3})$",
     _FLAGS,
 )
 _NAME_AFTER = re.compile(rf" (?:(?:version|release) )?of (?:the )?({_NAME})", _FLAGS)
+_OF_THE_SAME = re.compile(
+    r"(?: \([^()]*\)(?= to))?,? ?\(?(?:and|or|nor|to|from|vs\.?|-+>|→|=>|/|-)? ?|.*\b(?:mine|ours) is "
+)
 _IN_A_LIST = re.compile(r"\)?(?:, ?| ?[/+&] ?|,? and )$")
 _MOVING = re.compile(
     rf"\b(?:latest|newest) (?:(?:version|release)s? of )?(?P<a>{_NAME})"
@@ -91,7 +94,7 @@ def _numbered(sentence: str, in_context: Collection[str]) -> Iterator[Mention]:
             package = distribution(named[1]) if named else package
         elif found["python"]:
             package, version = PYTHON, found["python"]
-        elif last_end and re.fullmatch(r",? ?\(?(?:and|or|nor|to|from|vs\.?|-+>|→|=>|/|-)? ?", before):
+        elif last_end and _OF_THE_SAME.fullmatch(before):
             package, version = last and last.package, found["version"]
         else:
             version = found["version"]
@@ -114,8 +117,8 @@ def _package(
         return "" if is_precise else None
     name, link = distribution(re.sub(r"(?<=[a-z]{3})[_-]?version$", "", preceding["name"])), preceding["link"]
     lead = before[: preceding.start()]
-    if name == "lightning" and lead.lower().endswith("pytorch "):
-        return "pytorch-lightning"
+    if is_popular(both := distribution(f"{''.join(lead.split()[-1:])}-{name}")):
+        return both
     if is_known(name, in_context) and ("," not in link or not lead):
         return name
     if (
@@ -129,7 +132,8 @@ def _package(
     is_linked = not re.search(r",|\b(to|from|at|between|was)\b|(?<!version) is\b", link) or any(
         verb.search(lead[-20:]) for verb in (UPGRADE, DOWNGRADE)
     )
-    if may_be_package(name) and is_linked and not re.fullmatch(r"[a-z]+(ed|ing)", name):
+    is_verb = re.fullmatch(r"[a-z]+(ed|ing)", name) and not after.startswith((" is ", " was "))
+    if may_be_package(name) and is_linked and not is_verb:
         is_listed = follows_one and bool(_IN_A_LIST.fullmatch(lead))
         return name if is_precise or is_listed or "version" in link else None
     return "" if is_precise or (version.count(".") == 1 and not may_be_package(name)) else None

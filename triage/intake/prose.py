@@ -151,7 +151,8 @@ def _move(sentence: str, one: Mention, other: Mention) -> tuple[Mention, Mention
         return None
     before, between = sentence[: one.start][-60:], sentence[one.end : other.start]
     if re.fullmatch(r" ?(-+>|→|=>) ?(\S+ )?", between) or (
-        re.fullmatch(r" to (\S+[ =]+){0,2}", between) and re.search(r"\bfrom (\S+[ =]+){0,2}$", before)
+        re.fullmatch(r"( \([^()]*\))? to (\S+[ =]+){0,2}", between)
+        and re.search(r"\bfrom (\S+[ =]+){0,2}$", before)
     ):
         return one, other
     if between == " and " and re.search(r"\bbetween (\S+[ =]+){0,2}$", before):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from triage.intake.labels import read_label, starts_with_version
 from triage.intake.listings import ListingReader
@@ -34,7 +35,8 @@ class StatementReader:
         self._aliases = {
             alias: module
             for line in lines
-            for module, alias in re.findall(r"import (\w+) as (\w+)", line.text)
+            if "import " in line.text
+            for module, alias in re.findall(r"(?:import|,) (\w+) as (\w+)", line.text)
         }
         self._paragraph: list[str] = []
         self._listed: list[Stated] = []
@@ -127,8 +129,8 @@ class StatementReader:
         if not self._paragraph:
             return
         text = "".join(
-            words + (" " if len(words) >= _SHORTEST_WRAPPED_LINE or words.endswith(",") else "\n")
-            for words in self._paragraph
+            words + (" " if _goes_on(words, following) else "\n")
+            for words, following in pairwise([*self._paragraph, ""])
         )
         self._paragraph.clear()
         stated = read_prose(text, self._context)
@@ -158,6 +160,11 @@ class StatementReader:
         if stated.verdict is Verdict.EARLIER and self._introduced in (Verdict.GOOD, Verdict.IN_VAIN):
             return stated._replace(verdict=Verdict.HAS)
         return stated._replace(verdict=self._introduced) if stated.verdict is Verdict.NONE else stated
+
+
+def _goes_on(line: str, following: str) -> bool:
+    is_cut = len(line.split()) > 4 and line[-1].isalpha() and following[:1].isdigit()
+    return is_cut or len(line) >= _SHORTEST_WRAPPED_LINE or line.endswith(",")
 
 
 def _introduction(sentence: str) -> Verdict:

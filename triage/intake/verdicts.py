@@ -20,7 +20,7 @@ _CURE = _any(r"""
 _GOOD = _any(r"""
     work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green normal(?:ly)? behave[sd]?
     successfully(?!~\w+(?:ed|~up)\b) correct(?:ly)? properly perfectly smoothly cleanly happ(?:y|ily) unaffected
-    as~(?:expected|it~should|intended|before) well(?<!as~well) (?:goes|went|runs|ran|gets?|got)~through
+    as~(?:expected|it~(?:should|d(?:oes|id))|intended|before) well(?<!as~well) (?:goes|went|runs|ran|gets?|got)~through
     to~(?:the~end|completion) (?:all|the)~right ✅ ✔️? ✓ 👍 🟢 :white_check_mark:
 """)
 _BAD = _any(r"""

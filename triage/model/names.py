@@ -23,7 +23,7 @@ _ALIASES = {
     "crypto": "pycryptodome", "mpl-toolkits": "matplotlib", "pylab": "matplotlib",
     "socketio": "python-socketio", "jose": "python-jose", "multipart": "python-multipart", "hydra": "hydra-core",
     "telegram": "python-telegram-bot", "discord": "discord-py", "googleapiclient": "google-api-python-client",
-    "faiss": "faiss-cpu", "whisper": "openai-whisper", "open-clip": "open-clip-torch",
+    "airflow": "apache-airflow", "faiss": "faiss-cpu", "whisper": "openai-whisper", "open-clip": "open-clip-torch",
 }  # fmt: skip
 
 # The parts of a machine that reports list beside packages, and the labels of other numbers.
@@ -38,7 +38,7 @@ _NOT_PACKAGES = _words("""
     accuracy temperature top-p dropout learning-rate time score seed size value result expected actual got mean std
     min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model section chapter
     figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env
-    environment api diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
+    environment api chart diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
 """)
 _ENGLISH = _words("""
     a about above after again against all almost already also although always am an and another any anymore anything

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Literal
 
 from triage.model.observation import Frame, Raised
@@ -33,7 +33,9 @@ _ERROR_NAME = (
 _ANY_EXCEPTION = re.compile(
     rf"(?P<type>{_TYPE}(?:_?[A-Z]\w{{0,80}}|error|timeout|gaierror))(?:\(\w+\))?(?::\s?(?P<message>.*))?$"
 )
-_NAMED_EXCEPTION = re.compile(rf"(?P<type>{_TYPE}(?:{_ERROR_NAME})):\s?(?P<message>.*)$")
+_NAMED_EXCEPTION = re.compile(
+    rf"(?P<type>{_TYPE}(?:{_ERROR_NAME}|(?<=\.)(?:exc|errors?|exceptions?)\.[A-Z]\w{{0,60}})):\s?(?P<message>.*)$"
+)
 _IN_PROSE = re.compile(
     rf"(?P<quote>[`\"“]?)(?<![A-Za-z\d_.])(?P<type>{_TYPE}(?:{_ERROR_NAME}))"
     r"(?:: (?=\S)|`?(?::| saying| that says| with the message:?) (?P<inner>[`\"“])|`: )"
@@ -42,13 +44,17 @@ _ONLY_NAMED = re.compile(
     rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|(?:fail|crash|end|die)\w* (?:with|in))"
     rf" (?:an? |the )?`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
 )
-# As Django's error page gives them.
-_FIELD = re.compile(r"Exception (Type|Value):\s*(.*)")
+# As Django's error page and the JSON of serverless functions give them.
+_FIELD = re.compile(
+    r'(?:Exception (Type|Value):\s*(.*)|"(?:error|exc|exception)_?(type|message)": *"((?:[^"\\]|\\.)*)")',
+    re.I,
+)
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
     r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
     r"|Process finished|Exception ignored|NOTE: If your"
     r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: |#\d+ [A-Z]|The full traceback"
+    r"|[|\s-]*(DEBUG|INFO|WARNING|ERROR|CRITICAL) +[|-]|\S+:\d+: \w*Warning: "
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 _LAUNCHER = re.compile(
@@ -134,9 +140,15 @@ def _in_prose(position: int, line: Line) -> Iterator[_Chain]:
 
 
 def _in_fields(lines: Sequence[Line]) -> Iterator[_Chain]:
-    for position, pair in enumerate(pairwise(_FIELD.match(line.text) for line in lines)):
-        if pair[0] and pair[1] and (pair[0][1], pair[1][1]) == ("Type", "Value"):
-            yield _Chain(position, [_raised(pair[0][2].partition(" ")[0], pair[1][2])])
+    fields = [
+        (position, (found[1] or found[3]).lower() == "type", found[2] or found[4] or "")
+        for position, line in enumerate(lines)
+        for found in _FIELD.finditer(line.text)
+    ]
+    for (position, is_type, one), (later, is_type_too, other) in zip(fields[::2], fields[1::2], strict=False):
+        if is_type != is_type_too and later - position < 2:
+            kind, message = (one, other) if is_type else (other, one)
+            yield _Chain(position, [_raised(kind.partition(" ")[0], message.replace('\\"', '"'))])
 
 
 def _only_named(lines: Sequence[Line]) -> Iterator[_Chain]:
