@@ -110,6 +110,13 @@ def test_the_day_of_the_last_commit_is_tried_at_once():
     assert (packages["lib"], probes) == ("1.8", 1)
 
 
+@pytest.mark.parametrize(("big", "lib", "moved"), [("ooo", "oox", "lib"), ("oox", "ooo", "big")])
+def test_a_large_download_is_moved_only_after_the_others(big, lib, moved):
+    packages, probes = scouted({"big": big, "lib": lib}, ["big"], heavy=frozenset({"big"}))
+    assert [name for name, version in packages.items() if version != "1.2"] == [moved]
+    assert probes <= (1 if moved == "lib" else 3)
+
+
 def test_where_nothing_works_the_scout_gives_up():
     packages, probes = scouted(dict.fromkeys(NAMES, "x" * 50), NAMES[:1])
     assert packages is None
@@ -131,6 +138,15 @@ def test_the_likeliest_package(message, files, first):
     suspects = rank_suspects([error], used, lambda file: "")
     assert suspects.pointed[0] == first
     assert "pytest" not in suspects.pointed
+
+
+def test_a_package_that_only_passes_a_call_on_is_not_pointed_at():
+    frames = (
+        Frame("lib/core.py", 1, "f", "layer(x)"),
+        Frame("base/call.py", 1, "g", "return f(*args, **kwargs)"),
+    )
+    error = Raised("TypeError", "missing an argument", frames=frames)
+    assert rank_suspects([error], {"lib": ["lib"], "base": ["base"]}, lambda file: "").pointed == ["lib"]
 
 
 def test_a_repeat_that_meets_an_outage_leaves_the_outcome_as_it_was():

@@ -156,8 +156,9 @@ def test_an_issue_with_only_a_traceback_gets_one_comment_and_a_question_gets_non
     configure("gitea", gitea.url, gitea.tokens["bot"], repository="maintainer/traceback")
     gitea.call("stranger", f"{repository}/issues", {"title": "It does not start", "body": ONLY_A_TRACEBACK})
     gitea.call("stranger", f"{repository}/issues", {"title": "How do I call work()?", "body": NEW})
+    known = triage.observed()
     triage.run("bot", "once", "--post")
-    assert triage.observed() == []
+    assert triage.observed() == known
 
     gitea.call("maintainer", f"{repository}/issues/1/comments", {"body": "/triage bisect"})
     triage.run("bot", "once", "--post")

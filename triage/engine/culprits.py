@@ -69,12 +69,11 @@ class CulpritSearch:
                 else result
             )
 
-        pointed = [
-            name
-            for rank, name in enumerate(suspects_of(self._prober).pointed)
-            if name in later and not (culprits and rank and self._is_heavy(later[name][-1]))
-        ]
-        results = together(upgrade, pointed)
+        pointed = [name for name in suspects_of(self._prober).pointed if name in later]
+        heavy = [name for name in pointed if self._is_heavy(later[name][-1])]
+        results = together(upgrade, [name for name in pointed if name not in heavy])
+        if Mark.GOOD not in map(self._mark, results):
+            results += together(upgrade, [name for name in heavy if not culprits or name == pointed[0]])
         if everything and later.keys() - pointed and Mark.GOOD not in map(self._mark, results):
             results.append(
                 self._probe(Move(tuple((name, each[-1].version) for name, each in later.items())), keeping)
@@ -140,7 +139,7 @@ class CulpritSearch:
             if each.version < base.python.version
         ]
         is_fixed = PYTHON in self._holds or self._prober.subject.borrows
-        pointed = sorted((name for name in suspects.pointed if name in earlier), key=heavy.__contains__)
+        pointed = [name for name in suspects.pointed if name in earlier]
         return Scout(
             earlier,
             pointed,

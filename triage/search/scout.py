@@ -5,7 +5,7 @@ Moves are tried from the cheap and likely to the dear and unlikely:
 1. The likeliest package goes back by one series, and all go back to the day of the project's last commit.
 2. Each package that the error points at goes back by one series, and the likeliest by two.
 3. The newest few releases among all that were imported are undone, which catches a break overnight.
-4. All go back by one series, which catches an upgrade to a release that is not new.
+4. All go back by one series, which catches an upgrade to a release that is not new. Only then does a large download move.
 5. Each pointed package goes further back, and then all of them do, by date.
 6. Python goes back.
 """
@@ -67,18 +67,20 @@ class Scout:
         return next(filter(None, self._attempts(results)), None)
 
     def _attempts(self, results: Results[Move]) -> Iterator[Found | None]:
-        light = [name for name in self.earlier if name in self.pointed or name not in self.heavy]
-        likeliest = {name: rungs[0] for name in self.pointed[:1] if (rungs := self._series_back(name))}
+        light = [name for name in self.earlier if name not in self.heavy]
+        pointed = [name for name in self.pointed if name in light]
+        likeliest = {name: rungs[0] for name in pointed[:1] if (rungs := self._series_back(name))}
         opening = [self._move(rungs) for rungs in (likeliest, self._at_last_commit(light)) if rungs]
         yield from (Found(each, None) for each in results.of_all(opening) if self.mark(each) is Mark.GOOD)
-        for name in self.pointed:
-            yield self._alone(name, results, 2 if name == self.pointed[0] else 1)
+        for name in pointed:
+            yield self._alone(name, results, 2 if name == pointed[0] else 1)
         yield self._climb(self._by_date(light), _RECENT, results, 0).found
         steps = {name: rungs[0] for name in light if (rungs := self._series_back(name))}
         yield self._climb([self._move(steps)] * bool(steps), [1], results, 0).found
+        yield from (self._alone(name, results, 1) for name in self.pointed if name in self.heavy)
         if self.quick:
             return
-        for name in self.pointed:
+        for name in sorted(self.pointed, key=self.heavy.__contains__):
             yield self._alone(name, results, None)
         yield self._far_back(results)
         pythons = [Move(((PYTHON, version),)) for version in self.pythons]
