@@ -123,6 +123,15 @@ def test_a_crossed_probe_finds_that_a_dependency_made_the_difference(triage, ind
     assert "through the base 2.0 that comes with it" in finding["headline"]
 
 
+def test_a_fix_that_is_only_another_packages_is_not_in_the_headline(triage, index):
+    index.publish("kit", "1.0", "from lib import work")
+    index.history("lib", "ox")
+    index.publish("kit", "1.1", "o")
+    index.publish("lib", "1.2", "x", requires=["kit>=1.1"])
+    triage.scenario("kit==1.0", "lib==1.1", code="import kit\nkit.work()")
+    assert triage.json("bisect", "bug")["headline"] == "broke in lib 1.1; fixed by kit 1.1"
+
+
 def test_a_release_beside_a_boundary_is_tried_again_with_its_own_dependencies(triage, index):
     index.publish("base", "1.0", "def old(): pass")
     index.publish("lib", "1.0", f"from base import old\n{CODE['o']}", requires=["base"])

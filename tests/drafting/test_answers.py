@@ -1,6 +1,7 @@
 """`triage bisect` on a report, from its text to the answer."""
 
 import json
+import re
 import shutil
 from contextlib import closing
 
@@ -116,7 +117,76 @@ def test_an_older_release_is_tried_where_the_newest_of_that_time_passes(triage, 
     assert "1.0 was tried" in changes(finding)
 
 
-def test_a_command_line_is_run(triage, index):
+def test_the_newest_release_is_tried_where_the_stated_one_passes(triage, index):
+    index.history("lib", "oox")
+    error = traceback((f"{SITE}/lib/__init__.py", 2, "work", ""))
+    finding = answer(
+        triage, report("import lib\nlib.work()", versions="lib==1.1", error=error), "--date", "2022-01-01"
+    )
+    assert ranges(finding) == [("1.1", "1.2", "1.2", None)]
+    assert "The stated lib did not show the error" in changes(finding)
+
+
+def test_the_version_that_is_said_to_work_is_tried_first_and_not_believed(triage, index):
+    index.history("lib", "oo------xxx")
+    text = report("import lib\nlib.work()", versions="I use lib==1.10. It worked with lib 1.1.")
+    told = triage.run("bisect", "-", "--json", given=text)
+    assert ranges(json.loads(told.stdout))[0][:2] == ("1.1", "1.8")
+    assert re.search(r": lib ([\d.]+) \(", told.stderr)[1] == "1.1"
+    index.history("kit", "oxxx")
+    wrong = answer(
+        triage, report("import kit\nkit.work()", versions="I use kit==1.3. It worked with kit 1.2.")
+    )
+    assert ranges(wrong) == [("1.0", "1.1", "1.3", None)]
+
+
+def test_a_package_that_only_the_working_releases_come_to_need_is_added(triage, index):
+    history(index, "def work():\n    import numpy\n", CODE["x"])
+    index.publish("numpy", "1.0", day=0)
+    finding = answer(triage, report("import lib\nlib.work()"))
+    assert (ranges(finding), finding["draft"]["dependencies"]) == (BROKE, ["lib==1.2", "numpy==1.0"])
+
+
+def test_a_package_that_only_passes_the_call_on_may_have_the_fix(triage, index):
+    index.history("lib", "oxx")
+    index.publish(
+        "kit", "1.0", "def run(work, *args, **options):\n    return work(*args, **options)\n", day=0
+    )
+    index.publish("kit", "1.1", "def run(work):\n    pass\n")
+    finding = answer(triage, report("import kit, lib\nkit.run(lib.work)", versions="kit==1.0, lib==1.2"))
+    assert finding["headline"] == "broke in lib 1.1; fixed by kit 1.1"
+
+
+def test_a_class_is_imported_from_where_the_traceback_enters_its_package(triage, index):
+    for version, body in (("1.0", "pass"), ("1.1", f"raise TypeError({MASK[11:]!r})")):
+        code = f"class Client:\n    def __init__(self):\n        {body}\n"
+        index.publish("lib", version, {"lib/__init__.py": "", "lib/net.py": code})
+    error = traceback((f"{SITE}/lib/net.py", 3, "__init__", ""))
+    finding = answer(triage, report("Client()", versions="lib==1.1", error=error))
+    assert finding["draft"]["script"].split("\n")[0] == "from lib.net import Client"
+    assert ranges(finding) == [("1.0", "1.1", "1.1", None)]
+
+
+def test_an_error_with_no_message_is_not_taken_from_guessed_values(triage, index):
+    history(index, CODE["o"].replace("work()", "work(n)"), "def work(n):\n    return n + 1\n")
+    finding = answer(
+        triage, "With lib==1.2 this raises a TypeError.\n```python\nimport lib\nlib.work(thing)\n```"
+    )
+    assert finding["axes"] == []
+
+
+def test_the_statement_that_the_traceback_names_is_never_left_out(triage, index):
+    index.history("lib", "---")
+    error = traceback(("run.py", 2, "<module>", "lib.work()"))
+    finding = answer(triage, report("import lib\nlib.work()\nprint(1)", error=error))
+    assert "ValueError: something else" in finding["obstacles"][0]
+    assert "left out" not in changes(finding)
+
+
+@pytest.mark.parametrize(
+    ("typed", "run"), [("$ rm -rf build\n$ shop --list", "shop --list"), ("", "shop --help")]
+)
+def test_a_command_line_is_run(triage, index, typed, run):
     for version, state in zip(("1.0", "1.1", "1.2"), "oxx", strict=True):
         entry = {
             "lib/__init__.py": CODE[state].replace("return 1", "raise SystemExit(0)"),
@@ -124,9 +194,9 @@ def test_a_command_line_is_run(triage, index):
         }
         index.upload("lib", version, wheel("lib", version, entry))
     frames = ("/env/bin/shop", 8, "<module>", "sys.exit(work())"), (f"{SITE}/lib/__init__.py", 2, "work", "")
-    finding = answer(triage, f"```\n$ rm -rf build\n$ shop --list\n{traceback(*frames)}\n```")
+    finding = answer(triage, f"```\n{typed}\n{traceback(*frames)}\n```")
     assert ranges(finding) == BROKE
-    assert "`shop --list`" in changes(finding)
+    assert f"`{run}`" in changes(finding)
 
 
 def test_extras_and_a_package_that_only_came_along_are_as_reported(triage, index):

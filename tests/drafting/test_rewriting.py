@@ -6,7 +6,10 @@ from triage.drafting.candidate import Candidate
 from triage.drafting.data import with_data
 from triage.drafting.devices import on_the_cpu
 from triage.drafting.models import with_miniatures
+from triage.drafting.reported import reported_symptom
 from triage.drafting.scripts import scripts_of
+from triage.drafting.trees import tree_of
+from triage.drafting.values import plain_values
 from triage.intake.report import parse_report
 
 
@@ -45,6 +48,12 @@ def test_code_is_found_as_it_was_pasted(text, code):
             "go(a)\n",
         ),
         ("AttributeError: module 'lib.fast' has no attribute 'go'", "import lib.fast\n\nlib.fast.go\n"),
+        ("It says 'DataFrame' object has no attribute 'iteritems'.", "DataFrame().iteritems\n"),
+        (
+            'Traceback (most recent call last):\n  File "a.py", line 9, in main\n    go(a)\n'
+            '  File "/usr/lib/python3.9/typing.py", line 8, in check\n    issubclass(a, b)\nTypeError: no',
+            "go(a)\n",
+        ),
         ("```\n$ python -c 'import lib; lib.go()'\n```", "import lib; lib.go()\n"),
     ],
 )
@@ -94,3 +103,26 @@ def test_a_miniature_is_the_same_each_time_and_what_the_script_saves_is_not_repl
         "A two-layer mistral model with random weights stands for ../Mistral-7B, going by its name.",
     )
     assert one.code.endswith("AutoModel.from_pretrained('out')\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "value"),
+    [
+        ("Image.open(p)", "p", "'image.png'"),
+        ("book.create_sheet('a')", "book", "MagicMock()"),
+        ("go(self.template())", "self", "argparse.Namespace(template=lambda *_, **__: 'some words')"),
+    ],
+)
+def test_a_value_suits_how_its_name_is_used(code, name, value):
+    assert value in plain_values(name, tree_of(code), "llama")
+
+
+def test_where_a_module_lies_is_no_part_of_the_symptom():
+    report = parse_report("ImportError: cannot import name 'a' from 'lib' (...site-packages/lib/__init__.py)")
+    assert reported_symptom(report).message == "cannot import name 'a' from 'lib'"
+
+
+def test_a_title_that_asks_is_no_question_where_a_version_worked():
+    assert not parse_report(
+        "# A regression?\n\nIt worked with numpy 1.26.4, and fails with numpy 2.0.0."
+    ).is_request

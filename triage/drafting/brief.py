@@ -59,7 +59,7 @@ class Attempt:
 
     @property
     def nearness(self) -> tuple[bool, bool, bool]:
-        result = self.result
+        result = None if self.candidate.is_cut else self.result
         return bool(result and result.outcome.is_good), bool(result and result.observation), bool(result)
 
     @property

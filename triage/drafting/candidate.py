@@ -31,6 +31,8 @@ class Candidate:
     """Its pins rule each other out, and are installed all the same, as pip would."""
     builds: bool = False
     """Some package has no wheel."""
+    is_cut: bool = False
+    """A statement that failed was left out, so a run to the end says little."""
 
     def changed(self, code: str, *changes: str, files: Mapping[str, bytes] = {}) -> Self:
         said = tuple(dict.fromkeys((*self.changes, *changes)))

@@ -10,12 +10,13 @@ from packaging.requirements import Requirement
 
 from triage.drafting.candidate import Candidate
 from triage.drafting.packages import Packages
+from triage.drafting.reported import own_frames
 from triage.drafting.trees import brief, text_of, tree_of
 from triage.model.cause import Cause
 from triage.model.environment import as_version
 from triage.model.lock import Lock
 from triage.model.names import distribution, is_popular
-from triage.model.observation import SCRIPT, Result
+from triage.model.observation import SCRIPT, Observation, Result
 from triage.model.pins import PYTHON, pinned_version
 from triage.model.report import Report
 from triage.model.symptom import missing_module
@@ -84,15 +85,15 @@ def up_to(candidate: Candidate, code: str, last: ast.stmt) -> Candidate:
     return candidate.changed(kept, f"The statements after the failing one, {brief(last)}, were left out.")
 
 
-def with_missing_package(candidate: Candidate, result: Result, packages: Packages) -> Candidate:
+def with_missing_package(candidate: Candidate, seen: Observation | None, packages: Packages) -> Candidate:
     """A script can raise any message, so only a package that is vouched for or widely used is added."""
-    for error in result.observation.errors if result.observation else ():
+    for error in seen.errors if seen else ():
         asked = ["".join(found) for found in _ASKS_TO_INSTALL.findall(error.message)]
         for name in filter(None, (missing_module(error), *asked)):
             package = packages.of_module(name) or (
                 distribution(name) if is_popular(distribution(name)) else None
             )
-            if package and not (result.lock and package in result.lock.packages):
+            if package and seen and package not in seen.key.lock.packages:
                 return packages.adding(candidate, package)
     return candidate
 
@@ -102,7 +103,7 @@ def wants_a_stand_in(candidate: Candidate, result: Result) -> bool:
     return result.cause is Cause.NO_GPU or has_kernels or bool(_WANTS_A_GPU.search(result.explanation or ""))
 
 
-def without_statement(candidate: Candidate, statement: ast.stmt) -> Candidate | None:
+def without_statement(candidate: Candidate, statement: ast.stmt, report: Report) -> Candidate | None:
     """`candidate` is from before anything was supplied, so the statement is looked up by how it begins."""
     tree = tree_of(candidate.code)
 
@@ -110,10 +111,12 @@ def without_statement(candidate: Candidate, statement: ast.stmt) -> Candidate | 
         return ast.unparse(node).partition("(")[0]
 
     found = next((node for node in tree.body if opening(node) == opening(statement)), None)
-    if not found or found is tree.body[-1]:
+    reported = {frame.source.partition("(")[0] for frame in own_frames(report)}
+    if not found or found is tree.body[-1] or opening(found) in reported:
         return None
     tree.body.remove(found)
-    return candidate.changed(text_of(tree), f"{brief(found)} failed in another way, and was left out.")
+    said = f"{brief(found)} failed in another way, and was left out."
+    return replace(candidate.changed(text_of(tree), said), is_cut=True)
 
 
 def at_other_times(candidate: Candidate, lock: Lock, packages: Packages) -> Iterator[Candidate]:
@@ -128,6 +131,13 @@ def at_other_times(candidate: Candidate, lock: Lock, packages: Packages) -> Iter
         for name in dict.fromkeys(suspects)
         if name in lock.packages and not packages.stated_version(name)
     ]
+    # People name the release that announced a removal, or the one that they think they have.
+    for name in [each for each in packages.traced() if packages.stated_version(each)][:1]:
+        if (newest := packages.releases(name)[-1].version) > (lock.version_of(name) or newest):
+            said = (
+                f"The stated {name} did not show the error, so the newest of that time, {newest}, was tried."
+            )
+            yield candidate.requiring(Requirement(f"{name}=={newest}"), said)
     for step in _STEPS_BACK:
         for name in unstated[:2]:
             releases = [each for each in packages.releases(name) if each.is_stable and each.uploaded]

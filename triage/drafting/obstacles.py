@@ -1,5 +1,7 @@
 """Why no draft showed a report's symptom, and the one thing to ask its writer for."""
 
+from collections.abc import Mapping
+
 from triage.drafting.brief import Attempt, Brief
 from triage.drafting.packages import Packages
 from triage.model.cause import Cause
@@ -33,8 +35,18 @@ def obstacle_after(best: Attempt, brief: Brief, packages: Packages) -> str:
         return (
             "The report shows no error to look for. Its traceback, or an `assert` in the script, would help."
         )
+    if result.outcome.is_good and best.candidate.guesses:
+        names = ", ".join(list(best.candidate.guesses)[:4])
+        return f"The script ran to the end, with guessed values for {names}. {_SCRIPT}"
     if result.outcome.is_good and unstated:
         return f"The script ran to the end, with guessed versions of {', '.join(unstated[:4])}. {_FREEZE}"
     if result.outcome.is_good:
         return f"With the reported versions the script ran to the end. {_SCRIPT}"
     return f"The script failed in another way than the report shows: {words}. {_SCRIPT}"
+
+
+def no_good_side(said_to_work: Mapping[str, str]) -> str:
+    """For a draft that shows the error, and never works."""
+    if said := ", ".join(f"{name} {version}" for name, version in said_to_work.items()):
+        return f"The report says that {said} works. A script that runs to the end there would help."
+    return "What was guessed may itself cause the error. The versions on which it once worked would help."

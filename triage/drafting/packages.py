@@ -15,10 +15,11 @@ from packaging.version import Version
 
 from triage.drafting.candidate import Candidate
 from triage.drafting.narrowing import best_fit
-from triage.drafting.reported import all_frames, module_of, root_error
+from triage.drafting.reported import all_frames, dotted, module_of, root_error
 from triage.intake.code import imported_modules
 from triage.model.environment import as_version
 from triage.model.names import distribution, is_own_name, is_popular
+from triage.model.observation import Frame
 from triage.model.pins import name_of, pinned_version
 from triage.model.release import Release
 from triage.model.report import Report
@@ -33,12 +34,13 @@ _IMPLIED = (
     ("transformers", r"Model|For[A-Z]|pipeline|Trainer|return_tensors=.pt|peft", ("torch",)),
     ("transformers", r"device_map|low_cpu_mem_usage|Trainer|TrainingArguments", ("accelerate",)),
     ("transformers", r"(Llama|T5|Gemma|Albert|XLMRoberta|Marian)Tokenizer\.", ("sentencepiece",)),
+    ("transformers", r"chat_template|['\"]role['\"]", ("jinja2",)),
     ("transformers", r"_stand_ins/", ("safetensors",)),
     ("deepspeed", "", ("torch", "setuptools")),
     ("fastapi", "TestClient", ("httpx",)),
     ("starlette", "TestClient", ("httpx",)),
     ("pandas", r"_parquet|_feather", ("pyarrow",)),
-    ("pandas", r"_excel", ("openpyxl",)),
+    ("pandas", r"_excel|Excel[FW]", ("openpyxl",)),
     ("pandas", r"\.plot\b|\.hist\(", ("matplotlib",)),
 )
 
@@ -107,19 +109,22 @@ class Packages:
 
     def home_of(self, name: str) -> str | None:
         """The module, among the report's, that offers this class or function."""
-        for frame in all_frames(self._report):
-            if frame.function == name and module_of(frame, self._report):
-                return frame.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        frames = [frame for frame in all_frames(self._report) if module_of(frame, self._report)]
+        if frame := next((each for each in frames if each.function == name), None):
+            return dotted(frame)
         modules = [*self._report.installed_modules, *(each.replace("-", "_") for each in self._meant())]
-        for module in list(dict.fromkeys(modules))[:_CHOSEN_BY_HAND]:
-            if (package := self.of_module(module)) and (release := self._likely_release(package)):
-                text = self._evidence.texts(release, [f"{module}/__init__.py"])[0] or ""
+        tops = [Frame(f"{module}/__init__.py", 0, "") for module in dict.fromkeys(modules)][:_CHOSEN_BY_HAND]
+        # A class that was called is defined where the traceback enters its package.
+        for place in (*tops, *frames[:1]):
+            package = self.of_module(dotted(place).partition(".")[0])
+            if package and (release := self._likely_release(package)):
+                text = self._evidence.texts(release, [place.file])[0] or ""
                 if re.search(
                     rf"^(from .* import .*|class |def |\s+[\"']?)\b{name}\b[\"']?([,(:]|$)",
                     text,
                     re.MULTILINE,
                 ):
-                    return module
+                    return dotted(place)
         return None
 
     def with_needs(self, candidate: Candidate, programs: Sequence[str] = ()) -> Candidate:

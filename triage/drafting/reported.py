@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from triage.model.header import SymptomTable
 from triage.model.observation import Frame, Observation, Raised
@@ -9,6 +10,7 @@ from triage.model.report import Report
 from triage.model.symptom import gist
 
 _SHORTEST_TELLING = 25
+_STANDARD_LIBRARY = re.compile(r"(^|/)(lib(64)?/python3\.\d+|Lib)/|^<frozen ")
 
 
 def root_error(report: Report) -> Raised | None:
@@ -33,6 +35,16 @@ def module_of(frame: Frame, report: Report) -> str | None:
     return top if top in report.installed_modules else None
 
 
+def dotted(frame: Frame) -> str:
+    return frame.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def own_frames(report: Report) -> list[Frame]:
+    """The reporter's, up to the first call into a package."""
+    outer = takewhile(lambda frame: not module_of(frame, report), all_frames(report))
+    return [frame for frame in outer if not _STANDARD_LIBRARY.search(frame.file)]
+
+
 def reported_symptom(report: Report) -> SymptomTable | None:
     if error := root_error(report):
         return SymptomTable.model_validate({"exception": error.exception, **_message(error)})
@@ -47,23 +59,24 @@ def _message(error: Raised) -> dict[str, str]:
     first, second, *_ = [*error.message.split("\n"), ""]
     # A first line that only announces the next is the same for many bugs.
     line = second if first.endswith(":") and second.strip() else first
+    # Only some Pythons and some installations say where a module lies.
+    line = re.sub(r"^(cannot import name .* from '[\w.]+') \(.*", r"\1", line[:1000])
     # At most two wildcards, so that no report can make the pattern slow.
     pieces = re.split("<(?:path|address|number)>", gist(error.exception, line)[:200].rstrip(".… "))[:3]
     space = r"\s+" if "  " in line else " "
     escaped = (
         re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", piece.strip()).replace(" ", space) for piece in pieces
     )
-    # Only some Pythons and some installations say where a module lies.
     pattern = re.sub(r" \\\((\.\*.*)?$", "", ".*".join(escaped)).removeprefix(".*").removesuffix(".*")
     return {"message": pattern} if pattern else {}
 
 
-def is_same_place(report: Report, seen: Observation) -> bool:
+def is_same_place(report: Report, seen: Observation, *, has_guesses: bool) -> bool:
     """A wrong guess can give a short message too, such as a KeyError's, so that must come from the same package."""
     error = root_error(report)
     modules = [module for frame in (error.frames if error else ()) if (module := module_of(frame, report))]
     if not error or not modules:
-        return True
+        return not (error and has_guesses and not error.message)
     ran: Sequence[str] = [
         frame.file.partition("/")[0].removesuffix(".py") for each in seen.errors for frame in each.frames
     ]

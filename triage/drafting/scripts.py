@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from triage.drafting.candidate import Candidate
-from triage.drafting.reported import all_frames, module_of, root_error
+from triage.drafting.reported import all_frames, dotted, module_of, own_frames, root_error
 from triage.intake.code import as_python, imported_modules
 from triage.model.names import distribution
-from triage.model.observation import Frame
 from triage.model.report import Report
 
 _RUNS_A_COMMAND = """\
@@ -64,10 +63,6 @@ def _written(report: Report) -> Iterator[Script]:
         yield from (Script(Candidate(code)) for code in report.fragments[:3] if imported_modules(code))
 
 
-def _dotted(frame: Frame) -> str:
-    return frame.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
 def _failed_import(report: Report) -> Iterator[Script]:
     """Where a package's top level was running, importing it is enough."""
     frames = [frame for frame in all_frames(report) if module_of(frame, report) not in _LAUNCHERS]
@@ -79,8 +74,8 @@ def _failed_import(report: Report) -> Iterator[Script]:
         statement = _whole_import(before.source) if before and not module_of(before, report) else ""
         if module_of(frame, report) in imported_modules(statement):
             yield Script(Candidate(statement, (said,)))
-        if re.fullmatch(r"\w+(\.\w+)*", _dotted(frame)):
-            yield Script(Candidate(f"import {_dotted(frame)}\n", (said,)))
+        if re.fullmatch(r"\w+(\.\w+)*", dotted(frame)):
+            yield Script(Candidate(f"import {dotted(frame)}\n", (said,)))
         return
 
 
@@ -100,7 +95,9 @@ def _command_lines(report: Report, packages: Collection[str]) -> Iterator[Script
     launched = {
         found[1] for frame in frames if (found := re.search(r"/(?:bin|Scripts)/([\w-]+)", frame.file))
     }
-    for words in report.commands:
+    # Where the report does not say how its program was called, the error may come before any work.
+    unsaid = sorted(launched - {words[0] for words in report.commands})
+    for words in (*report.commands, *((name, "--help") for name in unsaid)):
         name, rest = words[0], words[1:]
         if re.fullmatch(r"python[\d.]*", name) and rest[1:] and rest[0] == "-c":
             yield from (
@@ -124,7 +121,8 @@ def _command_lines(report: Report, packages: Collection[str]) -> Iterator[Script
             else 'runpy.run_path(os.path.join(os.path.dirname(sys.executable), sys.argv[0]), run_name="__main__")'
         )
         code = _RUNS_A_COMMAND.format(arguments=[name, *rest], call=call)
-        said = f"The script runs the report's command, `{' '.join(words)}`."
+        whose = "the report's command" if words in report.commands else "the traceback's program"
+        said = f"The script runs {whose}, `{' '.join(words)}`."
         yield Script(Candidate(code, (said,)), modules[:1] if name in launched else (top,))
 
 
@@ -138,9 +136,7 @@ def _own_frames(report: Report) -> Iterator[Script]:
     )
     if report.cell:
         yield Script(Candidate(imports + report.cell, (said,)))
-    frames = all_frames(report)
-    first_installed = next((n for n, frame in enumerate(frames) if module_of(frame, report)), len(frames))
-    for frame in frames[:first_installed][-1:]:
+    for frame in own_frames(report)[-1:]:
         statement = re.sub(r"^(return|yield|await) +", "", frame.source)
         if code := as_python([statement, "    pass"] if statement.endswith(":") else [statement]):
             yield Script(Candidate(imports + code, (said,)))
@@ -155,6 +151,10 @@ def _missing_name(report: Report) -> Iterator[Script]:
         code = f"from {found[2]} import {found[1]}\n"
     elif found := re.match(r"module '([\w.]+)' has no attribute '(\w+)'", message):
         code = f"import {found[1]}\n\n{found[1]}.{found[2]}\n"
+    elif found := re.match(r"type object '(\w+)' has no attribute '(\w+)'", message):
+        code = f"getattr({found[1]}, {found[2]!r})\n"
+    elif found := re.match(r"'([A-Z]\w+)' object has no attribute '(\w+)'", message):
+        code = f"{found[1]}().{found[2]}\n" if found[1] != "NoneType" else ""
     elif found := re.match(r"No module named '(\w+\.[\w.]+)'", message):
         code = f"import {found[1]}\n"
     if as_python(code.split("\n")):

@@ -34,14 +34,28 @@ _BY_NAME = (
         (_VECTOR, _MATRIX, "torch.ones(2, 2)"),
     ),
 )
+_FILES_READ = {
+    "Image.open|imread": "image.png",
+    "read_csv": "data.csv",
+    "read_json": "data.json",
+    "read_excel|load_workbook|Excel(File|Writer)": "data.xlsx",
+    "read_parquet": "data.parquet",
+    "^open": "data.txt",
+}
 
 
 def plain_values(name: str, tree: ast.Module, model_name: str) -> tuple[str, ...]:
     """As source text, the likeliest first."""
     lower = name.lower()
-    if any(getattr(call.func, "id", "") == name for call in calls_in(tree)) and name != "display":
-        returned = plain_values(_assigned_from(name, tree), tree_of(""), model_name)
+    functions = {ast.unparse(call.func) for call in calls_in(tree)}
+    if name in functions and name != "display":
+        result = _assigned_from(name, tree)
+        returned = plain_values(result, tree_of("") if result in functions else tree, model_name)
         return tuple(f"lambda *_, **__: {each}" for each in returned)
+    takers = [ast.unparse(call.func) for call in calls_in(tree) if name in map(ast.unparse, call.args[:1])]
+    for readers, file in _FILES_READ.items():
+        if any(re.search(f"({readers})$", taker) for taker in takers):
+            return (repr(file),)
     if re.search(
         r"(model|checkpoint|ckpt|base|repo|pretrained|tokenizer)\w*(name|id|path|dir|checkpoint)$|^(checkpoint|ckpt)$",
         lower,
@@ -57,18 +71,21 @@ def plain_values(name: str, tree: ast.Module, model_name: str) -> tuple[str, ...
         return f"pd.DataFrame({numbers!r})", f"pd.DataFrame({columns!r})"
     if re.search(r"(^|_)(dataset|ds)$", lower):
         return (f"Dataset.from_dict({columns!r})",)
-    if (
-        attributes := _attributes(name, tree)
-        if lower in ("args", "opt", "opts", "cfg", "config", "self")
-        else []
-    ):
-        values = ", ".join(f"{each}={plain_values(each, tree_of(''), model_name)[0]}" for each in attributes)
+    attributes = _attributes(name, tree)
+    if attributes and lower in ("args", "opt", "opts", "cfg", "config", "self"):
+        values = ", ".join(
+            f"{each}={'lambda *_, **__: ' * (f'{name}.{each}' in functions)}"
+            + plain_values(each, tree_of(""), model_name)[0]
+            for each in attributes
+        )
         return (f"argparse.Namespace({values})",)
     if re.match(r"X(_|$)", name):
         return _MATRIX, f"pd.DataFrame({_MATRIX}, columns=['a', 'b'])", _TEXTS
     if re.search(r"(^|_)data$", lower):
         return f"pd.DataFrame({columns!r})", _VECTOR, _MATRIX, _TEXT
-    return next((values for pattern, values in _BY_NAME if re.search(pattern, lower)), _ANYTHING)
+    is_object = not all(hasattr(str, each) for each in attributes)
+    unknown = (_VECTOR, "MagicMock()", "{}") if is_object else _ANYTHING
+    return next((values for pattern, values in _BY_NAME if re.search(pattern, lower)), unknown)
 
 
 def _assigned_from(function: str, tree: ast.Module) -> str:

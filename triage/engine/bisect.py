@@ -8,6 +8,7 @@ from itertools import combinations, product
 
 from packaging.version import Version
 
+from triage.drafting.obstacles import no_good_side
 from triage.engine.advise import Advisor, try_workarounds
 from triage.engine.axis import AxisPlan, search_axis
 from triage.engine.commits import trace_to_commits
@@ -37,10 +38,6 @@ from triage.model.pins import Pins, describe_pins
 from triage.model.side import AtBranch, AtRelease, Side
 from triage.model.subject import Subject
 from triage.releases.evidence import Evidence
-
-_NO_GOOD_SIDE = (
-    "What was guessed may itself cause the error. The versions on which it once worked would help."
-)
 
 
 def bisect(bench: Workbench, subject: Subject, question: Question) -> Finding:
@@ -236,7 +233,7 @@ def _concluded(prober: Prober, finding: Finding) -> Finding:
             finding,
             verdict=Verdict.INCONCLUSIVE,
             headline="inconclusive: the draft shows the error, but no release that was tried is free of it",
-            obstacles=(_NO_GOOD_SIDE,),
+            obstacles=(no_good_side(prober.subject.said_to_work),),
             saved=False,
         )
     return finding

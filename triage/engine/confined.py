@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -82,7 +82,10 @@ class ConfinedBuilder:
                 f"--python={interpreter}",
                 *_build_tools(archive),
             ]
-            self.uv.run_dated(install, release.uploaded and release.uploaded + DAY, (), set(), tools)
+            # Tools that are older than the Python may not run on it. Python 3.8 came late in 2019.
+            supported = datetime(2012 + python.version.minor, 1, 1, tzinfo=UTC)
+            as_of = release.uploaded and max(release.uploaded + DAY, supported)
+            self.uv.run_dated(install, as_of, (), set(), tools)
             (source := scratch / "source.tar.gz").write_bytes(archive)
             name, wheel, uv = scratch / "name", scratch / "wheel", find_uv_bin()
             for path in (name, wheel):

@@ -69,11 +69,14 @@ class CulpritSearch:
                 else result
             )
 
-        pointed = [name for name in suspects_of(self._prober).pointed if name in later]
+        suspects = suspects_of(self._prober)
+        pointed = [name for name in suspects.pointed if name in later]
         heavy = [name for name in pointed if self._is_heavy(later[name][-1])]
         results = together(upgrade, [name for name in pointed if name not in heavy])
-        if Mark.GOOD not in map(self._mark, results):
-            results += together(upgrade, [name for name in heavy if not culprits or name == pointed[0]])
+        callers = [name for name in suspects.callers if name in later and not self._is_heavy(later[name][-1])]
+        for names in (callers, [name for name in heavy if not culprits or name == pointed[0]]):
+            if Mark.GOOD not in map(self._mark, results):
+                results += together(upgrade, names)
         if everything and later.keys() - pointed and Mark.GOOD not in map(self._mark, results):
             results.append(
                 self._probe(Move(tuple((name, each[-1].version) for name, each in later.items())), keeping)
@@ -148,6 +151,7 @@ class CulpritSearch:
             () if is_fixed else older[::-1],
             quick,
             self._prober.subject.last_commit,
+            self._prober.subject.said_to_work,
         )
 
     def _is_heavy(self, release: Release) -> bool:

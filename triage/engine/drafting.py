@@ -1,7 +1,7 @@
 """The search for a script that shows a report's symptom: make one, run it, read the failure, mend it, and again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -20,7 +20,7 @@ from triage.engine.workbench import Workbench
 from triage.intake.code import imported_modules
 from triage.model.cause import Unavailable
 from triage.model.lock import Lock
-from triage.model.observation import Outcome, Result
+from triage.model.observation import Observation, Outcome, Result
 from triage.model.subject import Subject
 from triage.releases.hub import model_config
 from triage.subjects.scenario import scenario_subject
@@ -60,6 +60,18 @@ class Drafter:
         return Drafted(
             brief, best, (obstacle_after(best, brief, self._packages),), self._probes, self._repeats
         )
+
+    def supplemented(self, drafted: Drafted, runs: Iterable[Observation]) -> Drafted | None:
+        """With a package that only the code after the failure needs, which `runs` without the bug came to."""
+        candidate = drafted.best.candidate
+        mended = (mending.with_missing_package(candidate, seen, self._packages) for seen in runs)
+        fuller = next(
+            (each for each in mended if each.requirements.keys() != candidate.requirements.keys()), None
+        )
+        attempt = self._attempt(fuller) if fuller else None
+        if not (attempt and attempt.is_reproduced):
+            return None
+        return replace(drafted, best=attempt, probes=drafted.probes + self._probes)
 
     def _resolved(self, candidate: Candidate) -> Attempt:
         """With its requirements mended until they resolve, if they can be."""
@@ -128,7 +140,7 @@ class Drafter:
             )
             return changed, with_stand_in(made) if "_support/stand_in.py" in candidate.files else made
 
-        yield script, mending.with_missing_package(candidate, result, self._packages)
+        yield script, mending.with_missing_package(candidate, result.observation, self._packages)
         if mending.wants_a_stand_in(candidate, result):
             yield script, with_stand_in(candidate)
         if statement := mending.failing_statement(self._code_of(candidate), result):
@@ -138,7 +150,7 @@ class Drafter:
             ):
                 guesses = {**candidate.guesses, name: candidate.guesses[name] + 1}
                 yield again(replace(script.candidate, guesses=guesses))
-            if shorter := mending.without_statement(script.candidate, statement):
+            if shorter := mending.without_statement(script.candidate, statement, self._report):
                 yield again(shorter)
 
     def _at_other_times(self) -> Attempt | None:
@@ -199,7 +211,9 @@ class Drafter:
         if subject.kind != "error":
             return not seen.errors or subject.kind in ("warning", "hang")
         if subject.symptom:
-            return bool(self._brief.sought) or is_same_place(self._report, seen)
+            return bool(self._brief.sought) or is_same_place(
+                self._report, seen, has_guesses=bool(attempt.candidate.guesses)
+            )
         # With no error in the report, a script that was changed at all must fail by its own check.
         last = result.error.frames[-1] if result.error and result.error.frames else None
         return not attempt.candidate.changes or bool(

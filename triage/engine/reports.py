@@ -6,7 +6,7 @@ from pathlib import Path
 
 from triage.drafting.brief import Drafted
 from triage.engine.bisect import bisect
-from triage.engine.drafting import subject_of
+from triage.engine.drafting import Drafter, subject_of
 from triage.engine.keeping import keep_answered
 from triage.engine.question import Question
 from triage.engine.shrinking import Shrinker
@@ -21,17 +21,18 @@ from triage.model.pins import PYTHON
 from triage.model.subject import Subject
 
 _SECONDS_TO_SHRINK, _SECONDS_TO_SHRINK_AND_KEEP = 10, 120
+_MOST_SUPPLEMENTS = 2
 
 
 def answer_report(
     bench: Workbench, drafted: Drafted, question: Question, keep_at: Path | None = None
 ) -> Finding:
-    subject, candidate = _subject(bench, drafted), drafted.best.candidate
-    assert subject.draft
     if not drafted.best.is_reproduced:
         notes = ("Nothing was saved, since the bug was not seen.",) if keep_at else ()
-        return replace(_unanswered(drafted, subject), notes=notes)
-    finding = bisect(bench, subject, replace(question, advise=True))
+        return replace(_unanswered(drafted, _subject(bench, drafted)), notes=notes)
+    drafted, finding = _bisected(bench, drafted, replace(question, advise=True), _MOST_SUPPLEMENTS)
+    subject, candidate = _subject(bench, drafted), drafted.best.candidate
+    assert subject.draft
     probes, repeats = finding.probes + drafted.probes, finding.repeats + drafted.repeats
     if subject.symptom and (sides := _sides(bench, subject, finding)):
         seconds = _SECONDS_TO_SHRINK_AND_KEEP if keep_at else _SECONDS_TO_SHRINK
@@ -45,6 +46,19 @@ def answer_report(
     return keep_answered(bench, drafted, candidate, finding, keep_at) if keep_at else finding
 
 
+def _bisected(
+    bench: Workbench, drafted: Drafted, question: Question, supplements: int
+) -> tuple[Drafted, Finding]:
+    """Where no release is seen to work before the bug, the draft may lack a package that it needs further on."""
+    finding = bisect(bench, _subject(bench, drafted), question)
+    if supplements and not any(span.last_good for axis in finding.axes for span in axis.ranges):
+        runs = bench.observations.since(finding.code, datetime.fromtimestamp(0, UTC))
+        if fuller := Drafter(bench, drafted.brief).supplemented(drafted, runs):
+            fuller = replace(fuller, probes=fuller.probes + finding.probes)
+            return _bisected(bench, fuller, question, supplements - 1)
+    return drafted, finding
+
+
 def drafted_subject(bench: Workbench, drafted: Drafted, *, must_reproduce: bool) -> Subject:
     """For the commands that run a subject without bisecting it."""
     if not drafted.best.lock or (must_reproduce and not drafted.best.is_reproduced):
@@ -56,7 +70,8 @@ def _subject(bench: Workbench, drafted: Drafted) -> Subject:
     candidate, lock = drafted.best.candidate, drafted.best.lock
     candidate = candidate.pinned_to(lock) if lock else candidate
     draft = Draft(candidate.code, tuple(map(str, candidate.requirements.values())), candidate.all_changes)
-    return replace(subject_of(candidate, drafted.brief, bench, lock), draft=draft)
+    subject = subject_of(candidate, drafted.brief, bench, lock)
+    return replace(subject, draft=draft, said_to_work=drafted.brief.report.known_good)
 
 
 def _unanswered(drafted: Drafted, subject: Subject) -> Finding:

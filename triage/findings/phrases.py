@@ -1,6 +1,7 @@
 """The parts of a headline that name boundaries."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from triage.model.cause import Cause
 from triage.model.environment import as_version
@@ -39,13 +40,15 @@ def placed(verb: str, preposition: str, places: Sequence[str], word: str) -> str
     return f"{verb} {listed(parts + [place for place in places if place not in exact], word)}"
 
 
-def beginning(spans: Sequence[tuple[Axis, Range]], verb: str = "broke") -> str:
-    edges = [(axis, boundary) for axis, span in spans if (boundary := span.boundary("break"))]
-    # A break that is only another axis's doing would name the same cause twice.
+def _edges(spans: Sequence[tuple[Axis, Range]], side: Literal["break", "fix"]) -> list[tuple[Axis, Boundary]]:
+    """One that is only another axis's doing is left out, since it would name the same cause twice."""
+    edges = [(axis, boundary) for axis, span in spans if (boundary := span.boundary(side))]
     own = {axis.package for axis, boundary in edges if axis.package in boundary.cause}
-    if breaks := [
-        place_of(axis, each) for axis, each in edges if axis.package in own or own.isdisjoint(each.cause)
-    ]:
+    return [(axis, each) for axis, each in edges if axis.package in own or own.isdisjoint(each.cause)]
+
+
+def beginning(spans: Sequence[tuple[Axis, Range]], verb: str = "broke") -> str:
+    if breaks := [place_of(axis, each) for axis, each in _edges(spans, "break")]:
         return placed(verb, "in", breaks, "and")
     for axis, span in spans:
         earlier = axis.releases[: axis.releases.index(span.first_bad)]
@@ -57,8 +60,7 @@ def beginning(spans: Sequence[tuple[Axis, Range]], verb: str = "broke") -> str:
 
 
 def ending(spans: Sequence[tuple[Axis, Range]], verb: str = "fixed") -> str:
-    fixes = [(axis, boundary) for axis, span in spans if (boundary := span.boundary("fix"))]
-    if not fixes:
+    if not (fixes := _edges(spans, "fix")):
         newest = listed([f"{axis.package} {span.last_bad}" for axis, span in spans], "or")
         is_open = any(span.last_bad != axis.releases[-1] for axis, span in spans)
         state = "not fixed" if verb == "fixed" else "still so"

@@ -43,6 +43,8 @@ def read_label(text: str) -> list[Stated] | None:
     if not (found := _LABELLED.fullmatch(text)):
         return None
     label, rest = found[1], found[2]
+    if " " not in label and re.fullmatch(r"None|not installed|N/A", rest, re.IGNORECASE):
+        return []
     value = _VALUE.match(rest)
     remark = rest[value.end() :] if value else ""
     # Several on one line, or a remark on how it went, is for the reader of sentences.
@@ -85,7 +87,7 @@ class TableReader:
             return None
         cells = [cell.strip(" `*") for cell in text.strip("|").split("|")][:_WIDEST_TABLE]
         values = [_VALUE.match(cell) for cell in cells]
-        if not text.startswith("|") and re.search(rf"[A-Za-z] {VERSION}", cells[0]):
+        if not text.startswith("|") and re.search(rf"[A-Za-z]:? {VERSION}", cells[0]):
             return None  # Bars between the items of a list.
         if not any(values):
             self._headings = self._headings or cells
@@ -110,8 +112,12 @@ class TableReader:
                 and name is not None
                 and not re.search(r"requir|latest|minimum|support", heading, re.IGNORECASE)
             ):
-                verdict = _heading_verdict(heading) if of_row is Verdict.NONE else of_row
-                stated.append(Stated(name, value[1], Authority.LABEL, verdict))
+                stated.append(
+                    Stated(name, value[1], Authority.LABEL, _heading_verdict(heading))
+                    if of_row is Verdict.NONE
+                    # A row with an outcome tells of one trial, like a sentence, and not of what is installed.
+                    else Stated(name, value[1], Authority.PROSE, of_row)
+                )
         return stated
 
     @staticmethod

@@ -26,6 +26,13 @@ LARGEST_REPORT = 10**6
 _WARNING = re.compile(r"\b([A-Z]\w{0,60}Warning): (\S.*)")
 _MOST_WARNINGS = 50
 _INSTALLED = re.compile(r"(?:site|dist)-packages[/\\](\w+)(?=[/\\]|\.py)")
+# People and logs often quote these without the exception's name.
+_PYTHONS_OWN_MESSAGES = {
+    "AttributeError": r"('\w{1,80}' object|(module|type object) '[\w.]{1,200}') has no attribute '\w{1,80}'",
+    "ImportError": r"cannot import name '\w{1,80}' from '[\w.]{1,200}'",
+    "ModuleNotFoundError": r"No module named '[\w.]{1,200}'",
+    "TypeError": r"got an unexpected keyword argument '\w{1,80}'",
+}
 _NAMED = re.compile(r"\b(?:version|release) of ([a-z][\w-]{2,40})")
 _ASKS = re.compile(
     r"\b(how (do|can|should|would) (I|we|you|one)|how to(?! reproduce)|is (it possible|there (a|any) way)"
@@ -33,7 +40,9 @@ _ASKS = re.compile(
     r"|would be (nice|great|useful|helpful)|please (add|support)|(I|we)('d| would) (like|love))\b|\[(question|feat)",
     re.IGNORECASE,
 )
-_PYTHON_IN_PATH = re.compile(r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})[/\\]")
+_PYTHON_IN_PATH = re.compile(
+    r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})[/\\]|\bFROM \S{0,80}python:(3)\.([\d.]{0,5}\d)"
+)
 
 
 def parse_report(text: str) -> Report:
@@ -57,11 +66,12 @@ def parse_report(text: str) -> Report:
         ),
         "",
     )
+    asks = title.endswith("?") or bool(_ASKS.search(" ".join(line.words for line in rest)))
     return Report(
         title,
         Environment(versions.installed, python, statements.notes),
         versions.known_good,
-        errors,
+        errors or tuple(islice(_told_by_wording(plain), 1)),
         main_script(fragments),
         tuple(Raised(*found) for found in dict.fromkeys(_WARNING.findall(plain)))[:_MOST_WARNINGS],
         versions.also_failing,
@@ -70,8 +80,14 @@ def parse_report(text: str) -> Report:
         commands,
         installed,
         tuple(dict.fromkeys(_requested(commands, versions.known_good))),
-        title.endswith("?") or bool(_ASKS.search(" ".join(line.words for line in rest))),
+        asks and not (versions.known_good or in_tracebacks),
     )
+
+
+def _told_by_wording(text: str) -> Iterator[tuple[Raised]]:
+    for exception, wording in _PYTHONS_OWN_MESSAGES.items():
+        if found := re.search(wording, text):
+            yield (Raised(exception, found[0], ancestry=(exception,)),)
 
 
 def _requested(commands: Sequence[Sequence[str]], known_good: Collection[str]) -> Iterator[str]:

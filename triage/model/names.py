@@ -38,7 +38,7 @@ _NOT_PACKAGES = _words("""
     accuracy temperature top-p dropout learning-rate time score seed size value result expected actual got mean std
     min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model section chapter
     figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env
-    environment api chart diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt
+    environment api chart diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt jetpack
 """)
 _ENGLISH = _words("""
     a about above after again against all almost already also although always am an and another any anymore anything

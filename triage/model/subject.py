@@ -136,6 +136,8 @@ class Subject:
     is_profiled: bool = False
     draft: Draft | None = None
     """Where it was made from a report."""
+    said_to_work: Mapping[str, str] = field(default_factory=dict)
+    """The report's working versions. They are tried first, and not believed."""
 
     @property
     def kind(self) -> str:

@@ -2,10 +2,12 @@
 
 Moves are tried from the cheap and likely to the dear and unlikely:
 
-1. The likeliest package goes back by one series, and all go back to the day of the project's last commit.
+1. Packages go to the versions that a report says work. The likeliest package goes back by one series,
+   and all go back to the day of the project's last commit.
 2. Each package that the error points at goes back by one series, and the likeliest by two.
 3. The newest few releases among all that were imported are undone, which catches a break overnight.
-4. All go back by one series, which catches an upgrade to a release that is not new. Only then does a large download move.
+4. All go back by one series, which catches an upgrade to a release that is not new.
+   Only then does a large download move.
 5. Each pointed package goes further back, and then all of them do, by date.
 6. Python goes back.
 """
@@ -62,11 +64,13 @@ class Scout:
     quick: bool = False
     """Stop after the fourth step."""
     last_commit: datetime | None = None
+    said_to_work: Mapping[str, str] = field(default_factory=dict)
 
     def __call__(self, results: Results[Move]) -> Found | None:
         return next(filter(None, self._attempts(results)), None)
 
     def _attempts(self, results: Results[Move]) -> Iterator[Found | None]:
+        yield self._climb([self._move(said)] if (said := self._as_said()) else [], [1], results, 0).found
         light = [name for name in self.earlier if name not in self.heavy]
         pointed = [name for name in self.pointed if name in light]
         likeliest = {name: rungs[0] for name in pointed[:1] if (rungs := self._series_back(name))}
@@ -88,6 +92,16 @@ class Scout:
 
     def _move(self, rungs: Mapping[str, int]) -> Move:
         return Move(tuple((name, self.earlier[name][rung].version) for name, rung in rungs.items()))
+
+    def _as_said(self) -> dict[str, int]:
+        """A version such as 1.2 stands for the newest 1.2.x."""
+        rungs = (
+            (name, rung)
+            for name, said in self.said_to_work.items()
+            for rung, release in enumerate(self.earlier.get(name, ()))
+            if rung and f"{release.version}.".startswith(f"{said}.")
+        )
+        return dict(reversed(list(rungs)))
 
     def _at_last_commit(self, names: Sequence[str]) -> dict[str, int]:
         if not (day := self.last_commit):

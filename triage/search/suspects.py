@@ -18,6 +18,8 @@ class Suspects(NamedTuple):
     ranked: list[str]
     pointed: list[str]
     """The first few, if the failure itself gives a reason to suspect them."""
+    callers: Sequence[str] = ()
+    """Those that only passed the failing call on. They seldom break it, but may have adapted."""
 
 
 def rank_suspects(
@@ -79,4 +81,8 @@ def rank_suspects(
     # Being imported by the failing file counts only where nothing says more.
     strong = [package for package in ranked if scores[package] > 10]
     weak = [package for package in ranked if scores[package] > 0]
-    return Suspects(ranked, strong[:_MOST_POINTED] or (weak if len(weak) <= _MOST_POINTED else []))
+    pointed = strong[:_MOST_POINTED] or (weak if len(weak) <= _MOST_POINTED else [])
+    modules = {re.split(r"[/.]", frame.file)[0].lower() for error in errors[:1] for frame in error.frames}
+    in_frames = {package for module in modules for package in owners.get(module, ())}
+    callers = [each for each in weak if each in in_frames and each not in (*strong, *pointed)]
+    return Suspects(ranked, pointed, callers[:_MOST_POINTED])

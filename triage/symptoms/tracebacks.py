@@ -28,7 +28,8 @@ _FRAMES = [
 ]
 _TYPE = r"(?:[A-Za-z_]\w{0,60}\.){0,12}(?:<locals>\.)?"
 _ERROR_NAME = (
-    r"[A-Z]\w{0,60}(?:Error|Exception|Exit|Interrupt|Timeout|NotFound|DoesNotExist)|Exception|StopIteration"
+    r"[A-Z]\w{0,60}(?:Error|Exception|Exit|Interrupt|Timeout|NotFound|DoesNotExist|Invalid|Denied|Violation|Exceeded)"
+    r"|(?:Bad|Invalid|NoSuch|Unsupported)[A-Z]\w{1,60}|Exception|StopIteration"
 )
 _ANY_EXCEPTION = re.compile(
     rf"(?P<type>{_TYPE}(?:_?[A-Z]\w{{0,80}}|error|timeout|gaierror))(?:\(\w+\))?(?::\s?(?P<message>.*))?$"
@@ -43,6 +44,7 @@ _IN_PROSE = re.compile(
 _ONLY_NAMED = re.compile(
     rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|(?:fail|crash|end|die)\w* (?:with|in))"
     rf" (?:an? |the )?`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
+    rf"|^`?(?P<alone>(?!Exception\b)(?:{_ERROR_NAME}))`?$"
 )
 # As Django's error page and the JSON of serverless functions give them.
 _FIELD = re.compile(
@@ -157,7 +159,7 @@ def _only_named(lines: Sequence[Line]) -> Iterator[_Chain]:
         if found and not re.search(
             r"should|expect|would|n.t |\bnot |never", line.words[: found.start()], re.I
         ):
-            yield _Chain(position, [_raised(found["type"], "")], in_prose=True)
+            yield _Chain(position, [_raised(found["type"] or found["alone"], "")], in_prose=True)
 
 
 class _Stream:
@@ -250,6 +252,10 @@ class _Stream:
     def _exception(self, number: int, line: Line, bare: str, indent: int) -> bool:
         is_quoted = bare.endswith("`") and (bare.startswith("`") or bare.count("`") % 2 == 1)
         bare = bare.strip("`") if is_quoted else bare
+        # VS Code's debugger puts the message on the next line.
+        bare = re.sub(r"^Exception has occurred: ([\w.]+)( +\(note: .*)?$", r"\1:", bare)
+        if not self._frames and (line.words or bare) == "Exception:":  # The writer's heading.
+            return False
         found = _NAMED_EXCEPTION.match(bare) or _NAMED_EXCEPTION.match(line.words)
         # Any name will do where an exception is due: after frames, and no deeper than the heading.
         if not found and self._frames and self._frames[-1].file != "" and indent <= (self._margin or 0):
