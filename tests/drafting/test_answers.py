@@ -147,6 +147,17 @@ def test_a_package_that_only_the_working_releases_come_to_need_is_added(triage, 
     assert (ranges(finding), finding["draft"]["dependencies"]) == (BROKE, ["lib==1.2", "numpy==1.0"])
 
 
+@pytest.mark.parametrize(("known", "is_doubted"), [("plain", True), ("offloaded", False)])
+def test_a_good_release_that_does_not_know_the_scripts_option_is_doubted(triage, index, known, is_doubted):
+    fails = f"def work(method):\n    if method == 'offloaded':\n        raise TypeError({MASK[11:]!r})\n"
+    history(index, f"def work(method):\n    return method == {known!r}\n", fails)
+    finding = answer(triage, report("import lib\nlib.work(method='offloaded')"))
+    doubt = (
+        "The failing files of lib 1.0 do not mention offloaded, so that release may pass only by ignoring it."
+    )
+    assert (ranges(finding), doubt in finding["notes"]) == (BROKE, is_doubted)
+
+
 def test_a_package_that_only_passes_the_call_on_may_have_the_fix(triage, index):
     index.history("lib", "oxx")
     index.publish(

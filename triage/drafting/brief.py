@@ -60,7 +60,7 @@ class Attempt:
     @property
     def nearness(self) -> tuple[bool, bool, bool]:
         result = None if self.candidate.is_cut else self.result
-        return bool(result and result.outcome.is_good), bool(result and result.observation), bool(result)
+        return bool(result and result.outcome.is_good), bool(result and result.observation), bool(self.result)
 
     @property
     def shown(self) -> Result | None:

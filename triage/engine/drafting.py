@@ -107,7 +107,7 @@ class Drafter:
         """Mends to the script's own text are made before anything is supplied, and the others after it."""
         self._packages.refused.clear()
         candidate, limit = self._completed(script), len(self._attempts) + _MOST_RUNS_OF_A_SCRIPT
-        if self._packages.refused or not candidate.requirements:
+        if self._packages.refused or not (candidate.requirements and candidate.code.strip()):
             self._attempts.append(Attempt(candidate, refused=tuple(sorted(self._packages.refused))))
             return None
         while len(self._attempts) < limit and (attempt := self._attempt(candidate)):

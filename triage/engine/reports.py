@@ -1,10 +1,14 @@
 """A report's answer: its draft bisected and shrunk, or what stood in the way."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from packaging.version import Version
+
 from triage.drafting.brief import Drafted
+from triage.drafting.ignoring import options_unknown_to
 from triage.engine.bisect import bisect
 from triage.engine.drafting import Drafter, subject_of
 from triage.engine.keeping import keep_answered
@@ -12,6 +16,7 @@ from triage.engine.question import Question
 from triage.engine.shrinking import Shrinker
 from triage.engine.workbench import Workbench
 from triage.findings.outline import outline
+from triage.findings.phrases import listed
 from triage.model.draft import Draft
 from triage.model.errors import BadInput
 from triage.model.finding import Finding, Verdict
@@ -34,6 +39,7 @@ def answer_report(
     subject, candidate = _subject(bench, drafted), drafted.best.candidate
     assert subject.draft
     probes, repeats = finding.probes + drafted.probes, finding.repeats + drafted.repeats
+    finding = replace(finding, notes=(*finding.notes, *_doubts(bench, drafted, finding)))
     if subject.symptom and (sides := _sides(bench, subject, finding)):
         seconds = _SECONDS_TO_SHRINK_AND_KEEP if keep_at else _SECONDS_TO_SHRINK
         shrinker = Shrinker(bench, drafted.brief, *sides, seconds)
@@ -57,6 +63,23 @@ def _bisected(
             fuller = replace(fuller, probes=fuller.probes + finding.probes)
             return _bisected(bench, fuller, question, supplements - 1)
     return drafted, finding
+
+
+def _doubts(bench: Workbench, drafted: Drafted, finding: Finding) -> Iterator[str]:
+    seen = drafted.best.result and drafted.best.result.observation
+    frames = [frame for error in (seen.errors if seen else ()) for frame in error.frames]
+    index = bench.index_for(sandboxed=drafted.brief.sandbox)
+    for axis in finding.axes:
+        span = axis.main_range
+        if not (span and span.last_good) or axis.package == PYTHON:
+            continue
+        good, bad = (index.release(axis.package, Version(each)) for each in (span.last_good, span.first_bad))
+        code = drafted.best.candidate.code
+        if good and bad and (unknown := options_unknown_to(good, bad, code, frames, bench.evidence)):
+            yield (
+                f"The failing files of {axis.package} {span.last_good} do not mention {listed(unknown, 'or')}, "
+                "so that release may pass only by ignoring it."
+            )
 
 
 def drafted_subject(bench: Workbench, drafted: Drafted, *, must_reproduce: bool) -> Subject:
