@@ -54,6 +54,7 @@ def test_code_is_found_as_it_was_pasted(text, code):
             '  File "/usr/lib/python3.9/typing.py", line 8, in check\n    issubclass(a, b)\nTypeError: no',
             "go(a)\n",
         ),
+        ("TypeError: Client.__init__() got an unexpected keyword argument 'app'", "Client(app=None)\n"),
         ("```\n$ python -c 'import lib; lib.go()'\n```", "import lib; lib.go()\n"),
     ],
 )

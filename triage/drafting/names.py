@@ -49,6 +49,7 @@ _HOMES = {
     "torch.utils.data": "DataLoader",
     "sklearn.model_selection": "train_test_split|GridSearchCV|cross_val_score",
     "sklearn.preprocessing": "OneHotEncoder|StandardScaler|LabelEncoder|MinMaxScaler",
+    "sentence_transformers": r"SentenceTransformer\w*|CrossEncoder",
     "datasets": "load_dataset|Dataset|DatasetDict",
     "peft": r"Lora\w+|Peft\w+|AutoPeft\w+|get_peft_model|TaskType",
     "transformers": r"Auto(Model|Tokenizer|Config|Processor)\w*|pipeline|Trainer|TrainingArguments|GenerationConfig"

@@ -155,6 +155,8 @@ def _missing_name(report: Report) -> Iterator[Script]:
         code = f"getattr({found[1]}, {found[2]!r})\n"
     elif found := re.match(r"'([A-Z]\w+)' object has no attribute '(\w+)'", message):
         code = f"{found[1]}().{found[2]}\n" if found[1] != "NoneType" else ""
+    elif found := re.match(r"(\w+)\.__init__\(\) got an unexpected keyword argument '(\w+)'", message):
+        code = f"{found[1]}({found[2]}=None)\n"
     elif found := re.match(r"No module named '(\w+\.[\w.]+)'", message):
         code = f"import {found[1]}\n"
     if as_python(code.split("\n")):
