@@ -186,6 +186,16 @@ def test_over_a_megabyte_is_refused():
         parse_report("a" * (10**6 + 1))
 
 
+def test_too_many_lines_are_refused():
+    with pytest.raises(BadInput, match="over 50,000 lines"):
+        parse_report("\n" * 50_001)
+
+
+def test_a_bare_version_is_not_given_to_a_distant_one_in_a_listing():
+    text = "# pandas loses my sheet\n\nDowngrading to 1.4.4 resolves it.\n\n```\namqp==5.1.1\nasttokens==2.0.8\n```"
+    assert parse_report(text).known_good == {"pandas": "1.4.4"}
+
+
 @pytest.mark.parametrize("inner", ["    ```\n    a\n    ```", "    Answer inside ```"])
 def test_a_fence_inside_the_code_does_not_end_its_block(inner):
     code = f'import lib\ndef ask():\n    """\n{inner}\n    """\nlib.work()'

@@ -10,6 +10,20 @@ _MATRIX = "np.arange(40.0).reshape(20, 2) % 7"
 _VECTOR = "np.arange(20.0) % 7"
 _TEXT, _TEXTS = "'some words'", "['some words', 'a few more words']"
 _ANYTHING = (_TEXT, _VECTOR, "1", _MATRIX, "{}")
+_OF_ARRAYS = (
+    "shape",
+    "reshape",
+    "astype",
+    "dtype",
+    "mean",
+    "sum",
+    "min",
+    "max",
+    "std",
+    "flatten",
+    "tolist",
+    "T",
+)
 _BY_NAME = (
     (r"^(display|logger|log)$", ("print",)),
     (r"device", ("'cpu'",)),
@@ -83,8 +97,8 @@ def plain_values(name: str, tree: ast.Module, model_name: str) -> tuple[str, ...
         return _MATRIX, f"pd.DataFrame({_MATRIX}, columns=['a', 'b'])", _TEXTS
     if re.search(r"(^|_)data$", lower):
         return f"pd.DataFrame({columns!r})", _VECTOR, _MATRIX, _TEXT
-    is_object = not all(hasattr(str, each) for each in attributes)
-    unknown = (_VECTOR, "MagicMock()", "{}") if is_object else _ANYTHING
+    is_plain = all(hasattr("", each) or hasattr({}, each) or each in _OF_ARRAYS for each in attributes)
+    unknown = _ANYTHING if is_plain else ("MagicMock()",)
     return next((values for pattern, values in _BY_NAME if re.search(pattern, lower)), unknown)
 
 

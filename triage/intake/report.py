@@ -23,6 +23,8 @@ from triage.symptoms.lines import Line
 from triage.symptoms.tracebacks import find_errors
 
 LARGEST_REPORT = 10**6
+_MOST_LINES = 50_000
+_CUT_IT_DOWN = "Cut it down to the versions, the traceback and the script."
 _WARNING = re.compile(r"\b([A-Z]\w{0,60}Warning): (\S.*)")
 _MOST_WARNINGS = 50
 _INSTALLED = re.compile(r"(?:site|dist)-packages[/\\](\w+)(?=[/\\]|\.py)")
@@ -47,7 +49,9 @@ _PYTHON_IN_PATH = re.compile(
 
 def parse_report(text: str) -> Report:
     if len(text) > LARGEST_REPORT or len(text.encode(errors="replace")) > LARGEST_REPORT:
-        raise BadInput("The report is over 1 MB. Cut it down to the versions, the traceback and the script.")
+        raise BadInput(f"The report is over 1 MB. {_CUT_IT_DOWN}")
+    if len(text.splitlines()) > _MOST_LINES:
+        raise BadInput(f"The report has over {_MOST_LINES:,} lines. {_CUT_IT_DOWN}")
     lines = read_markup(text)
     errors, in_tracebacks = find_errors(lines)
     plain = "\n".join(line.text for line in lines)
@@ -55,7 +59,8 @@ def parse_report(text: str) -> Report:
     context = {distribution(name) for name in (*imported_modules(plain), *installed, *_NAMED.findall(plain))}
     rest = [Line("") if number in in_tracebacks else line for number, line in enumerate(lines)]
     statements = StatementReader(rest, context)
-    versions = settle(statements.stated, _subjects(rest, context), nothing_helped=statements.nothing_helped)
+    subjects = list(_subjects(rest, context))
+    versions = settle(statements.stated, subjects, nothing_helped=statements.nothing_helped)
     python = versions.installed.pop(PYTHON, None) or _python_in_paths(plain)
     fragments, commands = find_fragments(rest), find_commands(rest)
     opening = list(islice((line for line in lines if line.text.strip()), 2))

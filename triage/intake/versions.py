@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from packaging.version import Version
@@ -23,7 +23,7 @@ class Versions:
     also_failing: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def settle(stated: Sequence[Stated], subjects: Iterable[Sequence[str]], *, nothing_helped: bool) -> Versions:
+def settle(stated: Sequence[Stated], subjects: Sequence[Sequence[str]], *, nothing_helped: bool) -> Versions:
     """`subjects` are groups of the packages that the report may be about, the likeliest group first."""
     by_package: defaultdict[str, list[Stated]] = defaultdict(list)
     for each in stated:
@@ -32,9 +32,10 @@ def settle(stated: Sequence[Stated], subjects: Iterable[Sequence[str]], *, nothi
     unnamed = by_package.pop("", [])[:_MOST_UNNAMED]
     versionless = ([name for name in group if name not in by_package] for group in subjects)
     candidates = next(filter(None, versionless), [])
+    meant = {name for group in subjects[:-1] for name in group}
     for each in unnamed:
         is_subject_known = len(candidates) == 1 and not each.is_doubtful
-        if package := _nearest(each, by_package) or (
+        if package := _nearest(each, by_package, meant) or (
             is_subject_known and _is_telling(each) and candidates[0]
         ):
             by_package[package].append(each)
@@ -48,7 +49,7 @@ def _is_telling(stated: Stated) -> bool:
     return stated.authority >= Authority.LABEL or stated.verdict is not Verdict.NONE
 
 
-def _nearest(unnamed: Stated, by_package: dict[str, list[Stated]]) -> str | None:
+def _nearest(unnamed: Stated, by_package: dict[str, list[Stated]], meant: Collection[str]) -> str | None:
     """A version with no name is of the package whose stated version it is closest to."""
     version = as_version(unnamed.version)
     if not version or (unnamed.is_doubtful and unnamed.verdict in (Verdict.NONE, Verdict.HAS)):
@@ -62,7 +63,8 @@ def _nearest(unnamed: Stated, by_package: dict[str, list[Stated]]) -> str | None
         for package, statements in by_package.items()
         for each in statements[:3]
         if (other := as_version(each.version)) and (distance := _distance(version, other)) < furthest
-        if package != PYTHON or version.major == other.major
+        if version.major == other.major
+        or (package != PYTHON and (each.authority is not Authority.TOOL or package in meant))
     ]
     return min(distances)[1] if distances else None
 
