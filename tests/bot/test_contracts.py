@@ -33,7 +33,7 @@ def test_a_confidential_issue_is_answered_and_never_cited(triage, gitlab, sandbo
 
 
 def test_a_workflow_that_forgot_its_bisection_leaves_the_answer_alone(triage, gitlab, sandbox):
-    thread = gitlab.open(f"{NEW}\n\n{KNOWN.replace('TypeError', 'Not an error')}")
+    thread = gitlab.open(NEW)
     gitlab.comment(thread, MAINTAINER, "/triage bisect")
     triage.run("bot", "once", "--post")
     (answer,) = thread.said

@@ -23,7 +23,7 @@ def test_no_environment(triage):
         (("--", "tox"), "triage bisect --env .tox"),
         (("pytest",), "triage bisect -- pytest"),
         (("tests",), "triage bisect -- pytest tests"),
-        (("notes.md",), "triage new notes.md"),
+        (("train.py", "--date", "2024-01-31"), "triage bisect issue.md"),
         (("train.py", "--env", "tests"), "no virtualenv"),
         (("train.py", "--env", "gone.txt"), "gone.txt"),
         (("train.py", "--env", "empty.txt"), "pip freeze > empty.txt"),
@@ -37,7 +37,7 @@ def test_no_environment(triage):
 def test_refusals(triage, index, arguments, words):
     index.history("lib", "ox")
     triage.virtualenv("lib")
-    for name in ("train.py", "notes.md", "tests/test_it.py"):
+    for name in ("train.py", "tests/test_it.py"):
         triage.write(name, CALLS_LIB)
     triage.write("empty.txt", "")
     before = triage.files()
