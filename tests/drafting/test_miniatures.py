@@ -31,7 +31,8 @@ for kind in os.listdir("models"):
     inputs = transformers.AutoTokenizer.from_pretrained(folder)("Hello, wörld", return_tensors="pt")
     adapted = peft.PeftModel.from_pretrained(model, os.path.join("adapters", kind))
     is_trained = all(each.abs().sum() > 0 for name, each in adapted.named_parameters() if "lora_B" in name)
-    output = adapted.generate(**inputs, max_new_tokens=2) if model.can_generate() and "bert" not in kind else adapted(**inputs).logits
+    # Gemma 2's own kind of cache needs a newer torch.
+    output = adapted.generate(**inputs, max_new_tokens=2, cache_implementation=None) if model.can_generate() and "bert" not in kind else adapted(**inputs).logits
     faults[kind] = missing + unused + ["adapter"] * (not is_trained) + ["output"] * (not torch.isfinite(output).all())
 for name in ("Llama", "T5", "GPT2", "Bert"):
     assert getattr(transformers, name + "Tokenizer").from_pretrained("models/llama")("a b").input_ids
