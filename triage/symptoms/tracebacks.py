@@ -75,6 +75,23 @@ class _Chain:
     in_prose: bool = False
     is_ignored: bool = False
     """Python printed it and went on, as it does for a failing `__del__`."""
+    starts_in_package: bool = False
+    """A traceback starts where it was caught, so a package may only have logged this one."""
+
+    @property
+    def is_secondary(self) -> bool:
+        last = self.links[0]
+        return self.is_ignored or bool(_LAUNCHER.search(last.exception) or _AFTERMATH.search(last.message))
+
+    @property
+    def ended_the_program(self) -> bool:
+        last = self.links[0]
+        is_uncaught = bool(last.frames) and last.frames[0].function == "<module>"
+        return (
+            is_uncaught
+            and not self.is_secondary
+            and last.exception not in ("KeyboardInterrupt", "SystemExit")
+        )
 
 
 def find_errors(
@@ -90,13 +107,15 @@ def find_errors(
     chains += _in_fields(lines)
     chains = chains or list(_only_named(lines))
 
+    def log_of(chain: _Chain) -> tuple[int, str]:
+        return lines[chain.position].block, lines[chain.position].stream
+
+    ends = {log_of(chain): chain.position for chain in chains if chain.ended_the_program}
+
     def rank(chain: _Chain) -> tuple[bool, bool, bool, int]:
-        last = chain.links[0]
-        secondary = chain.is_ignored or bool(
-            _LAUNCHER.search(last.exception) or _AFTERMATH.search(last.message)
-        )
-        in_title = chain.position == 0 and not last.frames and len(lines) > 2
-        return secondary, in_title, chain.in_prose, chain.position
+        was_survived = chain.starts_in_package and chain.position < ends.get(log_of(chain), 0)
+        in_title = chain.position == 0 and not chain.links[0].frames and len(lines) > 2
+        return chain.is_secondary or was_survived, in_title, chain.in_prose, chain.position
 
     # People quote the cause of a chain by itself, as the part that matters.
     causes = [link for chain in chains[:_MOST_ERRORS] for link in chain.links[1:]]
@@ -177,6 +196,7 @@ class _Stream:
         self._wrapped = ""
         self._block = 0
         self._is_ignored = False
+        self._starts_in_package = False
 
     def read(self, number: int, line: Line) -> bool:
         """Returns whether the line belongs to a traceback."""
@@ -230,7 +250,9 @@ class _Stream:
                 return True
         found = next(filter(None, (pattern.match(bare) for pattern in _FRAMES)), None)
         if found:
-            file = re.split(r"(?:site|dist)-packages/", found["file"].replace("\\", "/"))[-1]
+            *site, file = re.split(r"(?:site|dist)-packages/", found["file"].replace("\\", "/"))
+            if not self._frames:
+                self._starts_in_package = bool(site) and found["function"] != "<module>"
             self._frames.append(
                 Frame(file, int(found["line"] or 0), (found["function"] or "").rpartition(".")[2])
             )
@@ -283,6 +305,7 @@ class _Stream:
             links[:] = [error, replace(links[0], relation=self._link), *links[1:20]]
         else:
             self.chains.append(_Chain(number, [error], is_ignored=self._is_ignored))
+        self.chains[-1].starts_in_package = self._starts_in_package and bool(error.frames)
         self._frames, self._margin, self._link, self._is_ignored = [], None, None, False
 
     def _extend(self, text: str) -> None:
