@@ -32,12 +32,13 @@ from triage.probe.sandbox import folders_of, sandboxed
 from triage.process.supervisor import OverLimit, Supervisor, scratch_folder
 from triage.releases.evidence import Evidence
 from triage.releases.index import DAY, Index
-from triage.releases.sdists import sdist_of, sources_in
+from triage.releases.sdists import is_zip, sdist_of, sources_in
 from triage.releases.wheels import Unreadable
 
 _SECONDS = 600
 _MOST_BUILDS = 6
 _NO_WHEEL = re.compile(r"Wheels are required for `([\w.-]+)`")
+_ASKED = re.compile(r"([\w.-]+)==(\d+(?:\.\d+)*)\s+has\s+no\s+usable\s+wheels")
 # Only these two files can be written from inside.
 _BUILD = (
     '"$1" build --no-config --offline --no-cache --no-build-isolation --python "$2" --wheel -o out "$3"'
@@ -86,7 +87,7 @@ class ConfinedBuilder:
             supported = datetime(2012 + python.version.minor, 1, 1, tzinfo=UTC)
             as_of = release.uploaded and max(release.uploaded + DAY, supported)
             self.uv.run_dated(install, as_of, (), set(), tools)
-            (source := scratch / "source.tar.gz").write_bytes(archive)
+            (source := scratch / ("source.zip" if is_zip(archive) else "source.tar.gz")).write_bytes(archive)
             name, wheel, uv = scratch / "name", scratch / "wheel", find_uv_bin()
             for path in (name, wheel):
                 path.write_bytes(b"")
@@ -188,7 +189,15 @@ class ConfinedLocks(Locks):
                 } - wanted.keys()
                 if not lacking:
                     raise
-                wanted |= {name: self._choice(Requirement(name), as_of, prefer) for name in lacking}
+                # A wheel that is handed over overrides every bound, so it must be of the release that was asked for.
+                asked = {
+                    canonicalize_name(name): f"=={version}"
+                    for name, version in _ASKED.findall(failure.detail)
+                }
+                wanted |= {
+                    name: self._choice(Requirement(name + asked.get(name, "")), as_of, prefer)
+                    for name in lacking
+                }
                 continue
             built = {name: str(wanted[name]) for name in wheels if name in lock.packages}
             return replace(
