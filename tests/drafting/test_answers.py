@@ -1,12 +1,16 @@
 """`triage bisect` on a report, from its text to the answer."""
 
+import io
 import json
 import re
 import shutil
+import zipfile
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
+from tests.support.index import FIRST_DAY
 from tests.support.packages import CODE, project, sdist, wheel
 from tests.support.project import ranges
 from tests.support.serving import Response, Server
@@ -376,3 +380,50 @@ def test_a_miniature_takes_its_architecture_and_switches_from_the_hub_and_sends_
         name.endswith("model.safetensors")
         for name in load_scenario(triage.folder / drafted["path"]).companions
     )
+
+
+def test_a_dependency_without_a_wheel_does_not_make_the_reporters_release_years_older(triage, index):
+    index.publish("kit", "0.1", "", day=0)
+    index.upload("part", "1.0", sdist("part", "1.0", project("part", "1.0", "")), day=0)
+    index.publish("wheel", "1.0", day=0)
+    index.history("lib", "oxx")
+    index.publish("kit", "2.0", "from lib import work\n", requires=["lib", "part"], day=500)
+    text = report("import kit\nkit.work()", versions="```\npip install kit lib==1.2\n```")
+    finding = answer(triage, text, "--date", "2024-01-01")
+    assert "kit==2.0" in finding["draft"]["dependencies"]
+    assert finding["headline"].startswith("broke in lib 1.1")
+
+
+def test_a_command_gets_the_folders_and_files_that_it_is_given(triage, index):
+    good = "import os, sys\ndef work():\n    for path in sys.argv[2:]:\n        os.stat(path)\n"
+    for version, code in (("1.0", good), ("1.1", CODE["x"]), ("1.2", CODE["x"])):
+        entry = {"lib/__init__.py": code, "{info}/entry_points.txt": "[console_scripts]\nshop = lib:work"}
+        index.upload("lib", version, wheel("lib", version, entry))
+    frames = ("/env/bin/shop", 8, "<module>", "sys.exit(work())"), (f"{SITE}/lib/__init__.py", 2, "work", "")
+    finding = answer(triage, f"```\n$ shop check src docs/api/ app/till.py\n{traceback(*frames)}\n```")
+    assert ranges(finding) == BROKE
+    assert "empty: src, docs/api/, app/till.py." in changes(finding)
+
+
+def test_the_release_that_a_package_pins_is_built_also_from_a_zip(triage, index):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
+        for path, text in project("part", "1.0", "").items():
+            files.writestr(f"part-1.0/{path}", text)
+    index.upload("part", "1.0", ("part-1.0.zip", archive.getvalue()), day=0)
+    index.upload("part", "2.0", sdist("part", "2.0", project("part", "2.0", "raise KeyError")), day=0)
+    index.publish("wheel", "1.0", day=0)
+    index.publish("kit", "1.0", "import part\nfrom lib import work\n", requires=["lib", "part==1.0"], day=0)
+    index.history("lib", "oxx")
+    finding = answer(triage, report("import kit\nkit.work()", versions="kit==1.0, lib==1.2"))
+    assert finding["headline"].startswith("broke in lib 1.1")
+
+
+def test_the_release_of_the_reports_day_is_taken_though_it_was_yanked_later(triage, index):
+    index.publish("lib", "1.0", "o", day=0)
+    index.publish("lib", "1.1", "x", day=100)
+    index.publish("lib", "1.2", "o", day=110)
+    index.yank("lib", "1.1")
+    text = report("import lib\nlib.work()", versions="```\npip install lib\n```")
+    finding = answer(triage, text, "--date", f"{FIRST_DAY + timedelta(days=102):%Y-%m-%d}")
+    assert finding["headline"] == "broke in lib 1.1; fixed by lib 1.2"
+    assert "now yanked" in changes(finding)

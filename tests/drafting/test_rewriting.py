@@ -1,9 +1,13 @@
 """The code that is found in a report, and what is done to it before it runs."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from triage.drafting.candidate import Candidate
 from triage.drafting.data import with_data
+from triage.drafting.databases import with_database
 from triage.drafting.devices import on_the_cpu
 from triage.drafting.models import with_miniatures
 from triage.drafting.reported import reported_symptom
@@ -127,3 +131,49 @@ def test_a_title_that_asks_is_no_question_where_a_version_worked():
     assert not parse_report(
         "# A regression?\n\nIt worked with numpy 1.26.4, and fails with numpy 2.0.0."
     ).is_request
+
+
+@pytest.mark.parametrize(
+    "opening", ["create_engine('postgresql://me@db/shop')", "sqlite3.connect('shop.db')"]
+)
+def test_a_made_up_database_answers_the_scripts_query(opening):
+    query = "SELECT s.sku, count(price) FROM stock s JOIN shelves ON s.id = shelves.id WHERE name != 'a b' GROUP BY s.sku"
+    candidate = with_database(Candidate(f"read({query!r}, {opening})"), "")
+    ((path, content),) = candidate.files.items()
+    assert path in candidate.code
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(content)
+        assert database.execute("SELECT sku, price FROM stock").fetchone() == (1.5, 1.5)
+        assert len(database.execute("SELECT id FROM shelves").fetchall()) == 4
+
+
+@pytest.mark.parametrize(
+    ("code", "failure"),
+    [
+        (
+            "read('select a from b', create_engine('postgres://db/shop'))",
+            "Can't load plugin: dialects:postgres",
+        ),
+        ("read('select a from b', create_engine('mysql+pymysql://db/shop'))", "pymysql/cursors.py"),
+        ("db = connect('a.db')\ndb.execute('CREATE TABLE b (a)')\ndb.execute('select a from b')", ""),
+    ],
+)
+def test_a_database_stays_where_the_error_is_about_its_kind_or_the_script_fills_it(code, failure):
+    assert with_database(Candidate(code), failure) == Candidate(code)
+
+
+def test_a_made_up_workbook_has_the_sheet_that_is_read():
+    candidate = with_data(Candidate("pd.read_excel('a.xlsx', sheet_name='Sum')"), may_replace_data_sets=True)
+    assert ".to_excel('a.xlsx', sheet_name='Sum')" in candidate.code
+
+
+def test_the_reporters_line_gets_the_definition_that_the_prose_quotes():
+    text = (
+        'With `till = Till(size=2)`:\n\n  File "a.py", line 9, in main\n    return till.add(a)\nTypeError: no'
+    )
+    assert scripts_of(parse_report(text), ())[-1].candidate.code == "till = Till(size=2)\ntill.add(a)\n"
+
+
+def test_extras_are_kept_from_a_requirement_and_not_from_code():
+    text = "We have `passlib[bcrypt,argon2]==1.7.4`.\n\n```python\nassert rows[first]==1\n```"
+    assert parse_report(text).requested == ("passlib[bcrypt,argon2]",)

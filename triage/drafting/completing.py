@@ -9,6 +9,7 @@ from packaging.requirements import Requirement
 
 from triage.drafting.candidate import Candidate
 from triage.drafting.data import with_data
+from triage.drafting.databases import with_database
 from triage.drafting.devices import on_the_cpu
 from triage.drafting.models import Configs, model_spoken_of, with_miniatures
 from triage.drafting.names import with_imports, with_values, without_own_modules
@@ -51,6 +52,9 @@ def complete(
         frame.file == "datasets/load.py" and "module" in frame.function for frame in all_frames(report)
     )
     candidate = with_data(candidate, may_replace_data_sets=not is_about_loading)
+    candidate = with_database(
+        candidate, " ".join([str(report.error), *(each.file for each in all_frames(report))])
+    )
     # The values and files that were supplied have imports of their own.
     candidate = with_imports(candidate, lambda _: None, ())
     return packages.with_needs(candidate, script.programs)

@@ -125,6 +125,12 @@ def with_data(candidate: Candidate, *, may_replace_data_sets: bool) -> Candidate
                 f"The data set {name!s} was replaced by four rows with the columns {', '.join(table)}."
             )
     written = _written_paths(tree)
+    sheets = [
+        node.value
+        for call in calls_in(tree)
+        if called(call) == "read_excel" and (named := keyword(call, "sheet_name"))
+        for node in strings_in(named)
+    ]
     parts = {
         id(each)
         for node in ast.walk(tree)
@@ -148,7 +154,8 @@ def with_data(candidate: Candidate, *, may_replace_data_sets: bool) -> Candidate
             files[node.value] = _CONTENTS[suffix](table)
         elif suffix in _WRITERS:
             node.value = path.name
-            prelude += ast.parse(f"pd.DataFrame({table!r}).{_WRITERS[suffix]}({path.name!r})").body
+            sheet = f", sheet_name={sheets[0]!r}" if suffix == ".xlsx" and sheets else ""
+            prelude += ast.parse(f"pd.DataFrame({table!r}).{_WRITERS[suffix]}({path.name!r}{sheet})").body
         else:
             continue
         with_columns = f", with the columns {', '.join(table)}" * (

@@ -22,6 +22,7 @@ from triage.model.report import Report
 from triage.model.symptom import missing_module
 
 _STEPS_BACK = (timedelta(days=45), timedelta(days=240), timedelta(days=700))
+_FAR_BEHIND = timedelta(days=365)
 _ASKS_TO_INSTALL = re.compile(
     r"pip install (?:-U |--upgrade )?['\"`]?([\w.-]+)|[Mm]issing optional dependency '([\w.-]+)"
 )
@@ -35,6 +36,20 @@ def with_stated_versions(candidate: Candidate, lock: Lock, packages: Packages) -
     for name in lock.packages.keys() - candidate.requirements.keys() - candidate.remarks.keys():
         if (stated := packages.stated_version(name)) and stated != lock.version_of(name):
             candidate = candidate.requiring(Requirement(f"{name}=={stated}"))
+    return candidate
+
+
+def not_held_back(candidate: Candidate, lock: Lock, packages: Packages) -> Candidate:
+    """To avoid a dependency that has no wheel, the resolver goes back by as many years as it takes."""
+    for name in [name for name, each in candidate.requirements.items() if not each.specifier]:
+        days = {
+            each.version: each.uploaded
+            for each in packages.releases(name)
+            if each.is_stable and each.uploaded and not (lock.as_of and each.uploaded > lock.as_of)
+        }
+        had = days.get(version) if (version := lock.version_of(name)) else None
+        if had and days[newest := max(days)] - had > _FAR_BEHIND:
+            candidate = replace(candidate.requiring(Requirement(f"{name}=={newest}")), builds=True)
     return candidate
 
 

@@ -7,7 +7,7 @@ asked about a name unless the report shows it installed, gives its version, or t
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 
 from packaging.requirements import Requirement
@@ -29,6 +29,7 @@ from triage.releases.index import Index
 # A report that names this few packages means each of them. A longer list is just what was installed.
 _CHOSEN_BY_HAND = 6
 _MOST_MODULES = 30
+_YANKED_WITHIN = timedelta(days=30)
 # What code needs without importing it: the package that it imports, a pattern in the code, and the needs.
 _IMPLIED = (
     ("transformers", r"Model|For[A-Z]|pipeline|Trainer|return_tensors=.pt|peft", ("torch",)),
@@ -193,6 +194,11 @@ class Packages:
         )
         return pinned_version(requirement) if requirement else None
 
+    def _was_yanked_since(self, release: Release) -> bool:
+        """The index does not say when. A release is often yanked for the bug reported in its first days."""
+        age = self._written_at and release.uploaded and self._written_at - release.uploaded
+        return bool(release.yanked and age and age < _YANKED_WITHIN)
+
     def _requirement(self, package: str) -> tuple[Requirement | None, str]:
         """With what the reader should know about it."""
         every = {each.version: each for each in self._index.releases(package)}
@@ -231,6 +237,11 @@ class Packages:
             return Requirement(
                 f"{name}=={fit.version}"
             ), f"The report gives no version of {package}. The traceback's lines fit {fit.version}."
+        if releases and self._was_yanked_since(newest := releases[-1]):
+            taken = f"The newest of that time, {newest.version}, was taken, though it is now yanked."
+            return Requirement(
+                f"{name}=={newest.version}"
+            ), f"The report gives no version of {package}. {taken}"
         lacking = (
             f"{package} was installed from source" if stated else f"The report gives no version of {package}"
         )

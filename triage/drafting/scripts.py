@@ -1,11 +1,12 @@
 """The scripts that a report gives or implies, the likeliest first."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from triage.drafting.candidate import Candidate
 from triage.drafting.reported import all_frames, dotted, module_of, own_frames, root_error
+from triage.drafting.trees import names_in, tree_of
 from triage.intake.code import as_python, imported_modules
 from triage.model.names import distribution
 from triage.model.report import Report
@@ -15,7 +16,7 @@ import os
 import runpy
 import sys
 
-sys.argv = {arguments!r}
+{paths}sys.argv = {arguments!r}
 try:
     {call}
 except SystemExit as end:
@@ -120,10 +121,24 @@ def _command_lines(report: Report, packages: Collection[str]) -> Iterator[Script
             if is_module
             else 'runpy.run_path(os.path.join(os.path.dirname(sys.executable), sys.argv[0]), run_name="__main__")'
         )
-        code = _RUNS_A_COMMAND.format(arguments=[name, *rest], call=call)
+        paths = _made_paths(rest)
+        code = _RUNS_A_COMMAND.format(paths="".join(paths.values()), arguments=[name, *rest], call=call)
         whose = "the report's command" if words in report.commands else "the traceback's program"
-        said = f"The script runs {whose}, `{' '.join(words)}`."
-        yield Script(Candidate(code, (said,)), modules[:1] if name in launched else (top,))
+        said = [f"The script runs {whose}, `{' '.join(words)}`."]
+        said += [f"What it is given is empty: {', '.join(paths)}."] if paths else []
+        yield Script(Candidate(code, tuple(said)), modules[:1] if name in launched else (top,))
+
+
+def _made_paths(arguments: Sequence[str]) -> dict[str, str]:
+    """Code that makes each folder and Python file, without which no release gets past the arguments."""
+    made = {}
+    for word in arguments:
+        if re.fullmatch(r"(\./)?((\w[\w-]*/)+|src|tests)", word):
+            made[word] = f"os.makedirs({word!r}, exist_ok=True)\n"
+        elif found := re.fullmatch(r"(?:\./)?((?:\w[\w-]*/)*)\w[\w-]*\.py", word):
+            folder = f"os.makedirs({found[1]!r}, exist_ok=True)\n" if found[1] else ""
+            made[word] = f'{folder}open({word!r}, "a").close()\n'
+    return made
 
 
 def _own_frames(report: Report) -> Iterator[Script]:
@@ -139,7 +154,13 @@ def _own_frames(report: Report) -> Iterator[Script]:
     for frame in own_frames(report)[-1:]:
         statement = re.sub(r"^(return|yield|await) +", "", frame.source)
         if code := as_python([statement, "    pass"] if statement.endswith(":") else [statement]):
-            yield Script(Candidate(imports + code, (said,)))
+            used = names_in(tree_of(code))
+            defined = "".join(
+                each
+                for each in report.fragments
+                if each.count("\n") == 1 and each.partition(" = ")[0] in used
+            )
+            yield Script(Candidate(imports + defined + code, (said,)))
 
 
 def _missing_name(report: Report) -> Iterator[Script]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
@@ -86,7 +87,7 @@ class Drafter:
                 break
             candidate = waiting.pop(0)
             try:
-                lock = self._bench.prepare(subject_of(candidate, self._brief, self._bench))[2].reporter.lock
+                lock = self._lock_of(candidate)
             except Unavailable as failure:
                 first = first or Attempt(candidate, None, Result.unavailable(failure))
                 reason = failure.detail.partition("No solution found")[2] or failure.reason
@@ -99,6 +100,18 @@ class Drafter:
             first, waiting = Attempt(candidate, lock), [exact]
         assert first
         return first
+
+    def _lock_of(self, candidate: Candidate) -> Lock:
+        return self._bench.prepare(subject_of(candidate, self._brief, self._bench))[2].reporter.lock
+
+    def _not_held_back(self, attempt: Attempt) -> Attempt:
+        """The old releases stay where something other than a missing wheel calls for them."""
+        if attempt.lock and self._brief.allowed is None:
+            newer = mending.not_held_back(attempt.candidate, attempt.lock, self._packages)
+            if newer != attempt.candidate:
+                with suppress(Unavailable):
+                    return Attempt(newer, self._lock_of(newer))
+        return attempt
 
     def _completed(self, script: Script) -> Candidate:
         return complete(script, self._report, self._packages, self._configs, self._brief.written_at)
@@ -188,7 +201,7 @@ class Drafter:
         if self._key(candidate) in self._tried or (len(self._attempts) >= _MOST_RUNS and not is_free):
             return None
         self._tried.add(self._key(candidate))
-        attempt = self._resolved(candidate)
+        attempt = self._not_held_back(self._resolved(candidate))
         self._tried.add(self._key(attempt.candidate))
         if lock := attempt.lock:
             subject = subject_of(attempt.candidate, self._brief, self._bench, lock)

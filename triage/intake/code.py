@@ -42,7 +42,9 @@ def find_fragments(lines: Sequence[Line]) -> tuple[str, ...]:
             texts = [line.text for line in group]
             yield from [whole] if block and (whole := as_python(texts)) else _among_prose(texts)
         for line in lines:
-            quoted = re.findall(r"`((?:import |from \S+ import |[\w.]+\.\w+\([^`)])[^`]*)`", line.words)
+            quoted = re.findall(
+                r"`((?:import |from \S+ import |(?:\w+ = [\w.]+|[\w.]+\.\w+)\([^`)])[^`]*)`", line.words
+            )
             yield from (as_python([each]) for each in quoted if "Error" not in line.words)
 
     return tuple(dict.fromkeys(filter(None, islice(pieces(), _MOST_FRAGMENTS))))

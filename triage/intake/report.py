@@ -36,6 +36,7 @@ _PYTHONS_OWN_MESSAGES = {
     "TypeError": r"got an unexpected keyword argument '\w{1,80}'",
 }
 _NAMED = re.compile(r"\b(?:version|release) of ([a-z][\w-]{2,40})")
+_EXTRAS = re.compile(r"(?<![\w-])([a-z][a-z\d-]{0,40}[a-z\d])\[[a-z](?:[,-]?[a-z\d]){0,60}\](?=[=~>]=\d)")
 _ASKS = re.compile(
     r"\b(how (do|can|should|would) (I|we|you|one)|how to(?! reproduce)|is (it possible|there (a|any) way)"
     r"|feature request|proposal"
@@ -63,6 +64,9 @@ def parse_report(text: str) -> Report:
     versions = settle(statements.stated, subjects, nothing_helped=statements.nothing_helped)
     python = versions.installed.pop(PYTHON, None) or _python_in_paths(plain)
     fragments, commands = find_fragments(rest), find_commands(rest)
+    with_extras = [
+        found[0] for found in _EXTRAS.finditer(plain) if distribution(found[1]) in versions.installed
+    ]
     opening = list(islice((line for line in lines if line.text.strip()), 2))
     title = next(
         (
@@ -84,7 +88,7 @@ def parse_report(text: str) -> Report:
         find_cell(lines),
         commands,
         installed,
-        tuple(dict.fromkeys(_requested(commands, versions.known_good))),
+        tuple(dict.fromkeys([*with_extras, *_requested(commands, versions.known_good)])),
         asks and not (versions.known_good or in_tracebacks),
     )
 

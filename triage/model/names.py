@@ -24,6 +24,9 @@ _ALIASES = {
     "socketio": "python-socketio", "jose": "python-jose", "multipart": "python-multipart", "hydra": "hydra-core",
     "telegram": "python-telegram-bot", "discord": "discord-py", "googleapiclient": "google-api-python-client",
     "airflow": "apache-airflow", "faiss": "faiss-cpu", "whisper": "openai-whisper", "open-clip": "open-clip-torch",
+    "newspaper": "newspaper3k", "mysqldb": "mysqlclient", "speech-recognition": "speechrecognition",
+    "slugify": "python-slugify", "decouple": "python-decouple", "engineio": "python-engineio",
+    "corsheaders": "django-cors-headers", "pdfminer": "pdfminer-six", "cryptodome": "pycryptodomex",
 }  # fmt: skip
 
 # The parts of a machine that reports list beside packages, and the labels of other numbers.

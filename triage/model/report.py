@@ -25,7 +25,7 @@ class Report:
     installed_modules: tuple[str, ...] = ()
     """Those that its paths show in site-packages."""
     requested: tuple[str, ...] = ()
-    """The requirements in its `pip install` lines."""
+    """The requirements in its `pip install` lines, and those that it gives with extras."""
     is_request: bool = False
     """It asks how to do something, or for a feature."""
 
