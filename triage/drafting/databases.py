@@ -2,10 +2,11 @@
 
 import re
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 
 from triage.drafting.candidate import Candidate
-from triage.drafting.data import place_for, table_of
+from triage.drafting.data import Table, place_for, table_of
 from triage.drafting.trees import called, calls_in, strings_in, text_of, tree_of
 
 _QUERY = re.compile(r"\s*select\s", re.IGNORECASE)
@@ -36,14 +37,24 @@ def with_database(candidate: Candidate, failure: str) -> Candidate:
     opened = [each for call in calls_in(tree) if called(call) == "connect" for each in call.args[:1]]
     is_replaced = False
     for node in strings_in(tree):
-        address = re.match(r"((?:sqlite|postgres|mysql|mariadb|mssql|oracle)[\w+]*)://", str(node.value))
-        if address and not (address[1] != "sqlite" and re.search(address[1].replace("+", "|"), failure)):
+        if _is_replaceable_address(str(node.value), failure):
             node.value, is_replaced = f"sqlite:///{path}", True
         elif node in opened and re.search(r"\.(db|sqlite3?)$", str(node.value)):
             node.value, is_replaced = path, True
     if not is_replaced:
         return candidate
-    with closing(sqlite3.connect(":memory:")) as database, database:
+    said = f"A small made-up SQLite file stands for the database, with four rows in {', '.join(tables)}."
+    return candidate.changed(text_of(tree), said, files={path: _file_with(tables, rows)})
+
+
+def _is_replaceable_address(text: str, failure: str) -> bool:
+    if not (address := re.match(r"((?:sqlite|postgres|mysql|mariadb|mssql|oracle)[\w+]*)://", text)):
+        return False
+    return address[1] == "sqlite" or not re.search(address[1].replace("+", "|"), failure)
+
+
+def _file_with(tables: Sequence[str], rows: Table) -> bytes:
+    with closing(sqlite3.connect(":memory:")) as database:
         for table in tables:
             database.execute(f"CREATE TABLE [{table}] ({', '.join(f'[{name}]' for name in rows)})")
             database.executemany(
@@ -51,6 +62,4 @@ def with_database(candidate: Candidate, failure: str) -> Candidate:
                 zip(*rows.values(), strict=True),
             )
         database.commit()
-        content = database.serialize()
-    said = f"A small made-up SQLite file stands for the database, with four rows in {', '.join(tables)}."
-    return candidate.changed(text_of(tree), said, files={path: content})
+        return database.serialize()

@@ -32,6 +32,7 @@ def settle(stated: Sequence[Stated], subjects: Sequence[Sequence[str]], *, nothi
     unnamed = by_package.pop("", [])[:_MOST_UNNAMED]
     versionless = ([name for name in group if name not in by_package] for group in subjects)
     candidates = next(filter(None, versionless), [])
+    # The last group is whatever any sentence names.
     meant = {name for group in subjects[:-1] for name in group}
     for each in unnamed:
         is_subject_known = len(candidates) == 1 and not each.is_doubtful
