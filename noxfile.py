@@ -74,5 +74,5 @@ def lint(session: nox.Session) -> None:
 @nox.session
 def bench(session: nox.Session) -> None:
     """Measure triage beside a plain bisection and a full matrix. Names after -- choose benchmarks."""
-    _install(session, "tests")
+    _install(session, "bench")
     session.run("python", "-m", "benchmarks", *session.posargs)

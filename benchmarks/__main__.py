@@ -7,6 +7,7 @@ from pathlib import Path
 
 NAMES = (
     "speed",
+    "replay",
     "histories",
     "light",
     "overhead",

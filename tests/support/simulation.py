@@ -23,6 +23,7 @@ from packaging.version import Version
 
 from tests.support.worlds import Versions, World, plant_world
 from triage.engine.bisect import bisect
+from triage.engine.prober import Load
 from triage.engine.question import Question
 from triage.engine.workbench import Choices, Workbench
 from triage.envs.choice import InterpreterChoice
@@ -186,6 +187,7 @@ def _workbench(world: World, folder: Path, stack: ExitStack) -> Any:
     vars(bench).update(
         settings=SimpleNamespace(cache=folder),
         choices=Choices(),
+        load=Load(),
         progress=Progress(),
         observations=Observations(database),
         findings=Findings(database),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, product
@@ -131,15 +132,28 @@ class Advisor:
         def probe(position: int) -> Result:
             release = releases[position]
             python = self.locks.pythons.lowest_for([release], self.base.python)
-            return self._attempt(
-                {package: release.version} | ({PYTHON: python.version} if python != self.base.python else {})
+            pins = {package: release.version} | (
+                {PYTHON: python.version} if python != self.base.python else {}
             )
+            cell = axis.cells.get(str(release.version))
+            # The search may have found that it needs newer companions than the resolver would give it.
+            if cell and cell.moved and not self._known(pins).outcome.is_good:
+                pins = {**{name: Version(each) for name, each in cell.moved.items()}, **pins}
+            return self._attempt(pins)
 
         if not (best := drive(partial(nearest, len(releases)), probe, self.prober.jobs)):
             return None
         option = self.describe(best[1], [package])
         distance = abs(axis.releases.index(str(releases[best[0]].version)) - axis.releases.index(axis.start))
         return (len(option.changes), not upward, distance), option
+
+    def _known(self, pins: Pins) -> Result:
+        with suppress(Unavailable):
+            return (
+                self.prober.known(self.locks.vary(self.base, {**self.holds, **pins}, Way.LOOSENED))
+                or _NOT_RUN
+            )
+        return _NOT_RUN
 
     def _attempt(self, pins: Pins) -> Result:
         result = _NOT_RUN

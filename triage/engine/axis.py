@@ -1,39 +1,43 @@
 """One package's releases, searched with the others held."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.engine.boundaries import examine_boundary
+from triage.engine.cells import AxisCells
+from triage.engine.confirming import confirmed
 from triage.engine.costs import survey_axis
 from triage.engine.drive import drive, together
+from triage.engine.following import Following
 from triage.engine.measuring import MeasuringProber
-from triage.engine.prober import Prober, Purpose
+from triage.engine.prober import Prober
+from triage.engine.reading import read_source
+from triage.engine.steering import Steering
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
 from triage.findings.ranges import axis_of, make_range
-from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput
 from triage.model.finding import Axis, Boundary, Jump
-from triage.model.lock import Lock, Way
+from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, Pins
-from triage.model.release import Release
+from triage.model.release import HEAVY_BYTES, Release
 from triage.model.symptom import Output
 from triage.releases.evidence import Evidence
-from triage.releases.source import AxisSource, Trail
-from triage.search import flaky, repetition
+from triage.search import flaky
 from triage.search.bisection import Bisection, Step
-from triage.search.history import History, marks
+from triage.search.history import History, Seen
 from triage.symptoms import output
 from triage.symptoms.error import lacks_a_name
 
-_DOUBTED_RUNS = 3
+# Where the probe of a release with a wheel costs 1.
+_COST_OF_A_BUILD = 2.0
 
 
 @dataclass(frozen=True)
@@ -100,79 +104,45 @@ def search_axis(
             held.get(n, str(base.version_of(n))) == v for n, v in axis.held.items()
         )
 
-    def resolve(step: Step) -> Lock:
-        pins = {**plan.holds, package: versions[step.position], **pythons[versions[step.position]]}
-        lock = locks.vary(
-            base, pins, step.way or (Way.LOOSENED if locks.needs.installed or plan.full else Way.HELD)
-        )
-        if blocking := sorted(base.displaced(lock, pins).keys() & plan.immovable):
-            raise Unavailable(
-                Cause.CONFLICT, f"does not resolve: it needs another release of {', '.join(blocking)}"
-            )
-        return lock
-
-    def probe(step: Step) -> Result:
-        afresh = step.way is Way.AFRESH and not locks.needs.installed
-        result = (prober.measured if isinstance(prober, MeasuringProber) else prober.result)(
-            partial(resolve, step), f"{package} {versions[step.position]}{', resolved afresh' * afresh}"
-        )
-        moved = base.displaced(result.lock, {package, *plan.holds}) if result.lock else {}
-        moved |= {name: str(version) for name, version in pythons[versions[step.position]].items()}
-        return replace(result, resolved_afresh=afresh, moved=moved)
-
-    def rerun(purpose: Purpose, cell: repetition.Rerun) -> Result:
-        if (first := results.get(cell.position)) and first.lock:
-            again = prober.result(first.lock, f"{package} {versions[cell.position]}, again", purpose=purpose)
-            return replace(again, resolved_afresh=first.resolved_afresh, moved=first.moved)
-        results[cell.position] = probe(Step(cell.position))
-        return results[cell.position]
-
-    has_frames = prober.sighting and prober.sighting.error and prober.sighting.error.frames
-    trail = Trail.of(
-        prober.sighting if has_frames or not prober.subject.watch else None,
-        prober.subject.program.code,
-        package,
-        locks.index,
-    )
+    cells = _cells(prober, locks, evidence, base, plan, releases, pythons)
     earlier = next(filter(is_same_question, known), None)
     with ThreadPoolExecutor(1) as reader:
-        # The ends are probed whatever the source says, so it is read meanwhile.
-        source = reader.submit(AxisSource, evidence, trail, releases, start)
+        # The newest release is probed whatever the source says, so that is read meanwhile.
+        source = reader.submit(read_source, prober, locks.index, evidence, package, releases, start)
 
+        @cache
         def history() -> History:
-            return History.of(releases, start, source.result().clues, exact_edges=plan.exact_edges)
+            return replace(_history(prober, base, package, releases, start), clues=source.result().clues)
 
         def lacks_feature(result: Result) -> bool:
-            return bool(result.error and lacks_a_name(result.error, trail.folders))
+            return bool(result.error and lacks_a_name(result.error, source.result().folders))
 
-        first = [Step(versions.index(each)) for each in plan.first if each in versions] + _recalled(
-            earlier, versions
+        def doubts(seen: Seen) -> list[int]:
+            return flaky.contradictions(history(), seen, source.result().builds)
+
+        first = [Step(versions.index(each)) for each in plan.first if each in versions]
+        bisection = Bisection(
+            len(releases),
+            start,
+            history,
+            first + _recalled(earlier, versions),
+            plan.full,
+            lacks_feature,
+            recall_only=bool(earlier and earlier.failure_rate and len(earlier.releases) == len(listed)),
+            exact_edges=plan.exact_edges and not prober.is_dear,
         )
-        was_flaky = bool(earlier and earlier.failure_rate and len(earlier.releases) == len(listed))
-        bisection = Bisection(len(releases), start, history, first, plan.full, lacks_feature, was_flaky)
         belief, jumps = None, tuple[Jump, ...]()
         if isinstance(prober, MeasuringProber):
-            results, jumps = survey_axis(prober, bisection, probe, package, versions)
+            results, jumps = survey_axis(prober, bisection, cells.probe, package, versions)
         else:
-            results = drive(bisection, probe, prober.jobs)
+            bisection = replace(bisection, idle=lambda: prober.idle * prober.is_dear)
+            search = partial(drive, bisection, cells.probe, prober.jobs)
+            results, belief = confirmed(cells, search, start, doubts)
     # Only a bug that lasts until this Python's last release is worth the downloads for another.
-    if results[len(releases) - 1].outcome is Outcome.BUG and not (
-        PYTHON in plan.holds or prober.subject.borrows
-    ):
+    is_unfixed = (newest := results.get(len(releases) - 1)) and newest.outcome is Outcome.BUG
+    if is_unfixed and not (PYTHON in plan.holds or prober.subject.borrows):
         if _pythons_for(locks, base, listed, python, newer=True) != pythons:
             return search_axis(prober, locks, evidence, base, replace(plan, newer_pythons=True), known)
-    is_measured = isinstance(prober, MeasuringProber)
-    if not (prober.is_flaky or is_measured):
-        runs = dict.fromkeys(
-            flaky.contradictions(history(), marks(results), source.result().builds), _DOUBTED_RUNS
-        )
-        for position, wanted in repetition.runs_to_confirm(results, start).items():
-            runs[position] = max(wanted, runs.get(position, 0))
-        results = drive(partial(repetition.confirm, results, runs), partial(rerun, "confirm"), prober.jobs)
-    if not is_measured and (prober.is_flaky or repetition.disagree(results)):
-        prober.found_flaky()
-        strategy = partial(repetition.repeat, len(releases), dict(results))
-        results, belief = drive(strategy, partial(rerun, "again"), prober.jobs)
 
     def examined(boundary: Boundary) -> Boundary:
         low, high = versions.index(Version(boundary.before)), versions.index(Version(boundary.after))
@@ -195,6 +165,49 @@ def search_axis(
         make_range(span.first_bad, span.last_bad, together(examined, span.boundaries)) for span in axis.ranges
     ]
     return replace(axis, ranges=tuple(ranges), jumps=jumps)
+
+
+def _cells(
+    prober: Prober,
+    locks: Locks,
+    evidence: Evidence,
+    base: Baseline,
+    plan: AxisPlan,
+    releases: Sequence[Release],
+    pythons: Mapping[Version, Pins],
+) -> AxisCells:
+    package, takes_shortcuts = plan.package, prober.is_dear and not plan.full
+    # The user's own environment stays as it is, and a package with an axis of its own is not carried along another.
+    staying = {package, *plan.holds, *plan.immovable, *(prober.subject.options.axes or ())}
+    can_follow = not (locks.needs.installed or prober.subject.watch or package == PYTHON)
+    movable = sorted(base.pins.keys() - staying) if can_follow else []
+    return AxisCells(
+        prober,
+        locks,
+        base,
+        package,
+        releases,
+        [{**plan.holds, package: each.version, **pythons[each.version]} for each in releases],
+        plan.holds.keys(),
+        plan.immovable,
+        Way.LOOSENED if locks.needs.installed or plan.full else Way.HELD,
+        Steering(prober, package, is_on=takes_shortcuts),
+        Following(locks.index, evidence, base, package, movable, prober.hints),
+        foresees=takes_shortcuts,
+    )
+
+
+def _history(
+    prober: Prober, base: Baseline, package: str, releases: Sequence[Release], start: int
+) -> History:
+    python = base.python.version
+    unbuilt = {n for n, each in enumerate(releases) if each.files and not each.has_wheel_for(python)}
+    costs = dict.fromkeys(unbuilt, _COST_OF_A_BUILD) | {
+        n: 1 + each.size_for(python) / HEAVY_BYTES
+        for n, each in enumerate(releases)
+        if each.is_heavy(python) and not prober.has_downloaded(package, each.version)
+    }
+    return replace(History.of(releases, start, base.as_of, unbuilt), costs=costs)
 
 
 def _pythons_for(

@@ -45,6 +45,10 @@ def survey_axis(
             locks.setdefault(cell.position, result.lock)
         return result
 
+    # The cheapest release draws the line, and may be the oldest.
+    bisection = replace(
+        bisection, first=[*bisection.first, Step(0), Step(bisection.start), Step(bisection.size - 1)]
+    )
     strategy = partial(survey, bisection, Scale.of(symptom), prober.known(sighting.lock) or sighting)
     results, steps, is_unclear = drive(strategy, run, prober.jobs)
     if is_unclear:

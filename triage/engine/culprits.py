@@ -21,8 +21,6 @@ from triage.search.history import Mark
 from triage.search.reduction import Mixture, Reduction
 from triage.search.scout import Found, Move, Scout
 
-_HEAVY_BYTES = 100 * 10**6
-
 
 class CulpritSearch:
     """Of the symptoms, the first that some move cures becomes the prober's."""
@@ -155,7 +153,7 @@ class CulpritSearch:
         )
 
     def _is_heavy(self, release: Release) -> bool:
-        return release.size_for(self._base.python.version) > _HEAVY_BYTES
+        return release.is_heavy(self._base.python.version)
 
     def _others(self, name: str, *, later: bool) -> list[Release]:
         """The releases on one side of the installed one that could replace it, the nearest first."""

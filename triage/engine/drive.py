@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from triage.model.observation import Result
+from triage.process.cancellation import Cancellation, Cancelled
 from triage.search.strategy import Cell, Results, Strategy, Wanted
 
 _Item = TypeVar("_Item")
@@ -17,6 +19,7 @@ _SPARE_THREADS = 3
 def drive(strategy: Strategy[Cell, _Answer], probe: Callable[[Cell], Result], jobs: int) -> _Answer:
     known: dict[Cell, Result] = {}
     running: dict[Any, Future[Result]] = {}
+    cancellations: dict[Any, Cancellation] = {}
     with _threads(jobs + _SPARE_THREADS) as pool:
         while True:
             try:
@@ -24,12 +27,16 @@ def drive(strategy: Strategy[Cell, _Answer], probe: Callable[[Cell], Result], jo
                 if not running:
                     return answer
             except Wanted as wanted:
-                running |= {cell: pool.submit(probe, cell) for cell in wanted.cells if cell not in running}
+                for cell in wanted.needless:
+                    cancellations[cell].cancel()
+                for cell in (cell for cell in wanted.cells if cell not in running):
+                    cancellations[cell] = Cancellation()
+                    running[cell] = pool.submit(cancellations[cell].run, partial(probe, cell))
             assert running, "the strategy waits for nothing"
             wait(running.values(), return_when=FIRST_COMPLETED)
-            known |= {
-                cell: running.pop(cell).result() for cell, future in list(running.items()) if future.done()
-            }
+            for cell in [cell for cell, future in running.items() if future.done()]:
+                with suppress(Cancelled):
+                    known[cell] = running.pop(cell).result()
 
 
 def together(work: Callable[[_Item], _Answer], items: Iterable[_Item], at_once: int = 8) -> list[_Answer]:

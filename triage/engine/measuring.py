@@ -33,6 +33,7 @@ class MeasuringProber(Prober):
         *,
         purpose: Purpose = "search",
         trace: bool = False,
+        steers: str = "",
     ) -> Result:
         result = super().result(cell, label, workaround, purpose=purpose, trace=trace)
         return self.confirmed(result, workaround, label) if purpose == "search" else result
@@ -98,7 +99,7 @@ class MeasuringProber(Prober):
 
     def _profile(self, lock: Lock, label: str) -> Mapping[str, float]:
         profiler = copy(self)
-        profiler.subject, profiler.symptom = replace(self.subject, is_profiled=True), None
+        profiler.subject, profiler.symptom = replace(self.subject, instrument="profile"), None
         profiler.time_limit = self.time_limit * _PROFILER_SLOWS
         result = profiler.known(lock) or profiler.measured(lock, f"{label}, under a profiler", "confirm")
         return result.observation.readings.profile if result.observation else {}

@@ -3,10 +3,13 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
+
+from packaging.version import Version
 
 from triage.engine.trust import Trust
 from triage.envs.notice import DownloadNotices
@@ -35,6 +38,7 @@ _SENSITIVE = re.compile(
 )
 _MOST_CONFIRMATIONS = 30
 _FIRST_WAIT = 10
+_DEAR = 1.5
 # Many cures may be tried for one answer, so each is held to more than the answer's 99%.
 _MISS = 0.001
 
@@ -44,6 +48,21 @@ Purpose = Literal["search", "again", "confirm"]
 
 class TooManyProbes(MachineFault):
     pass
+
+
+class Load:
+    """How many probes are under way, of all subjects together."""
+
+    def __init__(self) -> None:
+        self.threads: set[int] = set()
+
+    @contextmanager
+    def one_more(self) -> Iterator[None]:
+        self.threads.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self.threads.remove(threading.get_ident())
 
 
 @dataclass(frozen=True)
@@ -58,6 +77,9 @@ class Runner:
     device: str
     sandbox: SandboxTable | None
     most_probes: int | None
+    load: Load
+    hints: Path
+    """A folder for what one search learns that may spare another some probes."""
 
 
 class Prober:
@@ -105,6 +127,20 @@ class Prober:
         return self._runner.executor.capacity
 
     @property
+    def idle(self) -> int:
+        """Jobs to spend on probes that may not be needed. With a limit on probes, there are none."""
+        return 0 if self._runner.most_probes else max(self.jobs - len(self._runner.load.threads), 0)
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether a run takes long enough for shortcuts to pay."""
+        return bool(self.sighting and (seen := self.sighting.observation) and seen.seconds >= _DEAR)
+
+    @property
+    def hints(self) -> Path:
+        return self._runner.hints
+
+    @property
     def axes_at_once(self) -> int:
         """Runs that are compared must follow each other."""
         return 1 if self.subject.kind == "slow" else 8
@@ -117,6 +153,9 @@ class Prober:
     def repeats(self) -> int:
         return self._counts["confirm"]
 
+    def has_downloaded(self, package: str, version: Version) -> bool:
+        return bool(self._runner.notices and self._runner.notices.is_downloaded(package, str(version)))
+
     def known(self, lock: Lock, workaround: str = "") -> Result | None:
         """What the store holds. A GPU's result outranks a CPU's, wherever it was run."""
         on_cpu, on_gpu = (self._summed(self.stored(lock, workaround, device)) for device in ("cpu", "cuda"))
@@ -124,10 +163,13 @@ class Prober:
             return replace(on_gpu, cpu_outcome=on_cpu.outcome if on_cpu else None)
         return on_cpu if self.device == "cpu" or lock.digest in self._too_old_for_the_card else None
 
-    def stored(self, lock: Lock, workaround: str = "", device: str | None = None) -> list[Observation]:
-        """Oldest first, and only those that still count."""
+    def stored(
+        self, lock: Lock, workaround: str = "", device: str | None = None, *, preloaded: bool = False
+    ) -> list[Observation]:
+        """Oldest first, and only those that still count. They are the plain runs, unless the others are asked for."""
         observations = self._observations.of(self._key(lock, device or self.device, workaround))
-        return [each for each in observations if self.trust.counts(each, self.time_limit)]
+        alike = (each for each in observations if bool(each.readings.preloaded) is preloaded)
+        return [each for each in alike if self.trust.counts(each, self.time_limit)]
 
     def result(
         self,
@@ -137,8 +179,12 @@ class Prober:
         *,
         purpose: Purpose = "search",
         trace: bool = False,
+        steers: str = "",
     ) -> Result:
-        """`cell` is a lock, or a function that resolves one."""
+        """`cell` is a lock, or a function that resolves one.
+
+        A run that only `steers` the search of that package may be preloaded.
+        """
         label, lock = f"{self.subject.name}: {label}", None
         try:
             lock = cell if isinstance(cell, Lock) else cell()
@@ -154,8 +200,8 @@ class Prober:
             with self._runner.supervisor.holding(self._runner.locks_folder / f"{name}.lock"):
                 if purpose == "search" and (known := self.known(lock, workaround)):
                     return known
-                with self.progress.working(label):
-                    fresh = self.classify(self._observe(key, purpose, trace))
+                with self.progress.working(label), self._runner.load.one_more():
+                    fresh = self.classify(self._observe(key, purpose, trace, steers))
         except Unavailable as failure:
             self.progress.probed(label, unavailable := Result.unavailable(failure, lock))
             return unavailable
@@ -206,10 +252,10 @@ class Prober:
             else None
         )
 
-    def _observe(self, key: ProbeKey, purpose: Purpose, trace: bool) -> Observation:
+    def _observe(self, key: ProbeKey, purpose: Purpose, trace: bool, steers: str) -> Observation:
         """Passing trouble gets a second try, and a build that cannot use the card gets the stand-in."""
         try:
-            return self._probe(key, purpose, trace)
+            return self._probe(key, purpose, trace, steers)
         except Unavailable as failure:
             may_stand_in = self.subject.options.gpu == "stand-in" and self._runner.device == "auto"
             if failure.cause is Cause.NO_GPU and key.device == "cuda" and may_stand_in:
@@ -219,9 +265,9 @@ class Prober:
                     return stored[-1]
             elif failure.cause not in (Cause.INTERRUPTED, Cause.NO_NETWORK) or self._runner.sandbox:
                 raise
-        return self._probe(key, purpose, trace)
+        return self._probe(key, purpose, trace, steers)
 
-    def _probe(self, key: ProbeKey, purpose: Purpose, trace: bool) -> Observation:
+    def _probe(self, key: ProbeKey, purpose: Purpose, trace: bool, steers: str) -> Observation:
         runner, subject = self._runner, self.subject
         if subject.options.gpu == "required" and key.device == "cpu":
             raise Unavailable(Cause.NO_GPU, "needs a GPU")
@@ -248,6 +294,7 @@ class Prober:
             and not _SENSITIVE.search(code),
             sandbox=runner.sandbox,
             watch=subject.watch,
+            steers=steers,
         )
 
         def keep(observation: Observation) -> None:

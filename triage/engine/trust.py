@@ -44,7 +44,11 @@ class Trust:
         if any(axis.failure_rate for axis in earlier.axes):
             return False
         for newer in observations.since(earlier.code, earlier.derived_at):
-            runs = [each for each in observations.of(newer.key) if self.counts(each, 0)]
+            runs = [
+                each
+                for each in observations.of(newer.key)
+                if self.counts(each, 0) and not each.readings.preloaded
+            ]
             if newer in runs and contradicts(newer, [r for r in runs if r.observed_at <= earlier.derived_at]):
                 self.since = newer.observed_at
                 return True

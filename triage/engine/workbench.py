@@ -11,7 +11,7 @@ from typing import Literal, Self
 
 from triage.engine.confined import ConfinedBuilder, ConfinedLocks
 from triage.engine.measuring import MeasuringProber
-from triage.engine.prober import Prober, Runner
+from triage.engine.prober import Load, Prober, Runner
 from triage.envs.baselines import Baselines
 from triage.envs.choice import InterpreterChoice
 from triage.envs.locks import Locks
@@ -63,6 +63,7 @@ class Workbench:
         self.progress = progress
         self._indexes: dict[Sources, Index] = {}
         self._opening = threading.Lock()
+        self.load = Load()
         with ExitStack() as stack:
             database = stack.enter_context(closing(Database(settings.db)))
             self.observations, self.findings = Observations(database), Findings(database)
@@ -129,6 +130,8 @@ class Workbench:
             choices.device,
             sandbox,
             choices.most_probes,
+            self.load,
+            self.settings.cache / "locks",
         )
         prober = (MeasuringProber if subject.kind in ("slow", "memory") else Prober)(
             subject, self.findings.id_for(subject), runner, self.observations, self.progress, notes

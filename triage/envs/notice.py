@@ -19,11 +19,14 @@ class DownloadNotices:
         self._announced: set[tuple[str, str]] = set()
         self._announcing = threading.Lock()
 
+    def is_downloaded(self, package: str, version: str) -> bool:
+        return self._budget.is_downloaded(package, version)
+
     def announce(self, lock: Lock) -> None:
         with self._announcing:
             is_first, unannounced = not self._announced, lock.packages.items() - self._announced
             self._announced |= unannounced
-        new = sorted(name for name, version in unannounced if not self._budget.is_downloaded(name, version))
+        new = sorted(name for name, version in unannounced if not self.is_downloaded(name, version))
         sizes = {name: self._size(name, lock) for name in new if name in self._direct or not self._direct}
         sizes = {name: size for name, size in sizes.items() if self._direct or size > _LARGE_DOWNLOAD}
         if new and (is_first or sum(sizes.values()) > _LARGE_DOWNLOAD):

@@ -40,17 +40,20 @@ class Virtualenv:
     def has_changed(self) -> bool:
         return scan(self.root).stamps != self.contents.stamps
 
-    def packages_of(self, files: Collection[str]) -> dict[str, tuple[str, ...]]:
-        """The packages that own these files, each with its top folders. Paths are relative to site-packages."""
+    def files_by_package(self, files: Collection[str]) -> dict[str, list[str]]:
+        """Those of these files that a package owns. Paths are relative to site-packages."""
         paths = {os.path.normpath(f"{self.site}/{file}"): file for file in files}
         owned = {
             package_of(release): paths.keys() & record.keys()
             for release, record in self.contents.records.items()
         }
+        return {package: [paths[path] for path in used] for package, used in sorted(owned.items()) if used}
+
+    def packages_of(self, files: Collection[str]) -> dict[str, tuple[str, ...]]:
+        """The packages that own these files, each with its top folders."""
         return {
-            package: tuple(sorted({paths[path].partition("/")[0] for path in used}))
-            for package, used in sorted(owned.items())
-            if used
+            package: tuple(sorted({file.partition("/")[0] for file in used}))
+            for package, used in self.files_by_package(files).items()
         }
 
 

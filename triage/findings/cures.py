@@ -92,7 +92,7 @@ def _moves(bugs: Sequence[Finding], environment: Environment) -> Iterator[_Move]
 
 def is_cure(cell: Cell) -> bool:
     is_whole = not (cell.later_error or cell.resolved_afresh or PYTHON in cell.moved)
-    return cell.outcome.is_good and is_whole and not (cell.inferred or cell.yanked)
+    return cell.outcome.is_good and is_whole and not (cell.inferred or cell.yanked or cell.preloaded)
 
 
 def _changes(move: _Move) -> dict[str, str]:

@@ -35,7 +35,7 @@ def hopeful_releases(axis: Axis, current: Version, upward: bool, *, only_run: bo
         cell = axis.cells.get(version)
         is_good = bool(cell and cell.outcome.is_good)
         if only_run:
-            worth_it = is_good and not axis.cells[version].inferred
+            worth_it = is_good and not (axis.cells[version].inferred or axis.cells[version].preloaded)
         elif cell:
             worth_it = is_good or (
                 upward and cell.outcome is Outcome.UNAVAILABLE and cell.cause is not Cause.BUILD

@@ -61,6 +61,9 @@ def _unsupported_on(axis: Axis) -> Iterator[str]:
         for version in filter(None, (span.last_good, span.first_fixed)):
             if version not in run or not run[version].outcome.is_good:
                 yield f"{axis.package} {version} works"
+        for version in (side for edge in span.boundaries for side in (edge.before, edge.after)):
+            if version in run and run[version].preloaded:
+                yield f"{axis.package} {version} was run as a user would run it"
         named = {span.last_good, span.first_fixed}
         inside = axis.releases[
             position[span.last_good or span.first_bad] : position[span.first_fixed or span.last_bad]

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+ABSENT = "absent"
+"""The fingerprint of code that a release does not have."""
+
 
 @dataclass(frozen=True)
 class Clue:

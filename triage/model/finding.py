@@ -53,6 +53,8 @@ class Cell:
     measure: Measure | None = None
     output: str | None = None
     """Where the output is the symptom, releases that print the same have the same value here."""
+    preloaded: bool = False
+    """It was only run with heavy packages imported beforehand, so it is no boundary's side and no cure."""
 
     @classmethod
     def of(cls, result: Result) -> "Cell":
@@ -71,6 +73,7 @@ class Cell:
             moved=dict(result.moved),
             measure=result.measure,
             output=result.output,
+            preloaded=result.is_preloaded,
         )
 
 

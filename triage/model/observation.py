@@ -82,11 +82,15 @@ class Readings:
     imports: Usage | None = None
     profile: Mapping[str, float] = field(default_factory=dict)
     """The seconds that each function took by itself."""
+    calls: tuple[tuple[str, int], ...] = ()
+    """The file and first line of each function that ran."""
     not_installed: Mapping[str, str] = field(default_factory=dict)
     """The package that did not build, with its version, or those that rule each other out."""
     build_error: str | None = None
     build_tools: Mapping[str, str] = field(default_factory=dict)
     """The versions with which an installation tried to build."""
+    preloaded: tuple[str, ...] = ()
+    """The packages that were imported before the subject began. Such a run steers a search, and decides nothing."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +174,10 @@ class Result:
     @classmethod
     def unavailable(cls, failure: Unavailable, lock: Lock | None = None) -> "Result":
         return cls(Outcome.UNAVAILABLE, lock, cause=failure.cause, reason=failure.reason)
+
+    @property
+    def is_preloaded(self) -> bool:
+        return bool(self.observation and self.observation.readings.preloaded)
 
     @property
     def is_advisable(self) -> bool:

@@ -9,6 +9,8 @@ from packaging.tags import Tag, compatible_tags, cpython_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import Version
 
+HEAVY_BYTES = 100 * 10**6
+
 
 @dataclass(frozen=True)
 class ReleaseFile:
@@ -66,6 +68,9 @@ class Release:
     def size_for(self, python: Version) -> int:
         """Of its wheel, or 0 where that is not known."""
         return max((file.size or 0 for file in self.files if file.is_wheel_for(python)), default=0)
+
+    def is_heavy(self, python: Version) -> bool:
+        return self.size_for(python) > HEAVY_BYTES
 
     def python_needed(self, python: Version) -> str | None:
         """Its `requires-python`, if that rules this interpreter out."""

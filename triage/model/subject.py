@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -133,7 +133,8 @@ class Subject:
     """When the project was last changed, and so probably worked."""
     start: Path = Path()
     """The user's own folder in which a command starts."""
-    is_profiled: bool = False
+    instrument: Literal["", "profile", "calls"] = ""
+    """What it is watched for in a run that looks for the cause, and not for the symptom."""
     draft: Draft | None = None
     """Where it was made from a report."""
     said_to_work: Mapping[str, str] = field(default_factory=dict)
@@ -150,7 +151,7 @@ class Subject:
     @property
     def watch(self) -> str:
         """What a probe is watched for, beyond its errors."""
-        return "profile" if self.is_profiled else "" if self.kind == "error" else self.kind
+        return self.instrument or ("" if self.kind == "error" else self.kind)
 
     @property
     def id(self) -> str:

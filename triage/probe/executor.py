@@ -16,7 +16,9 @@ from triage.model.observation import Observation
 from triage.model.subject import Command
 from triage.probe.devices import Gpu, find_gpus, reserve
 from triage.probe.job import Job
+from triage.probe.preloading import Parents
 from triage.probe.runner import run_probe
+from triage.process.cancellation import Cancelled, check_cancelled
 from triage.process.supervisor import Supervisor
 
 _MOST_CONTAMINATIONS = 6
@@ -54,6 +56,7 @@ class LocalExecutor:
         self._toolchains = toolchains
         self._supervisor = supervisor
         self._copies = WorkingCopies(toolchains.slots)
+        self._parents = Parents(supervisor)
         self._running = threading.Semaphore(jobs)
         # One more, so that the next virtualenv is made ready while the scripts run.
         self._prepared = threading.Semaphore(jobs + 1)
@@ -71,6 +74,7 @@ class LocalExecutor:
         return None
 
     def close(self) -> None:
+        self._parents.close()
         self._copies.close()
         self._toolchains.budget.enforce()
 
@@ -85,6 +89,7 @@ class LocalExecutor:
             with self._queue:
                 for _ in range(self.capacity + 1 if job.is_timed else 1):
                     places.enter_context(self._prepared)
+            check_cancelled()
             yield
 
     def _files_for(self, job: Job) -> AbstractContextManager[WorkingCopy | None]:
@@ -103,8 +108,20 @@ class LocalExecutor:
                     toolchain.virtualenvs.lease(key.lock, job.imports_key) as virtualenv,
                     self._files_for(job) as files,
                 ):
-                    with self._running, cards as reserved:
-                        observation, imported = run_probe(job, virtualenv, files, reserved, self._supervisor)
+                    imports = self._toolchains.bytecode.imported_by(job.imports_key) if job.steers else ()
+                    with (
+                        self._parents.lease(job, virtualenv, imports) as parent,
+                        self._running,
+                        cards as reserved,
+                    ):
+                        try:
+                            check_cancelled()
+                            observation, imported = run_probe(
+                                job, virtualenv, files, reserved, self._supervisor, parent
+                            )
+                        except Cancelled:
+                            virtualenv.verify()
+                            raise
                         # Before the next script starts, so that a kill loses only the probes in flight.
                         virtualenv.verify()
                         keep(observation)

@@ -26,7 +26,9 @@ class Job:
     trace: bool = False
     sandbox: SandboxTable | None = None
     watch: str = ""
-    """What it is watched for beyond its errors: a kind of symptom, or `profile`."""
+    """What it is watched for beyond its errors: a kind of symptom, `profile` or `calls`."""
+    steers: str = ""
+    """The package whose search it only steers. Other packages may then be imported beforehand."""
 
     @property
     def is_timed(self) -> bool:

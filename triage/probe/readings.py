@@ -21,6 +21,7 @@ _WATCHERS = {
     "slow": "triage_usage",
     "memory": "triage_usage",
     "profile": "triage_profile",
+    "calls": "triage_calls",
 }
 _MOST_WARNINGS = 500
 
@@ -77,6 +78,7 @@ def take_readings(
         work=work,
         imports=imports,
         profile=dict(profile),
+        calls=tuple(sorted(set().union(*checked(list[list[tuple[str, int]]], events["calls"]) or ()))),
     )
 
 

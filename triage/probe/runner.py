@@ -22,6 +22,7 @@ from triage.model.subject import Command
 from triage.probe.devices import Gpu, blame_device, watching_memory
 from triage.probe.job import Job
 from triage.probe.launch import HARNESS, Launch, launch_command, launch_scenario
+from triage.probe.preloading import Parent
 from triage.probe.readings import take_readings, watchers
 from triage.probe.report import Report
 from triage.probe.sandbox import folders_of, sandboxed
@@ -49,11 +50,16 @@ class _KernelLine:
 
 
 def run_probe(
-    job: Job, virtualenv: Virtualenv, files: WorkingCopy | None, cards: Sequence[Gpu], supervisor: Supervisor
+    job: Job,
+    virtualenv: Virtualenv,
+    files: WorkingCopy | None,
+    cards: Sequence[Gpu],
+    supervisor: Supervisor,
+    parent: Parent | None = None,
 ) -> tuple[Observation, list[str]]:
     """What the subject showed, and the sources in site-packages that it imported."""
     with scratch_folder() as scratch:
-        first = _observe(job, virtualenv, files, cards, supervisor, scratch)
+        first = _observe(job, virtualenv, files, cards, supervisor, scratch, parent)
         if (
             job.watch not in _WARMED_UP
             or first[0].exit_status is None
@@ -81,6 +87,7 @@ def _observe(
     cards: Sequence[Gpu],
     supervisor: Supervisor,
     scratch: Path,
+    parent: Parent | None = None,
 ) -> tuple[Observation, list[str]]:
     kernel, kills_before, python = _KernelLine(), out_of_memory_kills(), virtualenv.python
     (events := scratch / "readings").write_bytes(b"")
@@ -93,7 +100,8 @@ def _observe(
         hosting(virtualenv.root, watchers(job.watch, virtualenv.site, events)),
     ):
         variables = {**probe_variables(job, python, scratch, cards), **launch.variables, **job.variables}
-        command = launch.arguments
+        forked = parent and parent.command(launch.arguments, python)
+        command = forked or launch.arguments
         if job.sandbox:
             command = sandboxed(
                 command,
@@ -109,6 +117,10 @@ def _observe(
             finished, report = _run(job, command, launch, variables, scratch, supervisor, kernel)
         finished = replace(finished, memory=finished.memory + max(on_cards))
         readings = take_readings(job.watch, events, launch, finished, storable) if job.watch else Readings()
+        if parent and forked:
+            readings = replace(readings, preloaded=tuple(parent.loaded))
+            inputs = (path for path in report.inputs if not Path(path).is_relative_to(parent.root))
+            report = replace(report, inputs=tuple(inputs))
         errors = launch.errors(report, finished.exit_status, finished.output)
         cut_short = launch.cut_short(report) if finished.exit_status == 0 and not errors else ""
         if finished.exit_status != 0 and shutil.disk_usage(scratch).free < _NEARLY_FULL:
@@ -197,6 +209,7 @@ def _run(
             processes=limits.processes if limits else 0,
             watch=kernel,
             closely=job.watch,
+            cancellable=True,
         )
     except OverLimit as excess:
         raise Unavailable(Cause.OVER_LIMIT, f"went over the sandbox's limit on {excess}") from excess

@@ -16,6 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from triage.model.errors import MachineFault
+from triage.process.cancellation import check_cancelled, on_cancel
 from triage.process.system import IS_LINUX
 
 _WARDEN = Path(__file__).with_name("warden.py")
@@ -123,10 +124,12 @@ class Supervisor:
         processes: int = 0,
         watch: Callable[[bytes], None] = lambda chunk: None,
         closely: str = "",
+        cancellable: bool = False,
     ) -> Finished:
         """Run to the end, with no standard input. `scratch` is removed if this process dies first.
 
         `closely` may be `output`, to keep that apart, `memory`, to add up all processes', or `hang`, to get stacks.
+        A command that is `cancellable` ends when the work that started it is cancelled.
         """
         self.pause()
         began = time.monotonic()
@@ -163,15 +166,18 @@ class Supervisor:
                     if warden.stderr
                     else {warden.stdout: logged}
                 )
-                report = _collect(
-                    {p.fileno(): kept for p, kept in pipes.items() if p}, status.fileno(), watch
-                )
+                with on_cancel(warden.terminate) if cancellable else contextlib.nullcontext():
+                    report = _collect(
+                        {p.fileno(): kept for p, kept in pipes.items() if p}, status.fileno(), watch
+                    )
         output, (leader, ending, *used) = str(logged), report.split(" ") if report else ("", "")
         if ending in ("", "abandoned"):
             self.pause()
             if leader and not ending:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(int(leader), signal.SIGKILL)
+            if cancellable:
+                check_cancelled()
             reason = output.strip().rpartition("\n")[2] if not leader else "its supervisor was killed"
             raise MachineFault(f"Could not run {command[0]}: {reason}.")
         if ending in ("memory", "processes"):

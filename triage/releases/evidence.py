@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
@@ -25,8 +25,9 @@ from triage.releases.wheels import Unreadable, Wheel, source_wheel
 
 _READERS = 12
 _LARGEST_SEARCHED_WHEEL = 25 * 10**6
+_LARGEST_SDIST = 2 * 10**6
 # Part of every key, so that a change to the method leaves no stale fingerprints.
-_METHOD = 1
+_METHOD = 2
 
 
 class Fingerprint(NamedTuple):
@@ -47,8 +48,8 @@ class Evidence:
     ) -> list[Watch]:
         def choose() -> list[Watch]:
             file = source_wheel(release)
-            small = bool(file and (file.size or 0) < _LARGEST_SEARCHED_WHEEL)
-            with self._open(release, whole=small) as wheel:
+            small = not file or (file.size or 0) < _LARGEST_SEARCHED_WHEEL
+            with self._open_any(release, whole=small) as wheel:
                 sources = [name for name in wheel.checksums() if name.endswith(".py")]
                 text = cache(lambda name: wheel.text(name, keep=False) or "")
                 searchable = text if small else lambda name: ""
@@ -64,7 +65,7 @@ class Evidence:
         outline = lru_cache(maxsize=4 * len(files))(Outline)
 
         def read(release: Release) -> Fingerprint:
-            with self._open(release) as wheel:
+            with self._open_any(release) as wheel:
                 outlines = {name: outline(text) for name in files if (text := wheel.text(name)) is not None}
                 watched = [
                     watch.fingerprint(outlines.get(watch.file), str(release.version)) for watch in watches
@@ -146,6 +147,18 @@ class Evidence:
         with closing(Wheel(file, self._client, self._folder / "files", whole=whole)) as wheel:
             yield wheel
 
+    def _open_any(
+        self, release: Release, *, whole: bool = False
+    ) -> AbstractContextManager[Wheel | sdists.Sdist]:
+        """An sdist has to be fetched whole, so only a small one is."""
+        if (
+            not source_wheel(release)
+            and (file := sdists.sdist_of(release))
+            and 0 < (file.size or 0) < _LARGEST_SDIST
+        ):
+            return closing(sdists.Sdist(self.sdist(release)))
+        return self._open(release, whole=whole)
+
     def _remembered(self, key: object, compute: Callable[[], object]) -> Any:
         entry = self._folder / f"{digest(_METHOD, key)}.json"
         if (known := read_cached(entry)) is None and not self._unreachable.is_set():
@@ -162,6 +175,6 @@ class Evidence:
 
 
 def _identity(release: Release) -> tuple[ReleaseFile | None, int]:
-    file = source_wheel(release)
+    file = source_wheel(release) or sdists.sdist_of(release)
     path = local_path(file.url) if file else None
     return file, path.stat().st_mtime_ns if path and path.exists() else 0

@@ -1,10 +1,11 @@
 """The files of a release that has no wheel."""
 
 import io
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from triage.model.release import Release, ReleaseFile
 from triage.releases.http import IndexClient
@@ -13,6 +14,9 @@ from triage.releases.wheels import Unreadable
 
 _LARGEST = 50 * 10**6
 _LARGEST_MEMBER = 4 * 10**6
+_FOR_DEVELOPERS = re.compile(
+    r"(tests?|docs?|examples|benchmarks|setup|conftest|noxfile|versioneer|pyproject)\b"
+)
 
 
 def sdist_of(release: Release) -> ReleaseFile | None:
@@ -38,6 +42,31 @@ def sources_in(archive: bytes) -> dict[str, str]:
         }
     except (tarfile.TarError, zipfile.BadZipFile, RuntimeError, zlib.error, EOFError, OSError) as error:
         raise Unreadable from error
+
+
+class Sdist:
+    """The packages in one, read as a wheel is."""
+
+    def __init__(self, archive: bytes) -> None:
+        sources = {name.removeprefix("lib/"): text for name, text in sources_in(archive).items()}
+        self._sources = {name: text for name, text in sources.items() if _is_installed(name, sources)}
+        if not self._sources:
+            raise Unreadable
+
+    def close(self) -> None:
+        pass
+
+    def checksums(self) -> dict[str, int]:
+        return {name: zlib.crc32(text.encode()) for name, text in self._sources.items()}
+
+    def text(self, name: str, *, keep: bool = True) -> str | None:
+        return self._sources.get(name)
+
+
+def _is_installed(name: str, sources: Collection[str]) -> bool:
+    """A guess, since only its build could tell."""
+    top, is_in_a_folder, _ = name.partition("/")
+    return not _FOR_DEVELOPERS.match(top) and (not is_in_a_folder or f"{top}/__init__.py" in sources)
 
 
 def is_zip(archive: bytes) -> bool:

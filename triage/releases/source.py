@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from triage.model.clue import Clue
+from triage.model.clue import ABSENT, Clue
 from triage.model.finding import SourceChange
 from triage.model.observation import Result
 from triage.model.release import Release
@@ -28,6 +28,7 @@ class Trail:
     release: Release | None = None
     hints: Sequence[str] = ()
     folders: Sequence[str] = ()
+    executed: Sequence[tuple[str, int]] = ()
 
     @classmethod
     def of(cls, sighting: Result | None, code: str, package: str, index: Index) -> "Trail":
@@ -40,18 +41,20 @@ class Trail:
             index.release(package, version) if version else None,
             hints_for(sighting.error, code),
             folders,
+            sighting.observation.executed,
         )
 
     def watches(self, evidence: Evidence) -> list[Watch]:
         seen = self.sighting
         if not (self.release and seen and seen.error and seen.observation):
             return []
-        return evidence.watches(self.release, seen.error, seen.observation.executed, self.hints)
+        return evidence.watches(self.release, seen.error, self.executed, self.hints)
 
 
 class AxisSource:
     def __init__(self, evidence: Evidence, trail: Trail, releases: Sequence[Release], start: int) -> None:
         self._evidence, self._releases = evidence, releases
+        self.folders = trail.folders
         self._watches = trail.watches(evidence)
         wanted = _worth_reading(releases, start) if self._watches else []
         read = self._evidence.fingerprints(self._watches, [releases[position] for position in wanted])
@@ -92,6 +95,5 @@ def commit_clues(repository: Repository, watches: Sequence[Watch], chain: Sequen
                 fingerprint = cache(partial(lambda each, blob: each.fingerprint(outline(blob), ""), watch))
                 clues.append(Clue([fingerprint(blob) for blob in blobs], watch.weight * _COMMIT_FACTOR))
     return clues + [
-        Clue([each or "absent" for each in repository.objects(chain, folder)], 2)
-        for folder in sorted(folders)
+        Clue([each or ABSENT for each in repository.objects(chain, folder)], 2) for folder in sorted(folders)
     ]

@@ -1,21 +1,24 @@
 """The strategy for one axis: the bisector's probes, and second tries for the releases that could not be tested."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import dropwhile, takewhile
-from typing import NamedTuple
 
 from triage.model.cause import Cause
 from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
-from triage.search.bisector import next_cells
+from triage.search.bisector import Bisector
 from triage.search.history import History, Mark, Seen, decisive, marks, stretches
+from triage.search.posterior import Prior, fitted_prior
 from triage.search.strategy import Results, Wanted
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Step:
     position: int
     way: Way = Way.HELD
+    may_bound: bool = field(default=False, compare=False)
+    """It is likely to be a side of a boundary, so a quicker way of running it would save nothing."""
 
 
 @dataclass(frozen=True)
@@ -29,25 +32,47 @@ class Bisection:
     lacks_feature: Callable[[Result], bool] = lambda result: False
     """Whether the bug, as it shows in this result, is what a release without the feature would give."""
     recall_only: bool = False
+    exact_edges: bool = False
+    idle: Callable[[], int] = lambda: 0
+    """How many probes could start now on cores that nothing else wants."""
+    prior: Prior = field(default_factory=fitted_prior)
 
     def __call__(self, results: Results[Step]) -> dict[int, Result]:
         results.of_all(self.first)
         if self.recall_only:
             return self.best(results.known)
         if not results.known:
-            results.of_all(map(Step, sorted({0, self.start, self.size - 1})))
-        best, history = self.best(results.known), self.history()
-        seen, running = marks(best), {step.position for step in results.running}
-        positions = next_cells(history, seen, running, full=self.full)
-        if not (positions or running) and history.exact_edges:
+            results.of_all(map(Step, sorted({self.start, self.size - 1})))
+        best = self.best(results.known)
+        bisector = Bisector(self.history(), seen := marks(best), self.exact_edges, self.prior)
+        needless = [step for step in results.running if not self.full and self._is_needless(step, bisector)]
+        running = {step.position for step in results.running if step not in needless}
+        if self.full:
+            positions = sorted(
+                set(range(self.size)) - seen.keys() - running, key=lambda n: abs(n - self.start)
+            )
+        else:
+            positions = bisector.next_cells(running, self.idle() + len(needless))
+        if not (positions or running) and self.exact_edges:
             positions = _working_edges(best)
         loosened = self._loosened_sides(results.known)
-        steps = [Step(n, Way.LOOSENED if (n > self.start) in loosened else Way.HELD) for n in positions]
+        steps = [
+            Step(
+                n,
+                Way.LOOSENED if (n > self.start) in loosened else Way.HELD,
+                self.full or bisector.may_bound(n),
+            )
+            for n in positions
+        ]
         if not (steps or running):
             steps = self._loosen(best, results.known) or _afresh(seen, best, results.known)
-        if steps or running:
-            raise Wanted(steps)
+        if steps or results.running:
+            raise Wanted(steps, needless=[step for step in needless if step not in steps])
         return best
+
+    def _is_needless(self, step: Step, bisector: Bisector) -> bool:
+        is_second_try = step.position in bisector.seen
+        return not is_second_try and bisector.is_needless(step.position)
 
     def best(self, known: Mapping[Step, Result]) -> dict[int, Result]:
         """For each release, the result that counts."""

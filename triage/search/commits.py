@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from triage.model.clue import Clue
-from triage.search.bisector import close_gap
+from triage.search.gaps import close_gap
 from triage.search.history import ANYWHERE, History, Mark, transitions
 from triage.search.strategy import Results
 

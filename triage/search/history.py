@@ -1,7 +1,8 @@
 """A package's releases as the search sees them: positions, and what each probed one showed."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from itertools import pairwise
 
@@ -30,7 +31,7 @@ Seen = Mapping[int, Mark]
 ANYWHERE = -(10**9)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class History:
     series: Sequence[Hashable]
     """For each release. The patch releases of one minor version form a series."""
@@ -38,15 +39,30 @@ class History:
     """The reporter's release, near which a change is likelier. `ANYWHERE` makes all places as likely."""
     uploaded: Sequence[float | None] = ()
     clues: Sequence[Clue] = ()
-    exact_edges: bool = False
-    """Also find the very release at which good ones give way to skips. A table wants it; an answer does not."""
+    reported: float | None = None
+    """When the bug was reported."""
+    majors: Collection[int] = ()
+    """The first release of each major version."""
+    yanked: Collection[int] = ()
+    unbuilt: Collection[int] = ()
+    """Those with no wheel for this Python."""
+    costs: Mapping[int, float] = field(default_factory=dict)
+    """Of the probes that are dearer than most, which cost 1."""
 
     @classmethod
     def of(
-        cls, releases: Sequence[Release], start: int, clues: Sequence[Clue], *, exact_edges: bool
+        cls, releases: Sequence[Release], start: int, reported: datetime | None, unbuilt: Collection[int]
     ) -> "History":
-        times = [release.uploaded.timestamp() if release.uploaded else None for release in releases]
-        return cls([release.series for release in releases], start, times, clues, exact_edges)
+        series = [release.series for release in releases]
+        return cls(
+            series,
+            start,
+            [release.uploaded.timestamp() if release.uploaded else None for release in releases],
+            reported=reported.timestamp() if reported else None,
+            majors={n for n in range(1, len(series)) if series[n][:2] != series[n - 1][:2]},
+            yanked={n for n, release in enumerate(releases) if release.yanked},
+            unbuilt=unbuilt,
+        )
 
     def __len__(self) -> int:
         return len(self.series)
@@ -66,6 +82,13 @@ class History:
         """Whether it came out after the release that follows it in version order."""
         own, following = self.time(position), self.time(min(position + 1, len(self) - 1))
         return bool(own and following and own > following)
+
+    def parent(self, position: int) -> int:
+        """The release that it grew from. A new series lacks what an older one was given later."""
+        own, parent = self.time(position), position - 1
+        while own and parent > 0 and self.opens_series(position) and (self.time(parent) or 0) > own:
+            parent -= 1
+        return parent
 
     def time(self, position: int) -> float | None:
         return self.uploaded[position] if self.uploaded else None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from triage.model.lock import Lock
 from triage.model.observation import Result
-from triage.search.bisector import close_gap
+from triage.search.gaps import close_gap
 from triage.search.history import History, Mark, transitions
 from triage.search.strategy import Results
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from triage.model.observation import Outcome, Result
 from triage.search import flaky
-from triage.search.history import marks, transitions
+from triage.search.history import Mark, Seen, decisive, marks, transitions
 from triage.search.strategy import Results, Wanted
 
 # By the seconds that a run takes at most: how often a good side, a bad side, and a subject that will not fail are run.
@@ -22,15 +22,31 @@ class Rerun(NamedTuple):
 
 
 def runs_to_confirm(results: Mapping[int, Result], start: int) -> dict[int, int]:
-    """For the releases that carry the verdict: the sides of each boundary, and the reporter's."""
-    carrying = {start, *(side for pair in transitions(marks(results)) for side in pair)}
-    return {
-        n: next(
-            (good if each.outcome.is_good else bad for most, good, bad, _ in _RUNS if seen.seconds < most), 1
-        )
-        for n, each in results.items()
-        if n in carrying and each.outcome.is_decisive and (seen := each.observation)
-    }
+    """For the releases that carry the verdict: the sides of each boundary, and the reporter's.
+
+    One more is due wherever a range's end rests on preloaded runs alone.
+    """
+    seen, runs = marks(results), {}
+    for n in {start, *(side for pair in transitions(seen) for side in pair)} & results.keys():
+        if (each := results[n]).outcome.is_decisive and each.observation:
+            # Only what takes seconds is preloaded.
+            seconds = max(each.observation.seconds, each.is_preloaded)
+            runs[n] = next(
+                (good if each.outcome.is_good else bad for most, good, bad, _ in _RUNS if seconds < most), 1
+            )
+    for n in _bounding(seen):
+        if results[n].is_preloaded:
+            runs[n] = max(runs.get(n, 0), results[n].runs + 1)
+    return runs
+
+
+def _bounding(seen: Seen) -> set[int]:
+    """Each boundary with the skips inside it, and the ends at which the bug meets no good release."""
+    inside = {n for low, high in transitions(seen) for n in range(low, high + 1)}
+    known = decisive(seen)
+    for edge, beyond in zip((*known[:1], *known[-1:]), (-1, 1), strict=False):
+        inside |= {edge, edge + beyond} if seen[edge] is Mark.BAD else set()
+    return inside & seen.keys()
 
 
 def runs_to_clear(seconds: float) -> int:

@@ -18,10 +18,11 @@ _Answer = TypeVar("_Answer", covariant=True)
 
 
 class Wanted(Exception):
-    """With no cells, it only waits for those that are running."""
+    """With no cells, it only waits for those that are running. Of those, the `needless` are given up."""
 
-    def __init__(self, cells: Iterable[Any] = ()) -> None:
+    def __init__(self, cells: Iterable[Any] = (), needless: Iterable[Any] = ()) -> None:
         self.cells = list(dict.fromkeys(cells))
+        self.needless = list(needless)
 
 
 @dataclass(frozen=True)

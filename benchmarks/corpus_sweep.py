@@ -1,0 +1,64 @@
+"""`python -m benchmarks.corpus_sweep [SCENARIO]...` runs every release of each axis, and records the histories."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from packaging.version import Version
+
+from benchmarks.corpus_data import CORPUS, Record, load_records, pack, save_records
+from triage.cli.progress import open_workbench
+from triage.engine.bisect import bisect
+from triage.engine.question import Question
+from triage.engine.reading import read_source
+from triage.engine.reproduce import reproduce
+from triage.engine.workbench import Choices, Workbench
+from triage.model.cause import Cause
+from triage.model.finding import Cell
+from triage.model.observation import Outcome
+from triage.model.scenario import load_scenario
+from triage.subjects.scenario import scenario_subject
+
+
+def sweep(bench: Workbench, path: Path) -> Iterator[Record]:
+    subject = scenario_subject(load_scenario(path), bench.snapshots)
+    finding = bisect(bench, subject, Question(full=True, latest=False))
+    prober, locks, baselines = bench.prepare(subject)
+    base = baselines.reporter
+    reproduce(prober, lambda: base.lock)
+    for axis in finding.axes:
+        if not (axis.has_boundary and axis.cells[axis.start].outcome is Outcome.BUG):
+            continue
+        versions = [each for each in axis.releases if axis.cells[each].cause is not Cause.NO_PYTHON]
+        releases = [found for each in versions if (found := locks.index.release(axis.package, Version(each)))]
+        start = versions.index(axis.start)
+        source = read_source(prober, locks.index, bench.evidence, axis.package, releases, start)
+        yield Record(
+            path.stem,
+            axis.package,
+            "".join(_letter(axis.cells[each]) for each in versions),
+            start,
+            int(base.as_of.timestamp()) if base.as_of else None,
+            versions,
+            [int(each.uploaded.timestamp()) if each.uploaded else None for each in releases],
+            [n for n, each in enumerate(releases) if each.yanked],
+            [n for n, each in enumerate(releases) if not each.has_wheel_for(base.python.version)],
+            [(round(clue.weight, 3), pack(clue.values)) for clue in source.clues],
+        )
+
+
+def _letter(cell: Cell) -> str:
+    if "older than the feature" in (cell.error or ""):
+        return "f"
+    return {Outcome.BUG: "x", Outcome.OTHER: "-", Outcome.UNAVAILABLE: "u"}.get(cell.outcome, "o")
+
+
+def main() -> None:
+    with open_workbench(Choices()) as bench:
+        for path in list(map(Path, sys.argv[1:])) or sorted(CORPUS.glob("*.py")):
+            swept = list(sweep(bench, path))
+            save_records([*(each for each in load_records() if each.scenario != path.stem), *swept])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""The chance that each release is good, bad or untestable, given the probes so far. It only ever chooses probes.
+
+Along each link of the tree, the bug comes or goes with odds that follow from the link's traits. Each
+suspect gives the odds in its own way, and counts by how well it has foretold the probes. Whether a
+release can be tested spreads in the same manner. The sum over all histories is exact, in two passes.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from math import exp, log, log2
+from pathlib import Path
+from typing import NamedTuple
+
+from triage.search.history import History, Mark, Seen
+from triage.search.traits import Link, Traits, terms, tree_of
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+# No guess is so sure that a probe against it has no say.
+_SUREST = 9.0
+
+
+class Prior:
+    def __init__(self, bug: Traits, testable: Traits) -> None:
+        self.bug, self.testable = bug, testable
+
+
+@cache
+def fitted_prior() -> Prior:
+    """Written by `python -m benchmarks.corpus_fit`."""
+    return Prior(**json.loads(WEIGHTS.read_bytes()))
+
+
+class _Turn(NamedTuple):
+    near: int
+    far: int
+    ends: float
+    """The chance that what holds at the near end does not at the far one."""
+    begins: float
+
+
+class Posterior:
+    def __init__(self, history: History, seen: Seen, prior: Prior) -> None:
+        """Some release must have shown the bug."""
+        root = min((n for n in seen if seen[n] is Mark.BAD), key=lambda n: abs(n - history.start))
+        testable, guesses = _chains(history, root, prior)
+        self.testable = _infer(testable, {n: mark is not Mark.SKIP for n, mark in seen.items()}, root)[1]
+        bad = {n: mark is Mark.BAD for n, mark in seen.items() if mark is not Mark.SKIP}
+        inferred = [(odds, *_infer(turns, bad, root)) for odds, turns in guesses]
+        best = max(odds + fit for odds, fit, _ in inferred)
+        weighed = [(exp(odds + fit - best), chances) for odds, fit, chances in inferred]
+        total = sum(weight for weight, _ in weighed)
+        self.bad = [sum(weight * each[n] for weight, each in weighed) / total for n in range(len(history))]
+
+    def chance(self, position: int, mark: Mark) -> float:
+        testable, bad = self.testable[position], self.bad[position]
+        return 1 - testable if mark is Mark.SKIP else testable * (bad if mark is Mark.BAD else 1 - bad)
+
+    def information(self, position: int) -> float:
+        """The bits that its probe is expected to tell about where the bug shows."""
+        return _entropy(self.chance(position, Mark.BAD))
+
+    def need(self, position: int) -> float:
+        """About the chance that the bug begins or ends beside it, so that it must be run whatever else is."""
+        sides = [n for n in (position - 1, position + 1) if 0 <= n < len(self.bad)]
+        own = self.chance(position, Mark.BAD)
+        return min(sum(abs(own - self.chance(n, Mark.BAD)) for n in sides), 1)
+
+
+def _entropy(chance: float) -> float:
+    return -sum(part * log2(part) for part in (chance, 1 - chance) if part > 0)
+
+
+@lru_cache(maxsize=64)
+def _chains(history: History, root: int, prior: Prior) -> tuple[list[_Turn], list[tuple[float, list[_Turn]]]]:
+    """The turns of being testable, and those of the bug under each guess, with the guess's log odds."""
+    links, suspects = tree_of(history, root)
+
+    def odds(weights: Traits, traits: Traits, link: Link) -> list[float]:
+        return [_sum(weights, terms(traits, link, holds=holds)) for holds in (True, False)]
+
+    def turn(link: Link, *parts: Sequence[float]) -> _Turn:
+        summed = (max(-_SUREST, min(sum(each), _SUREST)) for each in zip(*parts, strict=True))
+        return _Turn(link.near, link.far, *(1 / (1 + exp(-each)) for each in summed))
+
+    plain = [odds(prior.bug, link.traits, link) for link in links]
+    guesses = [(0.0, list(map(turn, links, plain)))]
+    for suspect in suspects:
+        own = (odds(prior.bug, traits, link) for traits, link in zip(suspect.along, links, strict=True))
+        guesses.append((_sum(prior.bug, suspect.traits.items()), list(map(turn, links, plain, own))))
+    return [turn(link, odds(prior.testable, link.traits, link)) for link in links], guesses
+
+
+def _sum(weights: Traits, factors: Iterable[tuple[str, float]]) -> float:
+    return sum(weights.get(name, 0) * factor for name, factor in factors)
+
+
+def _infer(turns: Sequence[_Turn], known: Mapping[int, bool], root: int) -> tuple[float, list[float]]:
+    """The log chance of what is known, and each release's chance that it holds there. It holds at the root."""
+    # How likely the probes at and beyond a release are if it holds there, and if it does not.
+    if_so, if_not = (
+        [float(known.get(n, case) == case) for n in range(len(turns) + 1)] for case in (True, False)
+    )
+    fit = 0.0
+    for near, far, ends, begins in reversed(turns):
+        so, otherwise = if_so[far], if_not[far]
+        if so != otherwise:
+            fit += log(so + otherwise)
+            share = so / (so + otherwise)
+            if_so[near] *= (1 - ends) * share + ends * (1 - share)
+            if_not[near] *= begins * share + (1 - begins) * (1 - share)
+        else:
+            fit += log(so)
+    chances = [1.0] * (len(turns) + 1)
+    for near, far, ends, begins in turns:
+        so, otherwise = if_so[far], if_not[far]
+        stays = (1 - ends) * so / ((1 - ends) * so + ends * otherwise)
+        arrives = begins * so / (begins * so + (1 - begins) * otherwise)
+        chances[far] = chances[near] * stays + (1 - chances[near]) * arrives
+    return fit + log(if_so[root]), chances
