@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from triage.model.clue import Clue
 from triage.search import flaky
-from triage.search.bisector import next_cells
+from triage.search.bisector import Bisector
 from triage.search.history import History, Mark, transitions
 
 
@@ -21,7 +21,7 @@ def planted(text: str, clues: Sequence[str] = ()) -> tuple[History, list[Mark]]:
 def search(history: History, truth: Sequence[Mark], order: random.Random | None = None) -> dict[int, Mark]:
     """With an `order`, only some of each round's probes arrive before the search is asked again."""
     seen: dict[int, Mark] = {}
-    while wanted := next_cells(history, seen):
+    while wanted := Bisector(history, seen).next_cells():
         arrived = order.sample(wanted, order.randint(1, len(wanted))) if order else wanted
         if not seen.keys().isdisjoint(arrived):
             raise AssertionError("a probe was asked for twice")
@@ -60,7 +60,7 @@ def flaky_trial(chance: random.Random) -> Trial:
             run(history.start)
     claims = []
     if Mark.BAD in seen().values():
-        while wanted := next_cells(history, seen()):
+        while wanted := Bisector(history, seen()).next_cells():
             for each in wanted:
                 run(each)
         while (chosen := flaky.next_run(belief := flaky.believe(range(size), tallies), tallies)) is not None:

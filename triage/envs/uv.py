@@ -51,7 +51,7 @@ _BUILD_FAILED = re.compile(
     r"build backend|No solution found|does not appear to be a Python project|metadata|Failed to (extract|parse)"
 )
 _BROKEN_FILE = re.compile(
-    r"wheel is invalid|Failed to parse|invalid package format|Invalid zip|does not match the"
+    r"wheel is invalid|Failed to parse|invalid package format|Invalid zip|does not match the|malformed wheel"
 )
 
 

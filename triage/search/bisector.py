@@ -18,9 +18,10 @@ from itertools import pairwise
 from triage.search.gaps import open_stretches
 from triage.search.history import History, Mark, Seen, decisive, stretches, transitions
 from triage.search.posterior import Posterior, Prior, fitted_prior
+from triage.search.safeguards import safeguards
 
 # A release is run if it has this chance of showing a range, or a fix, that is not yet known.
-_DOUBT = 0.03
+_DOUBT = 0.04
 # What a release that must be run anyway is worth, in bits.
 _NEEDED = 1.0
 # A probe starts before the result that would ask for it, if that result is this likely.
@@ -57,9 +58,8 @@ class Bisector:
         """Whether what has been seen since leaves no reason to run it."""
         if Mark.BAD not in self.seen.values() or self.exact_edges or position in (0, len(self.history) - 1):
             return False
-        return self._doubt(position) < _DOUBT / 2 and not any(
-            position in each for each in self._beside_the_bug
-        )
+        wanted = (*self._beside_the_bug, self._safeguards)
+        return self._doubt(position) < _DOUBT / 2 and not any(position in each for each in wanted)
 
     def may_bound(self, position: int) -> bool:
         """Whether it is likelier than not to be a side of a boundary."""
@@ -72,6 +72,10 @@ class Bisector:
     @cached_property
     def _settled(self) -> list[int]:
         return decisive(self.seen)
+
+    @cached_property
+    def _safeguards(self) -> set[int]:
+        return safeguards(self.history, self.seen)
 
     def _due(self, running: Collection[int]) -> list[int]:
         history, seen = self.history, self.seen
@@ -90,7 +94,7 @@ class Bisector:
         # A running probe may make another one in its gap needless.
         busy = {bisect(self._settled, position) for position in running}
         # Checks are placed by the boundaries, so they wait until those stand.
-        wanted = narrowing if narrowing or running else self._checks()
+        wanted = narrowing if narrowing or running else (self._safeguards or self._checks())
         return sorted(
             {position for position in wanted if bisect(self._settled, position) not in busy} - taken
         )

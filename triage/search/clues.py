@@ -56,13 +56,20 @@ class WeighedClues:
     def explains(self, low: int, high: int) -> bool:
         return any(_changes(clue, low, high) for clue, _ in self._leading)
 
-    def vouches_for(self, position: int, mark: Mark, *, strictly: bool = True) -> bool:
-        """Whether the code there is that of a release which showed this mark."""
-        if not all(self.explains(*pair) for pair in transitions(self._seen)):
-            return False
-        leading = self._leading if strictly else self._leading[:1]
-        values = [(clue.values[position], marks) for clue, marks in leading]
-        return bool(values) and all(value and marks.get(value) is mark for value, marks in values)
+    def vouches_for(self, position: int, mark: Mark) -> bool:
+        """Whether the code that best explains the boundaries is there as in a release which showed this mark."""
+        return self._explains_all and any(
+            marks.get(clue.values[position] or "") is mark for clue, marks in self._leading[:1]
+        )
+
+    @cached_property
+    def _explains_all(self) -> bool:
+        return all(self.explains(*pair) for pair in transitions(self._seen))
+
+    def changed_releases(self) -> list[int]:
+        """Those in which any of the watched code is new."""
+        last = len(self._history) - 1
+        return sorted({right for clue in self._history.clues for _, right in _changes(clue, 0, last)})
 
     def suspects(self, low: int, high: int, assumed: Mark) -> Iterator[int]:
         """Releases in an unprobed stretch whose code suggests that they are not as assumed."""
