@@ -39,6 +39,7 @@ _SENSITIVE = re.compile(
 _MOST_CONFIRMATIONS = 30
 _FIRST_WAIT = 10
 _DEAR = 1.5
+_SHARE_OF_A_PRELOADED_RUN = 0.4
 # Many cures may be tried for one answer, so each is held to more than the answer's 99%.
 _MISS = 0.001
 
@@ -54,15 +55,19 @@ class Load:
     """How many probes are under way, of all subjects together."""
 
     def __init__(self) -> None:
-        self.threads: set[int] = set()
+        self._shares: dict[int, float] = {}
+
+    @property
+    def jobs(self) -> int:
+        return round(sum(list(self._shares.values())))
 
     @contextmanager
-    def one_more(self) -> Iterator[None]:
-        self.threads.add(threading.get_ident())
+    def one_more(self, *, is_brief: bool) -> Iterator[None]:
+        self._shares[threading.get_ident()] = _SHARE_OF_A_PRELOADED_RUN if is_brief else 1
         try:
             yield
         finally:
-            self.threads.remove(threading.get_ident())
+            del self._shares[threading.get_ident()]
 
 
 @dataclass(frozen=True)
@@ -129,7 +134,7 @@ class Prober:
     @property
     def idle(self) -> int:
         """Jobs to spend on probes that may not be needed. With a limit on probes, there are none."""
-        return 0 if self._runner.most_probes else max(self.jobs - len(self._runner.load.threads), 0)
+        return 0 if self._runner.most_probes else max(self.jobs - self._runner.load.jobs, 0)
 
     @property
     def is_dear(self) -> bool:
@@ -200,7 +205,7 @@ class Prober:
             with self._runner.supervisor.holding(self._runner.locks_folder / f"{name}.lock"):
                 if purpose == "search" and (known := self.known(lock, workaround)):
                     return known
-                with self.progress.working(label), self._runner.load.one_more():
+                with self.progress.working(label), self._runner.load.one_more(is_brief=bool(steers)):
                     fresh = self.classify(self._observe(key, purpose, trace, steers))
         except Unavailable as failure:
             self.progress.probed(label, unavailable := Result.unavailable(failure, lock))

@@ -8,14 +8,18 @@ import json
 import os
 import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from triage.envs.contents import Contents, stamp
 from triage.model.files import read_cached, write_cached
 from triage.model.lock import Interpreter
+from triage.model.settings import usable_cores
 from triage.process.supervisor import Supervisor, scratch_folder
 
 _COMPILER = Path(__file__).with_name("bytecode_compiler.py")
+_WORTH_A_PROCESS = 100
 
 
 def bytecode_path(source: str, python: Interpreter) -> str:
@@ -59,7 +63,9 @@ class Bytecode:
                 jobs = [
                     (str(root / source), str(path)) for source, path in stored.items() if not path.exists()
                 ]
-                self._compile(python, jobs)
+                count = min(usable_cores(), len(jobs) // _WORTH_A_PROCESS + 1)
+                with ThreadPoolExecutor(count) as pool:
+                    list(pool.map(partial(self._compile, python), (jobs[n::count] for n in range(count))))
         changed = False
         for source, path in stored.items():
             try:

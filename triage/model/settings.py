@@ -92,7 +92,7 @@ def load_settings(folder: Path) -> Settings:
         db=place("TRIAGE_DB", table.db, data / "triage.sqlite"),
         cache=place("TRIAGE_CACHE", table.cache, platformdirs.user_cache_path(_APPLICATION)),
         scenarios=root / table.scenarios,
-        jobs=table.jobs or min(_cores(), 8),
+        jobs=table.jobs or min(usable_cores(), 8),
         disk_budget=int(table.disk_budget),
         sources=Sources(
             index_url=locate(table.index_url, root) if table.index_url else None,
@@ -126,5 +126,5 @@ def _nearest_table(folder: Path) -> tuple[Path | None, _SettingsTable]:
     return None, _SettingsTable()
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -48,10 +48,12 @@ class Bisector:
                 likeliest = max(Mark, key=lambda mark: supposed._posterior.chance(position, mark))
                 chance *= supposed._posterior.chance(position, likeliest)
                 supposed = replace(supposed, seen={**supposed.seen, position: likeliest})
+            # A probe that only steers is brief, and leaves its core all but idle.
+            spare = idle - sum(map(self.may_bound, chosen))
             if chance >= _ALL_BUT_SURE:
                 chosen += supposed._due(())
-            elif chance >= _WORTH_AN_IDLE_CORE and idle > len(chosen):
-                chosen += supposed._due(())[: idle - len(chosen)]
+            elif chance >= _WORTH_AN_IDLE_CORE and spare > 0 and len(chosen) <= 2 * idle:
+                chosen += supposed._due(())[:spare]
         return chosen
 
     def is_needless(self, position: int) -> bool:
