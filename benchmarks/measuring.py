@@ -49,7 +49,7 @@ def costing(folder: Path) -> Iterator[Cost]:
 def plain_variables() -> dict[str, str]:
     """A user's: bytecode is written, and every contestant has the same downloads."""
     kept = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    return kept | {"UV_CACHE_DIR": DOWNLOADS}
+    return kept | {"UV_CACHE_DIR": DOWNLOADS, "TRIAGE_CPU_TORCH": "false"}
 
 
 def timed(command: Sequence[object], env: Mapping[str, str] | None = None) -> float:

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.real
 @pytest.fixture
 def run(tmp_path):
     def run(*command, cwd=tmp_path):
-        variables = os.environ | {"TRIAGE_DB": str(tmp_path / "results.sqlite")}
+        variables = os.environ | {"TRIAGE_DB": str(tmp_path / "results.sqlite"), "TRIAGE_CPU_TORCH": "false"}
         return subprocess.check_output(list(map(str, command)), cwd=cwd, env=variables, text=True)
 
     return run

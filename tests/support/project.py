@@ -212,3 +212,7 @@ class Project:
     def observed(self):
         """One entry for each stored probe."""
         return self.query("SELECT code, lock, device, workaround FROM observations")
+
+    def logs(self):
+        """What each stored probe printed, oldest first."""
+        return [log for (log,) in self.query("SELECT log FROM observations ORDER BY number")]

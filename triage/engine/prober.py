@@ -78,6 +78,8 @@ class Runner:
     supervisor: Supervisor
     locks_folder: Path
     sources: Sources
+    cpu_sources: Sources
+    """For a lock with torch's CPU build."""
     notices: DownloadNotices | None
     device: str
     sandbox: SandboxTable | None
@@ -288,7 +290,7 @@ class Prober:
             self.id,
             subject.program,
             key,
-            runner.sources,
+            runner.cpu_sources if key.lock.has_cpu_builds else runner.sources,
             self.time_limit,
             gpus=subject.options.gpus if key.device == "cuda" else 0,
             variables=subject.variables,

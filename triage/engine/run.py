@@ -68,7 +68,7 @@ def run_once(bench: Workbench, subject: Subject, chosen: Chosen) -> tuple[Result
 def describe_lock(bench: Workbench, subject: Subject, chosen: Chosen) -> dict[str, Any]:
     """All that another tool needs to build the cell's virtualenv and run the script there."""
     _check_workaround(subject, chosen.workaround)
-    prober, locks, baselines = bench.prepare(subject)
+    prober, locks, baselines = bench.prepare(subject, for_export=True)
     try:
         lock = _lock_for(locks, baselines, bench.upstreams(subject, {}), prober.notes, chosen)
     except Unavailable as failure:

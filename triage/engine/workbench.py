@@ -14,6 +14,7 @@ from triage.engine.measuring import MeasuringProber
 from triage.engine.prober import Load, Prober, Runner
 from triage.envs.baselines import Baselines
 from triage.envs.choice import InterpreterChoice
+from triage.envs.cpu_builds import CpuBuilds, cpu_sources
 from triage.envs.locks import Locks
 from triage.envs.notice import DownloadNotices
 from triage.envs.resolver import Resolver
@@ -91,8 +92,8 @@ class Workbench:
             return ClusterExecutor(self.choices.scheduler, self.toolchains, self.supervisor, self.progress)
         return LocalExecutor(self.toolchains, self.supervisor, self.choices.jobs or self.settings.jobs)
 
-    def prepare(self, subject: Subject) -> tuple[Prober, Locks, Baselines]:
-        """What any question about the subject works with."""
+    def prepare(self, subject: Subject, *, for_export: bool = False) -> tuple[Prober, Locks, Baselines]:
+        """What any question about the subject works with. Locks `for_export` need no index but the user's."""
         choices, needs, notes = self.choices, subject.needs, Notes(subject.notes)
         sandbox = self.settings.sandbox if self._is_sandboxed(subject) else None
         if sandbox:
@@ -118,6 +119,12 @@ class Workbench:
             executor = InstallationExecutor(self.toolchains[index.sources], index, needs, executor.capacity)
             kind_of_locks = UnresolvedLocks
         locks = kind_of_locks(needs, index, self.toolchains[index.sources].resolver, self.pythons, notes)
+        on_cpu = cpu_sources(index.sources, self.settings.cpu_torch_mirror)
+        if not (for_export or sandbox) and self._takes_cpu_builds(subject, index):
+            tools = self.toolchains[on_cpu]
+            locks.cpu_builds = CpuBuilds(
+                tools.uv, tools.resolver, index, self.evidence, self.toolchains.cache, notes
+            )
         notices = DownloadNotices(
             self.toolchains.budget, index, set(map(name_of, needs.requirements)), self.progress
         )
@@ -126,6 +133,7 @@ class Workbench:
             self.supervisor,
             self.settings.cache / "probing",
             index.sources,
+            on_cpu,
             None if choices.scheduler else notices,
             choices.device,
             sandbox,
@@ -141,6 +149,18 @@ class Workbench:
             if prober.trust.overturns(earlier, self.observations):
                 self.progress.note("A newer run contradicts an older one, so the older runs are made again.")
         return prober, locks, Baselines(locks, subject.options.axes or (), notes)
+
+    def _takes_cpu_builds(self, subject: Subject, index: Index) -> bool:
+        """The user's own environment stays as it is, and so does one whose cost or installation is in question."""
+        sources, choices = index.sources, self.choices
+        has_chosen = sources.torch_backend or sources.package_indexes or sources.extra_index_urls
+        return bool(
+            self.settings.cpu_torch
+            and (self.settings.cpu_torch_mirror or index.is_public)
+            and not (has_chosen or choices.scheduler or subject.needs.installed or subject.is_command)
+            and subject.kind not in ("slow", "memory", "install")
+            and (choices.device == "cpu" or (choices.device == "auto" and not self.executor.gpus))
+        )
 
     def upstreams(self, subject: Subject, addresses: Mapping[str, str]) -> Upstreams:
         index = self.index_for(subject.needs.sources, sandboxed=(untrusted := self._is_sandboxed(subject)))

@@ -11,7 +11,7 @@ from triage.envs.uv import Uv
 from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
-from triage.model.lock import Lock
+from triage.model.lock import CPU_BUILD, Lock
 from triage.process.supervisor import scratch_folder
 
 
@@ -41,7 +41,8 @@ class Installer:
         target = f"--python={virtualenv}/bin/python"
         lines = dict(zip(sorted(lock.packages), lock.requirements(), strict=True))
         # Only where uv would see no difference: to reinstall, it asks the index again.
-        forced = [name for name in replace if lock.local_builds.get(name) or "://" in lock.packages[name]]
+        rebuilt = {name for name, build in lock.local_builds.items() if build != CPU_BUILD}
+        forced = [name for name in replace if name in rebuilt or "://" in lock.packages[name]]
         sync = [
             "sync",
             "--allow-empty-requirements",

@@ -11,6 +11,7 @@ from packaging.version import Version
 from triage.envs.baseline import Baseline
 from triage.envs.builder import Build
 from triage.envs.choice import InterpreterChoice
+from triage.envs.cpu_builds import CpuBuilds
 from triage.envs.resolver import Request, Resolver, unlisted_in
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock, Way
@@ -28,6 +29,7 @@ class Locks:
     ) -> None:
         self.needs, self.index, self.pythons = needs, index, pythons
         self._resolver, self._notes = resolver, notes
+        self.cpu_builds: CpuBuilds | None = None
 
     def vary(self, base: Baseline, pins: Pins, way: Way = Way.HELD) -> Lock:
         # The user's own environment has no period of its own to go back to.
@@ -184,7 +186,8 @@ class Locks:
             self._notes.add(
                 f"The index gives no upload times for {', '.join(undated)}, so no date binds them."
             )
-        return self.index.with_local_builds(replace(lock, packages={**staying, **lock.packages}))
+        lock = self.index.with_local_builds(replace(lock, packages={**staying, **lock.packages}))
+        return self.cpu_builds.in_place_of(lock, request) if self.cpu_builds else lock
 
     def runnable(self, stored: Lock) -> Lock:
         """A lock from the database, which holds nothing of this machine."""

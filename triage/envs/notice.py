@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection
 
 from triage.envs.budget import Budget
-from triage.model.lock import Lock
+from triage.model.lock import CPU_BUILD, Lock
 from triage.model.progress import Progress
 from triage.releases.index import Index
 
@@ -20,7 +20,7 @@ class DownloadNotices:
         self._announcing = threading.Lock()
 
     def is_downloaded(self, package: str, version: str) -> bool:
-        return self._budget.is_downloaded(package, version)
+        return any(self._budget.is_downloaded(package, each) for each in (version, f"{version}+{CPU_BUILD}"))
 
     def announce(self, lock: Lock) -> None:
         with self._announcing:
@@ -40,4 +40,5 @@ class DownloadNotices:
 
     def _size(self, package: str, lock: Lock) -> int:
         release = (version := lock.version_of(package)) and self._index.release(package, version)
-        return release.size_for(lock.python.version) if release else 0
+        is_as_listed = lock.local_builds.get(package) != CPU_BUILD
+        return release.size_for(lock.python.version) if release and is_as_listed else 0

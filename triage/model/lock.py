@@ -12,6 +12,8 @@ from packaging.version import InvalidVersion, Version
 from triage.model.files import digest
 from triage.model.pins import PYTHON
 
+CPU_BUILD = "cpu"
+
 
 @dataclass(frozen=True)
 class Interpreter:
@@ -29,7 +31,7 @@ class Lock:
     packages: Mapping[str, str]
     """Name to version, or to a URL for a direct reference."""
     local_builds: Mapping[str, str] = field(default_factory=dict)
-    """Name to content hash, for local files, which can be rebuilt under the same version."""
+    """Name to content hash, for local files, which can be rebuilt under the same version. Or CPU_BUILD."""
     as_of: datetime | None = field(default=None, compare=False)
     """The date that it was resolved for, which also binds the tools that build an sdist."""
     build_constraints: tuple[str, ...] = field(default=(), compare=False)
@@ -41,6 +43,10 @@ class Lock:
     @cached_property
     def digest(self) -> str:
         return digest(str(self.python.version), dict(self.packages), dict(self.local_builds))
+
+    @property
+    def has_cpu_builds(self) -> bool:
+        return CPU_BUILD in self.local_builds.values()
 
     def __hash__(self) -> int:
         return hash(self.digest)

@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 
 import platformdirs
 from packaging.utils import canonicalize_name
-from pydantic import AfterValidator, ByteSize, Field
+from pydantic import AfterValidator, ByteSize, Field, TypeAdapter, ValidationError
 
+from triage.model.errors import BadInput
 from triage.model.files import bundled
 from triage.model.sources import Sources, locate
 from triage.model.text import read_text
@@ -19,6 +20,7 @@ _APPLICATION = "version-triage"
 
 
 _Count = Annotated[int, Field(ge=1, strict=True)]
+_CpuTorch = bool | Annotated[str, Field(pattern=r"^(https?|file)://\S+$")]
 _Package = Annotated[str, AfterValidator(lambda name: canonicalize_name(name, validate=True))]
 
 
@@ -52,6 +54,7 @@ class _SettingsTable(Table):
     disk_budget: ByteSize = ByteSize(30 * 10**9)
     index_url: str | None = None
     find_links: tuple[str, ...] = ()
+    cpu_torch: _CpuTorch = True
     leave_out: tuple[str, ...] = ()
     site: str = "site"
     site_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
@@ -73,6 +76,8 @@ class Settings:
     bot: BotTable
     leave_out: tuple[str, ...] = ()
     file: Path | None = None
+    cpu_torch: bool = True
+    cpu_torch_mirror: str | None = None
 
 
 def load_settings(folder: Path) -> Settings:
@@ -88,6 +93,7 @@ def load_settings(folder: Path) -> Settings:
     # A checkout keeps its results beside its migrations. Elsewhere, nothing is left in the user's folder.
     in_checkout = folder.resolve().is_relative_to(bundled("db").parent)
     data = bundled("db") if in_checkout else platformdirs.user_data_path(_APPLICATION)
+    cpu_torch = _cpu_torch(table.cpu_torch)
     return Settings(
         db=place("TRIAGE_DB", table.db, data / "triage.sqlite"),
         cache=place("TRIAGE_CACHE", table.cache, platformdirs.user_cache_path(_APPLICATION)),
@@ -104,7 +110,17 @@ def load_settings(folder: Path) -> Settings:
         bot=table.bot,
         leave_out=table.leave_out,
         file=file,
+        cpu_torch=bool(cpu_torch),
+        cpu_torch_mirror=cpu_torch if isinstance(cpu_torch, str) else None,
     )
+
+
+def _cpu_torch(configured: bool | str) -> bool | str:
+    text = os.environ.get("TRIAGE_CPU_TORCH")
+    try:
+        return TypeAdapter[bool | str](_CpuTorch).validate_python(text) if text else configured
+    except ValidationError as error:
+        raise BadInput("TRIAGE_CPU_TORCH: expected true, false, or the address of an index.") from error
 
 
 def _nearest_table(folder: Path) -> tuple[Path | None, _SettingsTable]:

@@ -72,6 +72,10 @@ class Index:
         assert self.sources.index_url
         return () if self.sources.no_index else (*self.sources.extra_index_urls, self.sources.index_url)
 
+    @property
+    def is_public(self) -> bool:
+        return self.urls == (_default_index(self._cache),)
+
     def __str__(self) -> str:
         return without_credentials(", ".join((*self.urls, *self.sources.find_links))) or "no index"
 
