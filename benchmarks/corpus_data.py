@@ -24,7 +24,8 @@ RESULTS = {
     "o": Result(Outcome.PASS),
     "x": Result(Outcome.BUG),
     "f": Result(Outcome.BUG, reason=LACKS_FEATURE),
-    "-": Result(Outcome.OTHER, cause=Cause.FAILED),
+    # The records do not say why, so the search is not told that two failed alike.
+    "-": Result(Outcome.OTHER),
     "u": Result(Outcome.UNAVAILABLE, cause=Cause.BUILD),
 }
 _WINDOW = 36

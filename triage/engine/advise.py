@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from triage.engine.drive import drive, together
 from triage.engine.prober import Prober
+from triage.engine.steering import Steering
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
 from triage.findings.options import Installation, hopeful_releases, version_option
@@ -139,8 +140,9 @@ class Advisor:
             # The search may have found that it needs newer companions than the resolver would give it.
             if cell and cell.moved and not self._known(pins).outcome.is_good:
                 pins = {**{name: Version(each) for name, each in cell.moved.items()}, **pins}
-            return self._attempt(pins)
+            return self._attempt(pins, steering)
 
+        steering = Steering(self.prober, package, is_on=self.prober.is_dear)
         if not (best := drive(partial(nearest, len(releases)), probe, self.prober.jobs)):
             return None
         option = self.describe(best[1], [package])
@@ -155,7 +157,7 @@ class Advisor:
             )
         return _NOT_RUN
 
-    def _attempt(self, pins: Pins) -> Result:
+    def _attempt(self, pins: Pins, steering: Steering | None = None) -> Result:
         result = _NOT_RUN
         for way in (Way.LOOSENED, Way.AFRESH) if self.holds.keys().isdisjoint(pins) else ():
             try:
@@ -170,7 +172,15 @@ class Advisor:
                 continue
             # A fresh resolution counts only where the bisection has already found that it is needed.
             if self.may_probe and way is not Way.AFRESH:
-                result = self.prober.confirmed(self.prober.result(lock, describe_pins(pins)))
+                label = describe_pins(pins)
+                glance = steering.result(lock, label, plainly=False) if steering else None
+                # Only a plain run proves a cure.
+                is_hopeless = glance and not glance.is_advisable
+                result = (
+                    glance
+                    if glance and is_hopeless
+                    else self.prober.confirmed(self.prober.result(lock, label))
+                )
             else:
                 result = self.prober.confirmed(self.prober.known(lock) or result)
             if result.outcome.is_decisive:

@@ -142,7 +142,8 @@ def search_axis(
     is_unfixed = (newest := results.get(len(releases) - 1)) and newest.outcome is Outcome.BUG
     if is_unfixed and not (PYTHON in plan.holds or prober.subject.borrows):
         if _pythons_for(locks, base, listed, python, newer=True) != pythons:
-            return search_axis(prober, locks, evidence, base, replace(plan, newer_pythons=True), known)
+            wider = replace(plan, newer_pythons=True, first=[versions[n] for n in results])
+            return search_axis(prober, locks, evidence, base, wider, known)
 
     def examined(boundary: Boundary) -> Boundary:
         low, high = versions.index(Version(boundary.before)), versions.index(Version(boundary.after))

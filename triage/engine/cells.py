@@ -63,8 +63,8 @@ class AxisCells:
     def _held_first(self, step: Step) -> Result:
         release, result = self.releases[step.position], self._run(step, {})
         if step.way is not Way.AFRESH and (moves := self.following.blamed(release, result)):
-            if (followed := self._run(step, moves)).outcome.is_decisive:
-                self.following.learn(release, moves)
+            self.following.learn(release, moves, result, followed := self._run(step, moves))
+            if followed.outcome.is_decisive:
                 return followed
         return result
 

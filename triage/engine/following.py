@@ -1,7 +1,7 @@
 """Held packages that later releases have left behind, moved on to those releases' own time.
 
-An old torch fails every new transformers in the same way. Once that is declared or has been seen, by
-any scenario, the release is run with a newer torch straight away.
+An old torch fails every new transformers in the same way. Once a newer one has helped, in any
+scenario, the release is run with a newer torch straight away.
 """
 
 import re
@@ -19,8 +19,11 @@ from triage.model.files import digest, read_cached, write_cached
 from triage.model.observation import Result
 from triage.model.pins import Pins, name_of
 from triage.model.release import Release
+from triage.model.symptom import obstacle
 from triage.releases.evidence import Evidence
 from triage.releases.index import Index
+
+_LACKS = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError")
 
 
 class Following:
@@ -36,24 +39,34 @@ class Following:
         self._index, self._evidence, self._base, self._package = index, evidence, base, package
         self._held = {name: base.pins[name] for name in movable}
         self._cache = cache
+        self._incurable: set[object] = set()
 
     def foreseen(self, release: Release) -> Pins:
         """The moves that this release is likely to need."""
-        behind = [name for name, wall in self._walls().items() if wall <= release.version]
-        return self._moves([*behind, *self._declared_too_old(release)], release) if self._held else {}
+        return self._moves([name for name, wall in self._walls().items() if wall <= release.version], release)
 
     def blamed(self, release: Release, result: Result) -> Pins:
-        """The moves of those packages that the failure names, or arose in."""
-        if result.cause is not Cause.FAILED or not (seen := result.observation):
+        """The moves of those packages that the failure shows to be too old."""
+        seen = result.observation
+        if not (self._held and seen and result.cause is Cause.FAILED) or obstacle(result) in self._incurable:
             return {}
-        places = " ".join(f"{e.message} {e.frames[-1].file if e.frames else ''}" for e in seen.errors).lower()
         # Paths may hold any name. Within site-packages, they say whose file it is.
-        places = re.sub(r"\S*/site-packages/", "", places)
-        words = {name: (name, name.replace("-", "_"), *seen.imported.get(name, ())) for name in self._held}
-        return self._moves([n for n in words if any(word.lower() in places for word in words[n])], release)
+        lacks = [re.sub(r"\S*/site-packages/", "", e.message) for e in seen.errors if e.exception in _LACKS]
+        raisers = {error.frames[-1].file.partition("/")[0] for error in seen.errors if error.frames}
 
-    def learn(self, release: Release, moves: Pins) -> None:
-        """These moves made this release testable."""
+        def folders(name: str) -> set[str]:
+            return {name.replace("-", "_"), *seen.imported.get(name, ())}
+
+        words = set(re.findall(r"\w+", " ".join(lacks).lower())) | raisers
+        names = [name for name in self._held if folders(name) & words]
+        if folders(self._package) & raisers:
+            names += self._declared_too_old(release)
+        return self._moves(names, release)
+
+    def learn(self, release: Release, moves: Pins, before: Result, after: Result) -> None:
+        if not after.outcome.is_decisive:
+            self._incurable.add(obstacle(before))
+            return
         walls = self._walls()
         for name in moves:
             write_cached(self._entry(name), str(min(release.version, walls.get(name, release.version))))

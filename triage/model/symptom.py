@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from triage.model.observation import Raised
+from triage.model.cause import Cause
+from triage.model.observation import Raised, Result
 
 VARIES = "\ufffc"
 """Stands in an output for a word that differs between two runs."""
@@ -37,6 +38,11 @@ def gist(exception: str, message: str) -> str:
         text = re.sub(r"^(?:[\w<>]+\.)*([\w<>]+\(\) )", keeps, text)
     text = _VARYING.sub(lambda found: found["name"] or f"<{found.lastgroup}>", text)
     return re.sub(r"<number>(,? <number>)+", "<number>", text)
+
+
+def obstacle(result: Result) -> tuple[Cause | None, str]:
+    """The same for two results that could not be tested for the same reason."""
+    return result.cause, gist("", "" if result.cause is Cause.CONFLICT else result.explanation or "")
 
 
 def codes_in(message: str) -> tuple[str, ...]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from triage.model.cause import Cause
 from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
+from triage.model.symptom import obstacle
 from triage.search.bisector import Bisector
 from triage.search.history import History, Mark, Seen, decisive, marks, stretches
 from triage.search.posterior import Prior, fitted_prior
@@ -44,7 +45,7 @@ class Bisection:
         if not results.known:
             results.of_all(map(Step, sorted({self.start, self.size - 1})))
         best = self.best(results.known)
-        bisector = Bisector(self.history(), seen := marks(best), self.exact_edges, self.prior)
+        bisector = Bisector(self.history(), seen := marks(best), self.exact_edges, self.prior, _walled(best))
         needless = [step for step in results.running if not self.full and self._is_needless(step, bisector)]
         running = {step.position for step in results.running if step not in needless}
         if self.full:
@@ -126,6 +127,18 @@ class Bisection:
             blocked = takewhile(lambda n: best[n].cause is Cause.CONFLICT, beyond if beyond != tried else ())
             steps += [step for n in blocked if (step := Step(n, Way.LOOSENED)) not in known][:1]
         return steps
+
+
+def _walled(best: Mapping[int, Result]) -> frozenset[int]:
+    """The releases between two that could not be tested for the same reason."""
+    return frozenset(
+        position
+        for low, high in pairwise(sorted(best))
+        if not best[low].outcome.is_decisive
+        and best[low].cause
+        and obstacle(best[low]) == obstacle(best[high])
+        for position in range(low + 1, high)
+    )
 
 
 def _working_edges(best: Mapping[int, Result]) -> list[int]:

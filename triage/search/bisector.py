@@ -13,7 +13,7 @@ from bisect import bisect
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from triage.search.gaps import open_stretches
 from triage.search.history import History, Mark, Seen, decisive, stretches, transitions
@@ -27,6 +27,7 @@ _NEEDED = 1.0
 # A probe starts before the result that would ask for it, if that result is this likely.
 _ALL_BUT_SURE, _WORTH_AN_IDLE_CORE = 0.9, 0.3
 _MOST_AHEAD = 8
+_MOST_MISSES = 2
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Bisector:
     exact_edges: bool = False
     """Also find the very release at which good ones give way to skips. A table wants it; an answer does not."""
     prior: Prior = field(default_factory=fitted_prior)
+    walled: Collection[int] = ()
+    """Releases that are all but bound to fail as their untestable neighbours did."""
 
     def next_cells(self, running: Collection[int] = (), idle: int = 0) -> list[int]:
         """Positions that can be probed beside the running ones. With none of either, the search is over."""
@@ -130,18 +133,25 @@ class Bisector:
         around = {self.seen[n] for n in self._settled[max(at - 1, 0) : at + 1]}
         return max(self._posterior.chance(position, mark.opposite) for mark in around)
 
+    def _before_the_wall(self, outward: range) -> list[int]:
+        """Of the releases beyond the last one that could be tested, those that are still worth a try."""
+        misses = sum(n in self.seen for n in outward[:-1])
+        return list(takewhile(lambda n: n not in self.seen, outward)) if misses < _MOST_MISSES else []
+
     def _checks(self) -> Iterator[int]:
         seen, size, known = self.seen, len(self.history), self._settled
-        has_good = Mark.GOOD in seen.values()
-        # Before saying that no release is good, it looks harder.
-        least = _DOUBT if has_good else _DOUBT / 3
-        for low, high in pairwise([-1, *known, size]):
-            doubts = {n: self._doubt(n) for n in range(low + 1, high) if n not in seen}
-            if (low, high) not in transitions(seen) and max(doubts.values(), default=0) > least:
+        inner = (range(low + 1, high) for low, high in pairwise(known) if seen[low] is seen[high])
+        for stretch in (
+            *inner,
+            *map(self._before_the_wall, (range(known[0])[::-1], range(known[-1] + 1, size))),
+        ):
+            doubts = {n: self._doubt(n) for n in stretch if n not in seen and n not in self.walled}
+            if max(doubts.values(), default=0) > _DOUBT:
                 yield max(doubts, key=lambda n: doubts[n] / self.history.costs.get(n, 1))
-        if not has_good:
-            yield from _sample_outward(seen, known[0], 0, known[0])
-            yield from _sample_outward(seen, known[-1], known[-1], size - 1)
+        for edge, low, high in ((known[0], 0, known[0]), (known[-1], known[-1], size - 1)):
+            if seen[edge] is Mark.BAD:
+                samples = _sample_outward(seen, edge, low, high) if low in seen else [low]
+                yield from (n for n in samples if n not in self.walled)
         for left, right in stretches(seen, 0, size - 1) if self.exact_edges else ():
             if {seen[left], seen[right]} == {Mark.GOOD, Mark.SKIP}:
                 yield min(range(left + 1, right), key=lambda n: abs(self._posterior.testable[n] - 0.5))
@@ -149,8 +159,10 @@ class Bisector:
 
 def _sample_outward(seen: Seen, origin: int, low: int, high: int) -> Iterator[int]:
     """Looks for a usable release among skips, ever more thinly with the distance."""
+    # Before saying that no release is good, it looks twice as hard.
+    thinning = 4 if Mark.GOOD in seen.values() else 2
     for left, right in stretches(seen, low, high):
         near, far = sorted((abs(left - origin), abs(right - origin)))
-        if far > 2 * near:
+        if far > (2 if near < 4 else thinning) * near:
             distance = min(max(round((max(near, 1) * far) ** 0.5), near + 1), far - 1)
             yield origin + (distance if left >= origin else -distance)

@@ -9,6 +9,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from math import exp, log, log2
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from triage.search.traits import Link, Traits, terms, tree_of
 WEIGHTS = Path(__file__).with_name("weights.json")
 # No guess is so sure that a probe against it has no say.
 _SUREST = 9.0
+# The corpus has few held packages. Releases soon part from those, and for good, so that is a guess of its own.
+_WALL_BEGINS, _WALL_ENDS = 0.03, 0.0005
 
 
 class Prior:
@@ -39,18 +42,17 @@ class _Turn(NamedTuple):
     begins: float
 
 
+_Guess = tuple[float, list[_Turn]]
+"""Its log odds, and the turns that it expects."""
+
+
 class Posterior:
     def __init__(self, history: History, seen: Seen, prior: Prior) -> None:
         """Some release must have shown the bug."""
         root = min((n for n in seen if seen[n] is Mark.BAD), key=lambda n: abs(n - history.start))
         testable, guesses = _chains(history, root, prior)
-        self.testable = _infer(testable, {n: mark is not Mark.SKIP for n, mark in seen.items()}, root)[1]
-        bad = {n: mark is Mark.BAD for n, mark in seen.items() if mark is not Mark.SKIP}
-        inferred = [(odds, *_infer(turns, bad, root)) for odds, turns in guesses]
-        best = max(odds + fit for odds, fit, _ in inferred)
-        weighed = [(exp(odds + fit - best), chances) for odds, fit, chances in inferred]
-        total = sum(weight for weight, _ in weighed)
-        self.bad = [sum(weight * each[n] for weight, each in weighed) / total for n in range(len(history))]
+        self.testable = _mix(testable, {n: mark is not Mark.SKIP for n, mark in seen.items()}, root)
+        self.bad = _mix(guesses, {n: m is Mark.BAD for n, m in seen.items() if m is not Mark.SKIP}, root)
 
     def chance(self, position: int, mark: Mark) -> float:
         testable, bad = self.testable[position], self.bad[position]
@@ -67,13 +69,23 @@ class Posterior:
         return min(sum(abs(own - self.chance(n, Mark.BAD)) for n in sides), 1)
 
 
+def _mix(guesses: Sequence[_Guess], known: Mapping[int, bool], root: int) -> list[float]:
+    inferred = [(odds, *_infer(turns, known, root)) for odds, turns in guesses]
+    best = max(odds + fit for odds, fit, _ in inferred)
+    weights = [exp(odds + fit - best) for odds, fit, _ in inferred]
+    total = sum(weights)
+    return [
+        sum(map(mul, weights, each)) / total for each in zip(*(each[2] for each in inferred), strict=True)
+    ]
+
+
 def _entropy(chance: float) -> float:
     return -sum(part * log2(part) for part in (chance, 1 - chance) if part > 0)
 
 
 @lru_cache(maxsize=64)
-def _chains(history: History, root: int, prior: Prior) -> tuple[list[_Turn], list[tuple[float, list[_Turn]]]]:
-    """The turns of being testable, and those of the bug under each guess, with the guess's log odds."""
+def _chains(history: History, root: int, prior: Prior) -> tuple[list[_Guess], list[_Guess]]:
+    """About being testable, and about the bug."""
     links, suspects = tree_of(history, root)
 
     def odds(weights: Traits, traits: Traits, link: Link) -> list[float]:
@@ -88,7 +100,9 @@ def _chains(history: History, root: int, prior: Prior) -> tuple[list[_Turn], lis
     for suspect in suspects:
         own = (odds(prior.bug, traits, link) for traits, link in zip(suspect.along, links, strict=True))
         guesses.append((_sum(prior.bug, suspect.traits.items()), list(map(turn, links, plain, own))))
-    return [turn(link, odds(prior.testable, link.traits, link)) for link in links], guesses
+    fitted = [turn(link, odds(prior.testable, link.traits, link)) for link in links]
+    wall = [_Turn(link.near, link.far, _WALL_BEGINS, _WALL_ENDS) for link in links]
+    return [(0.0, fitted), (0.0, wall)], guesses
 
 
 def _sum(weights: Traits, factors: Iterable[tuple[str, float]]) -> float:

@@ -27,6 +27,8 @@ def safeguards(history: History, seen: Seen) -> set[int]:
 def _between_agreeing_runs(history: History, clues: WeighedClues, seen: Seen) -> Iterator[int]:
     changes = clues.changed_releases()
     most = max(_MOST_CHANGES, _SHARE_OF_CHANGES * len(changes))
+    # Before saying that no release is good, it looks harder.
+    longest = max(_LONGEST_UNREAD, len(history) / 4) / (1 if Mark.GOOD in seen.values() else 3)
     for low, high in pairwise(decisive(seen)):
         for left, right in stretches(seen, low, high) if seen[low] is seen[high] else ():
             unsettled = [n for n in changes if left < n < right and not clues.vouches_for(n, seen[low])]
@@ -34,7 +36,7 @@ def _between_agreeing_runs(history: History, clues: WeighedClues, seen: Seen) ->
                 yield suspect
             elif len(unsettled) > most:
                 yield unsettled[len(unsettled) // 2]
-            elif not history.clues and right - left > max(_LONGEST_UNREAD, len(history) / 4):
+            elif not history.clues and right - left > longest:
                 yield (left + right) // 2
 
 
