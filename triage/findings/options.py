@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from triage.model.cause import Cause
 from triage.model.environment import as_version
-from triage.model.finding import Axis, Option, Trial
+from triage.model.finding import Axis, Cell, Option, Trial
 from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, name_of
@@ -31,11 +31,15 @@ def hopeful_releases(axis: Axis, current: Version, upward: bool, *, only_run: bo
         each for each in axis.releases if Version(each) != current and (Version(each) > current) == upward
     ]
     hopeful: list[Version] = []
+    previous: Cell | None = None
     for version in listed if upward else reversed(listed):
         cell = axis.cells.get(version)
         is_good = bool(cell and cell.outcome.is_good)
         if only_run:
             worth_it = is_good and not (axis.cells[version].inferred or axis.cells[version].preloaded)
+        elif cell and cell.cause is Cause.NO_PYTHON and previous and previous.outcome is Outcome.OTHER:
+            # Another Python does not mend what the releases before it failed of.
+            continue
         elif cell:
             worth_it = is_good or (
                 upward and cell.outcome is Outcome.UNAVAILABLE and cell.cause is not Cause.BUILD
@@ -44,6 +48,7 @@ def hopeful_releases(axis: Axis, current: Version, upward: bool, *, only_run: bo
             # Before the first good or blocked release, an unknown one lies between two that failed.
             worth_it = bool(hopeful)
         hopeful += [Version(version)] * worth_it
+        previous = cell
     return hopeful
 
 

@@ -51,7 +51,7 @@ class _SettingsTable(Table):
     cache: str | None = None
     scenarios: str = "scenarios"
     jobs: _Count | None = None
-    disk_budget: ByteSize = ByteSize(30 * 10**9)
+    disk_budget: ByteSize = ByteSize(40 * 10**9)
     index_url: str | None = None
     find_links: tuple[str, ...] = ()
     cpu_torch: _CpuTorch = True

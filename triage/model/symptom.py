@@ -45,6 +45,10 @@ def obstacle(result: Result) -> tuple[Cause | None, str]:
     return result.cause, gist("", "" if result.cause is Cause.CONFLICT else result.explanation or "")
 
 
+def fail_alike(one: Result, other: Result) -> bool:
+    return bool(one.cause) and not one.outcome.is_decisive and obstacle(one) == obstacle(other)
+
+
 def codes_in(message: str) -> tuple[str, ...]:
     """The numbers that carry its meaning: a status or an error's code."""
     return tuple(next(filter(None, found)) for found in _CODE.findall(message[:2000]))

@@ -39,8 +39,8 @@ class Parent:
         self._job, self._virtualenv = job, virtualenv
         self._ready, self._cancellation = threading.Event(), Cancellation()
 
-    def start(self, modules: Sequence[str], supervisor: Supervisor) -> None:
-        self._thread = threading.Thread(target=self._live, args=(modules, supervisor), daemon=True)
+    def start(self, modules: Sequence[str], barred: Sequence[str], supervisor: Supervisor) -> None:
+        self._thread = threading.Thread(target=self._live, args=(modules, barred, supervisor), daemon=True)
         self._thread.start()
 
     def wait(self) -> None:
@@ -64,7 +64,7 @@ class Parent:
             return None
         return [python, "-I", "-S", _SERVER, self._folder, file, *rest]
 
-    def _live(self, modules: Sequence[str], supervisor: Supervisor) -> None:
+    def _live(self, modules: Sequence[str], barred: Sequence[str], supervisor: Supervisor) -> None:
         job, virtualenv = self._job, self._virtualenv
 
         def watch(chunk: bytes) -> None:
@@ -90,6 +90,7 @@ class Parent:
                 for name in ("home", "tmp"):
                     (self._folder / name).mkdir()
                 (self._folder / "modules").write_text("\n".join(modules))
+                (self._folder / "barred").write_text("\n".join(barred))
                 self._cancellation.run(run)
         finally:
             self.has_ended = True
@@ -124,7 +125,10 @@ class Parents:
             fitting = (each for each in self._living if each.purpose == purpose and each.fits(lock))
             if not (parent := next(fitting, None)):
                 parent = Parent(purpose, job, virtualenv)
-                parent.start(sorted(name for names in heavy.values() for name in names), self._supervisor)
+                barred = [each.removesuffix(".py") for each in virtualenv.packages_of(imports).get(axis, ())]
+                parent.start(
+                    sorted(name for each in heavy.values() for name in each), barred, self._supervisor
+                )
             self._living = [*(each for each in self._living if each is not parent), parent]
             parent.users += 1
             for unused in [each for each in self._living if not each.users][:-_MOST_IDLE]:

@@ -7,7 +7,7 @@ from itertools import dropwhile, pairwise, takewhile
 from triage.model.cause import Cause
 from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
-from triage.model.symptom import obstacle
+from triage.model.symptom import fail_alike
 from triage.search.bisector import Bisector
 from triage.search.history import History, Mark, Seen, decisive, marks, stretches
 from triage.search.posterior import Prior, fitted_prior
@@ -131,12 +131,11 @@ class Bisection:
 
 def _walled(best: Mapping[int, Result]) -> frozenset[int]:
     """The releases between two that could not be tested for the same reason."""
+    ran = [n for n in sorted(best) if best[n].outcome is not Outcome.UNAVAILABLE]
     return frozenset(
         position
-        for low, high in pairwise(sorted(best))
-        if not best[low].outcome.is_decisive
-        and best[low].cause
-        and obstacle(best[low]) == obstacle(best[high])
+        for low, high in (*pairwise(sorted(best)), *pairwise(ran))
+        if fail_alike(best[low], best[high])
         for position in range(low + 1, high)
     )
 

@@ -20,7 +20,11 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 # No guess is so sure that a probe against it has no say.
 _SUREST = 9.0
 # The corpus has few held packages. Releases soon part from those, and for good, so that is a guess of its own.
-_WALL_BEGINS, _WALL_ENDS = 0.03, 0.0005
+_WALL_ENDS = 0.0005
+# The chance of a change where nothing else is known: with a new series, and with a patch release.
+_BY_SERIES, _BY_PATCH = 0.08, 0.005
+# The log odds that a bug is like none in the corpus, so that only those chances hold.
+_UNLIKE = -1.0
 
 
 class Prior:
@@ -101,8 +105,10 @@ def _chains(history: History, root: int, prior: Prior) -> tuple[list[_Guess], li
         own = (odds(prior.bug, traits, link) for traits, link in zip(suspect.along, links, strict=True))
         guesses.append((_sum(prior.bug, suspect.traits.items()), list(map(turn, links, plain, own))))
     fitted = [turn(link, odds(prior.testable, link.traits, link)) for link in links]
-    wall = [_Turn(link.near, link.far, _WALL_BEGINS, _WALL_ENDS) for link in links]
-    return [(0.0, fitted), (0.0, wall)], guesses
+    rates = [(link, _BY_SERIES if link.traits["new series"] else _BY_PATCH) for link in links]
+    wall = [_Turn(link.near, link.far, rate, _WALL_ENDS) for link, rate in rates]
+    unlike = [_Turn(link.near, link.far, rate, rate / 10) for link, rate in rates]
+    return [(0.0, fitted), (0.0, wall)], [*guesses, (_UNLIKE, unlike)]
 
 
 def _sum(weights: Traits, factors: Iterable[tuple[str, float]]) -> float:

@@ -1,6 +1,6 @@
 """Imports heavy packages once, and then runs each command that it is asked for in a fork of itself.
 
-    python triage_parent.py                        serves in the current folder, which holds `modules`
+    python triage_parent.py                        serves in the current folder, which holds `modules` and `barred`
     python -S triage_parent.py FOLDER FILE ARGS    stands in for `python FILE ARGS`, and ends as that does
 
 The one who asks may be in another virtualenv, with the same releases of the imported packages.
@@ -43,15 +43,44 @@ def ask(folder: str, arguments: list[str]) -> NoReturn:
     _exit(os.WEXITSTATUS(status))
 
 
-def serve() -> NoReturn:
+class _Barred(BaseException):
+    """Not an ImportError, or the importer would conclude that the package is missing."""
+
+
+class _Bar:
+    def __init__(self, names: list[str]) -> None:
+        self._names = names
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._names:
+            raise _Barred
+
+
+def _import_all(given: dict[str, str]) -> None:
+    """Without the modules that import the package under search. Those leave traces, so it then starts afresh."""
     import contextlib
+
+    with open("modules") as modules, open("barred") as barred:
+        wanted, bar = modules.read().split(), _Bar(barred.read().split())
+    sys.meta_path.insert(0, bar)
+    kept = []
+    for name in wanted:
+        with contextlib.suppress(_Barred):
+            with contextlib.suppress(Exception, SystemExit):
+                __import__(name)
+            kept.append(name)
+    sys.meta_path.remove(bar)
+    if kept != wanted:
+        with open("modules", "w") as modules:
+            modules.write("\n".join(kept))
+        os.execve(sys.executable, [sys.executable, __file__], given)
+
+
+def serve() -> NoReturn:
     import gc
 
     given = dict(os.environ)
-    with open("modules") as listing:
-        for name in listing.read().split():
-            with contextlib.suppress(BaseException):
-                __import__(name)
+    _import_all(given)
     with open("loaded", "w") as listing:
         files = (vars(module).get("__file__") for module in _modules())
         listing.write("\n".join(file for file in files if isinstance(file, str)))
