@@ -8,6 +8,8 @@ from pathlib import Path
 NAMES = (
     "speed",
     "replay",
+    "matrix",
+    "suite",
     "histories",
     "light",
     "overhead",

@@ -15,6 +15,17 @@ from triage.search.traits import Suspect, terms, tree_of
 
 # The standard deviations of the weights before any history is seen. One that is kept to a kind of change has few cases.
 _SPREAD, _SPREAD_OF_A_KIND, _SPREAD_OF_THE_BASE = 1.5, 0.6, 4.0
+# And their means, where reason says more than a few dozen histories can: code that decides an outcome changes with it.
+_MEANS = {
+    "suspect stays": -4.0,
+    "suspect changes": 2.0,
+    "suspect leaves the root's": 1.0,
+    "suspect returns to the root's": 1.5,
+    "suspect is restless": -0.7,
+    "its weight": 1.0,
+    "its changes": -0.7,
+}
+_SPREAD_OF_A_MEAN = 0.5
 Terms = Sequence[tuple[str, float]]
 
 
@@ -54,6 +65,12 @@ def _case(record: Record, holds: Mapping[int, bool], *, suspects: bool) -> _Case
     return _Case([holds[link.near] != holds[link.far] for _, link in known], guesses)
 
 
+def _spread(name: str) -> float:
+    if "any" in name.split(","):
+        return _SPREAD_OF_THE_BASE
+    return _SPREAD_OF_A_KIND if "," in name else _SPREAD_OF_A_MEAN if name in _MEANS else _SPREAD
+
+
 def _likeliest(cases: Sequence[_Case]) -> dict[str, float]:
     rows = (row for case in cases for guess in case.guesses for row in (guess.odds, *guess.links))
     columns = {name: n for n, name in enumerate(sorted({name for row in rows for name, _ in row}))}
@@ -72,15 +89,10 @@ def _likeliest(cases: Sequence[_Case]) -> dict[str, float]:
         )
         for case in cases
     ]
-    spreads = np.array(
-        [
-            _SPREAD_OF_THE_BASE if "any" in n.split(",") else _SPREAD_OF_A_KIND if "," in n else _SPREAD
-            for n in columns
-        ]
-    )
+    spreads, means = np.array(list(map(_spread, columns))), np.array([_MEANS.get(n, 0) for n in columns])
 
     def loss(weights: Any) -> tuple[float, Any]:
-        value, slope = np.sum((weights / spreads) ** 2) / 2, weights / spreads**2
+        value, slope = np.sum(((weights - means) / spreads) ** 2) / 2, (weights - means) / spreads**2
         for guesses, links in data:
             before, odds = guesses @ weights, links @ weights
             after = before + log_expit(odds).sum(axis=1)
@@ -89,7 +101,7 @@ def _likeliest(cases: Sequence[_Case]) -> dict[str, float]:
             slope -= np.tensordot(softmax(after)[:, None] * expit(-odds), links, 2)
         return value, slope
 
-    found = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
+    found = minimize(loss, means, jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
     return {name: round(float(found.x[n]), 2) for name, n in columns.items()}
 
 

@@ -69,6 +69,8 @@ def peak_memory(command: Sequence[object], env: Mapping[str, str]) -> int:
 
 class Triage:
     command = (sys.executable, "-m", "triage")
+    progress = ""
+    """What the last call printed besides its answer."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -81,8 +83,9 @@ class Triage:
             shutil.rmtree(self.env["TRIAGE_CACHE"])
 
     def __call__(self, *arguments: object) -> Any:
-        command = [*self.command, *map(str, arguments), "--json"]
+        command = [*self.command, str(arguments[0]), "--json", *map(str, arguments[1:])]
         done = subprocess.run(command, env=self.env, capture_output=True, text=True)
         if done.returncode:
             raise SystemExit(done.stderr)
+        self.progress = done.stderr
         return json.loads(done.stdout)

@@ -238,3 +238,14 @@ def test_a_flaky_script_is_repeated_until_the_answer_is_sure(triage, index):
     assert 0.3 < finding["axes"][0]["failure_rate"] < 0.7
     assert all(each["confidence"] >= 0.99 for each in finding["axes"][0]["ranges"][0]["boundaries"])
     assert "% of runs; confidence" in finding["headline"]
+
+
+def test_a_wheel_that_misstates_its_version_is_stepped_round(triage, index):
+    index.history("lib", "oo")
+    name, _ = wheel("lib", "1.2", {})
+    index.upload("lib", "1.2", (name, wheel("lib", "1.1", {"lib/__init__.py": ""})[1]))
+    index.publish("lib", "1.3", "x")
+    triage.scenario("lib==1.3")
+    finding = triage.json("bisect", "bug")
+    assert ranges(finding) == [("1.1", "1.3", "1.3", None)]
+    assert finding["axes"][0]["cells"]["1.2"]["outcome"] == "unavailable"

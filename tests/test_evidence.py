@@ -102,3 +102,45 @@ def test_a_diff_is_the_cause_or_is_absent(triage, index, good, bad, code, diff):
     change = triage.json("bisect", "bug")["axes"][0]["ranges"][0]["boundaries"][0]["change"]
     assert (change and change["diff"]) == diff
     assert ("Only the good release" in triage.run("bisect", "bug").stdout) == bool(diff)
+
+
+def test_large_sources_are_read_as_small_ones_are(triage, index):
+    filler = "".join(f"def spare{n}():\n    return {n}\n" for n in range(4000))
+    for minor, state in enumerate("o" * 9 + "x" * 22 + "o" * 9):
+        code = f"{BAD if state == 'x' else GOOD}\ndef options():\n    return {{}}\n"
+        index.publish("lib", f"1.{minor}", f"RELEASE = {minor}\n{filler}{code}")
+    triage.scenario("lib==1.20")
+    finding = triage.json("bisect", "bug", "--no-latest")
+    assert ranges(finding) == [("1.8", "1.9", "1.30", "1.31")]
+    assert finding["probes"] <= 7
+
+
+def test_a_module_that_came_and_went_twice_is_followed_by_its_file(triage, index):
+    for minor, state in enumerate("o" * 10 + "xx" + "o" * 20 + "xxx" + "o" * 5):
+        files = {"lib/__init__.py": ""} | ({"lib/extra/deep.py": ""} if state == "o" else {})
+        index.publish("lib", f"1.{minor}", files | {"lib/extra/__init__.py": ""})
+    triage.scenario("lib==1.33", code="import lib.extra.deep")
+    assert ranges(triage.json("bisect", "bug", "--no-latest")) == [
+        ("1.9", "1.10", "1.11", "1.12"),
+        ("1.31", "1.32", "1.34", "1.35"),
+    ]
+
+
+def test_a_silent_relapse_is_found_from_the_functions_that_a_test_ran(triage, index):
+    index.mirror("pytest")
+    for minor, state in enumerate("o" * 5 + "xx" + "o" * 20 + "xxx" + "o" * 5):
+        answer = "n + n + 1" if state == "x" else "n + n"
+        files = {
+            "lib/__init__.py": "",
+            "lib/deep/__init__.py": "",
+            "lib/deep/sums.py": f"def double(n):\n    return {answer}\n",
+        }
+        index.publish("lib", f"1.{minor}", files | {f"lib/{name}.py": "" for name in "abcd"})
+    triage.virtualenv("lib==1.28", "pytest")
+    triage.write(
+        "test_sums.py", "from lib.deep.sums import double\ndef test_it():\n    assert double(2) == 4"
+    )
+    assert ranges(triage.json("bisect", "--package", "lib", "--", "pytest")) == [
+        ("1.4", "1.5", "1.6", "1.7"),
+        ("1.26", "1.27", "1.29", "1.30"),
+    ]

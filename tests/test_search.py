@@ -4,6 +4,8 @@ import random
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import product
+from math import exp, prod
 from statistics import mean
 
 import pytest
@@ -13,10 +15,13 @@ from hypothesis import strategies as st
 from tests.support.histories import flaky_trial, planted, search
 from triage.engine.drive import drive
 from triage.findings.ranges import derive_axis
+from triage.model.cause import Cause
 from triage.model.finding import Cell
 from triage.model.observation import Outcome, Result
+from triage.search.bisection import Bisection
 from triage.search.history import Mark, transitions
 from triage.search.nearest import nearest
+from triage.search.posterior import _infer, _Turn
 
 OUTCOMES = {Mark.GOOD: Outcome.PASS, Mark.BAD: Outcome.BUG, Mark.SKIP: Outcome.OTHER}
 
@@ -117,3 +122,40 @@ def test_flaky_boundaries_are_as_right_as_their_confidence_says():
 def test_the_nearest_acceptable_candidate_is_found(size, first):
     found = drive(partial(nearest, size), lambda n: Result(Outcome.PASS if n >= first else Outcome.BUG), 1)
     assert (found and found[0]) == (first if first < size else None)
+
+
+def test_the_chances_are_those_of_a_sum_over_every_history():
+    turns = [_Turn(2, 1, 0.3, 0.1), _Turn(2, 3, 0.2, 0.05), _Turn(1, 0, 0.4, 0.2), _Turn(1, 4, 0.1, 0.3)]
+    known = {0: False, 3: True}
+
+    def chance(world):
+        changes = ((t.ends if world[t.near] else t.begins, world[t.near] != world[t.far]) for t in turns)
+        return prod(rate if has_changed else 1 - rate for rate, has_changed in changes)
+
+    worlds = [w for w in product((True, False), repeat=5) if w[2] and all(w[n] == known[n] for n in known)]
+    total = sum(map(chance, worlds))
+    fit, chances = _infer(turns, known, 2)
+    assert exp(fit) == pytest.approx(total)
+    assert chances == pytest.approx([sum(chance(w) for w in worlds if w[n]) / total for n in range(5)])
+
+
+def test_a_stretch_is_not_settled_while_the_code_that_ran_keeps_changing_inside_it():
+    text = "o" * 8 + "x" * 7 + "o" * 40 + "Xo"
+    history, truth = planted(text, ["".join(chr(256 + n) for n in range(len(text)))])
+    assert transitions(search(history, truth)) == transitions(dict(enumerate(truth)))
+
+
+def test_releases_between_two_that_fail_alike_are_not_run():
+    history, truth = planted("xXx" + "-" * 60)
+    failure = Result(Outcome.OTHER, cause=Cause.FAILED, reason="needs a newer engine")
+
+    def runs(result_of_a_skip):
+        def probe(step):
+            return (
+                result_of_a_skip(step.position) if truth[step.position] is Mark.SKIP else Result(Outcome.BUG)
+            )
+
+        return drive(Bisection(len(truth), history.start, lambda: history), probe, 1)
+
+    alike, unlike = runs(lambda n: failure), runs(lambda n: replace(failure, reason="x" * n))
+    assert {2, 3} <= alike.keys() < unlike.keys()

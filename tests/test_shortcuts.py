@@ -61,6 +61,18 @@ def test_a_bug_that_preloading_changes_is_still_placed_exactly(triage, index, in
     assert not finding["axes"][0].get("failure_rate")
 
 
+@linux_only
+def test_a_heavy_module_that_imports_the_package_under_search_is_left_to_each_run(triage, index):
+    glue = "try:\n    import lib\nexcept ImportError:\n    lib = None"
+    index.publish("heavy", "1.0", HEAVY | {"heavy/glue.py": glue})
+    index.history("lib", "ooooxxxxxooo")
+    code = SAYS_HOW.replace("heavy, lib", "heavy.glue").replace("lib.work", "heavy.glue.lib.work")
+    triage.scenario("lib==1.6", "heavy==1.0", code=code, options=ONE_AXIS)
+    finding = triage.json("bisect", "bug", "--no-latest")
+    assert ranges(finding) == [("1.3", "1.4", "1.8", "1.9")]
+    assert finding["axes"][0]["cells"]["1.11"]["preloaded"]
+
+
 def publish_a_wall(index, states):
     """From 1.4 on, lib needs a newer engine than the report's, and does not declare it."""
     index.publish("engine", "1.0", "OLD = True")

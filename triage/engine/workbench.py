@@ -71,6 +71,7 @@ class Workbench:
             self.supervisor = stack.enter_context(closing(Supervisor()))
             self._client = stack.enter_context(closing(IndexClient(_http_timeout(), self.supervisor.pause)))
             self.evidence = Evidence(self._client, settings.cache / "source", self.supervisor.pause)
+            stack.callback(self.evidence.close)
             self.toolchains = Toolchains(settings.cache, settings.disk_budget, self.supervisor, progress)
             self.snapshots = stack.enter_context(closing(Snapshots(settings, self.toolchains.slots)))
             self.executor = stack.enter_context(closing(self._make_executor()))

@@ -14,9 +14,11 @@ from triage.model.files import digest, read_cached, write_cached
 from triage.model.finding import SourceChange
 from triage.model.observation import Raised
 from triage.model.release import Release, ReleaseFile
+from triage.model.settings import usable_cores
 from triage.model.symptom import gist
 from triage.releases import sdists
 from triage.releases.difference import Sides, difference
+from triage.releases.fingerprinter import Fingerprinter
 from triage.releases.http import IndexClient, IndexUnreachable
 from triage.releases.index import local_path
 from triage.releases.outline import Outline
@@ -42,6 +44,10 @@ class Evidence:
         self._folder = cache
         self._pause = pause
         self._unreachable = threading.Event()
+        self._fingerprinter = Fingerprinter(usable_cores())
+
+    def close(self) -> None:
+        self._fingerprinter.close()
 
     def watches(
         self, release: Release, error: Raised, executed: Sequence[tuple[str, int]], hints: Sequence[str]
@@ -62,14 +68,20 @@ class Evidence:
     def fingerprints(self, watches: Sequence[Watch], releases: Sequence[Release]) -> list[Fingerprint | None]:
         watching = digest(watches)
         files = {watch.file for watch in watches}
-        outline = lru_cache(maxsize=4 * len(files))(Outline)
+
+        # Neighbouring releases mostly have the same file.
+        @lru_cache(maxsize=4 * len(files))
+        def of_file(file: str, text: str | None, version: str) -> dict[Watch, str]:
+            own = [watch for watch in watches if watch.file == file]
+            return dict(zip(own, self._fingerprinter.of_file(own, text, version), strict=True))
 
         def read(release: Release) -> Fingerprint:
+            version, found = str(release.version), dict[Watch, str]()
             with self._open_any(release) as wheel:
-                outlines = {name: outline(text) for name in files if (text := wheel.text(name)) is not None}
-                watched = [
-                    watch.fingerprint(outlines.get(watch.file), str(release.version)) for watch in watches
-                ]
+                for name in files:
+                    text = wheel.text(name)
+                    found |= of_file(name, text, version if version in (text or "") else "?")
+                watched = [found[watch] for watch in watches]
                 rest = {name: checksum for name, checksum in wheel.checksums().items() if name not in files}
                 return Fingerprint(watched, digest(watched, rest))
 
