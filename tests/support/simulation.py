@@ -185,14 +185,16 @@ def _workbench(world: World, folder: Path, stack: ExitStack) -> Any:
         "budget": SimpleNamespace(is_downloaded=lambda *_: True),
     }
     vars(bench).update(
-        settings=SimpleNamespace(cache=folder),
+        settings=SimpleNamespace(cpu_torch=False, cpu_torch_mirror=None, cache=folder),
         choices=Choices(),
         load=Load(),
         progress=Progress(),
         observations=Observations(database),
         findings=Findings(database),
         supervisor=SimpleNamespace(holding=lambda path: nullcontext()),
-        evidence=SimpleNamespace(watches=lambda *_: [], fingerprints=lambda *_: [], change=lambda *_: None),
+        evidence=SimpleNamespace(
+            watches=lambda *_: [], metadata=lambda _: "", fingerprints=lambda *_: [], change=lambda *_: None
+        ),
         toolchains=type("Toolchains", (), parts)(),
         executor=_Executor(world),
         pythons=InterpreterChoice(nothing, lambda: [_PYTHON]),

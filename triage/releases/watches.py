@@ -147,9 +147,7 @@ def _from_execution(
     executed: Sequence[tuple[str, int]], hints: Collection[str], outline: Callable[[str], Outline]
 ) -> Iterator[Watch]:
     busiest = dict(Counter(file for file, _ in executed).most_common(_MOST_EXECUTED_FILES))
-    places = {
-        (file, outline(file).definition_at(line)) for file, line in executed if file in busiest and line > 1
-    }
+    places = {(file, outline(file).definition_at(line)) for file, line in executed if file in busiest}
     used = {}
     for file, place in sorted((file, place) for file, place in places if place):
         statements = outline(file).find(place)
