@@ -19,6 +19,7 @@ from triage.search.history import History, Mark
 
 CORPUS = Path(__file__).with_name("corpus")
 RECORDS = CORPUS / "histories.jsonl"
+MINED = CORPUS / "mined.jsonl"
 LACKS_FEATURE = "it would also show in a release without the feature"
 RESULTS = {
     "o": Result(Outcome.PASS),
@@ -47,6 +48,31 @@ class Record:
     unbuilt: Sequence[int]
     clues: Sequence[tuple[float, str]]
     """A weight, and the fingerprints in turn, each with its number of releases: `absent*3 1*20 unread*2`."""
+
+    @classmethod
+    def of(
+        cls,
+        scenario: str,
+        package: str,
+        outcomes: str,
+        start: int,
+        reported: datetime | None,
+        releases: Sequence[Release],
+        python: Version,
+        clues: Sequence[Clue],
+    ) -> Self:
+        return cls(
+            scenario,
+            package,
+            outcomes,
+            start,
+            int(reported.timestamp()) if reported else None,
+            [str(each.version) for each in releases],
+            [int(each.uploaded.timestamp()) if each.uploaded else None for each in releases],
+            [n for n, each in enumerate(releases) if each.yanked],
+            [n for n, each in enumerate(releases) if not each.has_wheel_for(python)],
+            [(round(clue.weight, 3), pack(clue.values)) for clue in clues],
+        )
 
     @property
     def history(self) -> History:
@@ -100,11 +126,11 @@ def _moment(seconds: int | None) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
-def load_records() -> list[Record]:
-    lines = RECORDS.read_text().splitlines() if RECORDS.exists() else []
+def load_records(path: Path = RECORDS) -> list[Record]:
+    lines = path.read_text().splitlines() if path.exists() else []
     return [Record(**json.loads(line)) for line in lines]
 
 
-def save_records(records: Sequence[Record]) -> None:
+def save_records(records: Sequence[Record], path: Path = RECORDS) -> None:
     ordered = sorted(records, key=lambda record: (record.scenario, record.package))
-    RECORDS.write_text("".join(f"{json.dumps(asdict(each), separators=(',', ':'))}\n" for each in ordered))
+    path.write_text("".join(f"{json.dumps(asdict(each), separators=(',', ':'))}\n" for each in ordered))

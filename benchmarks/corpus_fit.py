@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logsumexp, softmax
 
-from benchmarks.corpus_data import Record, load_records
+from benchmarks.corpus_data import MINED, Record, load_records
 from triage.search.history import Mark
 from triage.search.posterior import WEIGHTS, Prior
 from triage.search.traits import Suspect, terms, tree_of
@@ -106,4 +106,4 @@ def _likeliest(cases: Sequence[_Case]) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    WEIGHTS.write_text(json.dumps(vars(fit(load_records())), indent=1) + "\n")
+    WEIGHTS.write_text(json.dumps(vars(fit([*load_records(), *load_records(MINED)])), indent=1) + "\n")

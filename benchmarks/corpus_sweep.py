@@ -6,7 +6,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from benchmarks.corpus_data import CORPUS, Record, load_records, pack, save_records
+from benchmarks.corpus_data import CORPUS, Record, load_records, save_records
 from triage.cli.progress import open_workbench
 from triage.engine.bisect import bisect
 from triage.engine.question import Question
@@ -33,17 +33,9 @@ def sweep(bench: Workbench, path: Path) -> Iterator[Record]:
         releases = [found for each in versions if (found := locks.index.release(axis.package, Version(each)))]
         start = versions.index(axis.start)
         source = read_source(prober, locks.index, bench.evidence, axis.package, releases, start)
-        yield Record(
-            path.stem,
-            axis.package,
-            "".join(_letter(axis.cells[each]) for each in versions),
-            start,
-            int(base.as_of.timestamp()) if base.as_of else None,
-            versions,
-            [int(each.uploaded.timestamp()) if each.uploaded else None for each in releases],
-            [n for n, each in enumerate(releases) if each.yanked],
-            [n for n, each in enumerate(releases) if not each.has_wheel_for(base.python.version)],
-            [(round(clue.weight, 3), pack(clue.values)) for clue in source.clues],
+        outcomes = "".join(_letter(axis.cells[each]) for each in versions)
+        yield Record.of(
+            path.stem, axis.package, outcomes, start, base.as_of, releases, base.python.version, source.clues
         )
 
 

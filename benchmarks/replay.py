@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
-from benchmarks.corpus_data import LACKS_FEATURE, RESULTS, Record, load_records
+from benchmarks.corpus_data import LACKS_FEATURE, MINED, RESULTS, Record, load_records
 from benchmarks.corpus_fit import fit
 from benchmarks.measuring import Rows
 from triage.model.observation import Result
@@ -108,8 +108,13 @@ def row(name: str, games: Sequence[Played]) -> Sequence[object]:
 
 def measure(folder: Path) -> Rows:
     yield "Search", "Median releases", "Median probes", "Mean", "Exact", "Further ranges found"
-    cases = held_out(load_records())
-    windows = [(record.window(), prior) for record, prior in cases]
-    for scope, chosen in (("a window", windows), ("the whole history", cases)):
+    reported = load_records()
+    cases = held_out([*reported, *load_records(MINED)])
+    scopes = {
+        "reported bugs, a window": [(each.window(), prior) for each, prior in cases if each in reported],
+        "reported bugs, the whole history": [case for case in cases if case[0] in reported],
+        "packages' own tests": [case for case in cases if case[0] not in reported],
+    }
+    for scope, chosen in scopes.items():
         yield row(f"triage, {scope}", [play(*case) for case in chosen])
         yield row(f"plain bisection, {scope}", [play_plainly(record) for record, _ in chosen])

@@ -1,4 +1,4 @@
-"""`triage bisect -- pytest` in a virtualenv of over 100 packages, where httpx 0.28 broke a test."""
+"""`triage bisect -- pytest` in a virtualenv of 100 packages, where httpx 0.28 broke a test."""
 
 import sqlite3
 import subprocess

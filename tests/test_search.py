@@ -16,12 +16,14 @@ from tests.support.histories import flaky_trial, planted, search
 from triage.engine.drive import drive
 from triage.findings.ranges import derive_axis
 from triage.model.cause import Cause
+from triage.model.clue import Clue
 from triage.model.finding import Cell
 from triage.model.observation import Outcome, Result
 from triage.search.bisection import Bisection
 from triage.search.history import Mark, transitions
 from triage.search.nearest import nearest
 from triage.search.posterior import _infer, _Turn
+from triage.search.safeguards import safeguards
 
 OUTCOMES = {Mark.GOOD: Outcome.PASS, Mark.BAD: Outcome.BUG, Mark.SKIP: Outcome.OTHER}
 
@@ -143,6 +145,31 @@ def test_a_stretch_is_not_settled_while_the_code_that_ran_keeps_changing_inside_
     text = "o" * 8 + "x" * 7 + "o" * 40 + "Xo"
     history, truth = planted(text, ["".join(chr(256 + n) for n in range(len(text)))])
     assert transitions(search(history, truth)) == transitions(dict(enumerate(truth)))
+
+
+@pytest.mark.parametrize(
+    ("runs", "code", "weight", "yanked", "due"),
+    [
+        # The release after a fix, unless its code is the fix's.
+        ("xXxo..o", "aaaabbb", 0.1, [], {4}),
+        ("xXxo..o", "aaabbbb", 0.1, [], set()),
+        # A yanked release, if the code changed with it and again after it.
+        ("x....xXx", "aabcccca", 0.1, [2], {2}),
+        ("x....xXx", "aabbbbba", 0.1, [2], set()),
+        # A form of the failing code that did not last.
+        ("o......oX", "aaabcccde", 8, [], {3}),
+        ("o......oX", "aabbbccce", 8, [], set()),
+        # Before the oldest pass, and behind two untestable releases but not three.
+        ("........oX", "abcdefghij", 0.1, [], {3}),
+        ("........oX", "aaaaaaaaab", 0.1, [], set()),
+        ("-......-oX", "abcdefghij", 0.1, [], {3}),
+        ("--......-oX", "abcdefghijk", 0.1, [], set()),
+    ],
+)
+def test_the_places_where_a_relapse_hides_are_run(runs, code, weight, yanked, due):
+    history = replace(planted(runs.replace(".", "o"))[0], clues=[Clue(code, weight)], yanked=yanked)
+    seen = {n: Mark(letter) for n, letter in enumerate(runs.lower()) if letter != "."}
+    assert safeguards(history, seen) == due
 
 
 def test_releases_between_two_that_fail_alike_are_not_run():

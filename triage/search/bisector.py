@@ -21,7 +21,7 @@ from triage.search.posterior import Posterior, Prior, fitted_prior
 from triage.search.safeguards import safeguards
 
 # A release is run if it has this chance of showing a range, or a fix, that is not yet known.
-_DOUBT = 0.04
+_DOUBT = 0.06
 # What a release that must be run anyway is worth, in bits.
 _NEEDED = 1.0
 # A probe starts before the result that would ask for it, if that result is this likely.
@@ -80,7 +80,7 @@ class Bisector:
 
     @cached_property
     def _safeguards(self) -> set[int]:
-        return safeguards(self.history, self.seen)
+        return safeguards(self.history, self.seen, self.walled)
 
     def _due(self, running: Collection[int]) -> list[int]:
         history, seen = self.history, self.seen

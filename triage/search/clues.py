@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from triage.model.clue import Clue
 from triage.search.history import History, Mark, Seen, transitions
@@ -14,6 +14,7 @@ _TRUST = 0.85
 _LEADING = 3
 _SHARP = 4
 _FEW = 8
+_SHORT_LIFE = 2
 # A new series brings about this many times the change of a patch release.
 _SERIES_START = 4
 _REFUTED = 0.5
@@ -66,10 +67,19 @@ class WeighedClues:
     def _explains_all(self) -> bool:
         return all(self.explains(*pair) for pair in transitions(self._seen))
 
+    @cached_property
     def changed_releases(self) -> list[int]:
         """Those in which any of the watched code is new."""
         last = len(self._history) - 1
         return sorted({right for clue in self._history.clues for _, right in _changes(clue, 0, last)})
+
+    def short_lived(self) -> Iterator[int]:
+        """The first release with each form of the likeliest code that was soon replaced, and was never run."""
+        for clue in (each for each in self._history.clues if each.weight >= _SHARP):
+            tried = {None, *(clue.values[position] for position in self._seen)}
+            for value, releases in groupby(range(len(clue.values)), key=clue.values.__getitem__):
+                if value not in tried and len(spell := list(releases)) <= _SHORT_LIFE:
+                    yield spell[0]
 
     def suspects(self, low: int, high: int, assumed: Mark) -> Iterator[int]:
         """Releases in an unprobed stretch whose code suggests that they are not as assumed."""

@@ -1,6 +1,7 @@
 """Releases that are run whatever the odds say, since a corpus holds too few relapses to teach where they hide."""
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from triage.search.clues import WeighedClues
@@ -11,9 +12,11 @@ _MOST_CHANGES, _SHARE_OF_CHANGES = 5, 0.1
 # Where no source could be read, they settle this many releases, or a quarter of the history.
 _LONGEST_UNREAD = 24
 _UNDATED_SERIES = 4
+# After more untestable releases than this on one side, nothing behind them is tried.
+_MOST_MISSES = 2
 
 
-def safeguards(history: History, seen: Seen) -> set[int]:
+def safeguards(history: History, seen: Seen, walled: Collection[int] = ()) -> set[int]:
     clues = WeighedClues(history, seen)
     # A maintained branch is always run: its fix may lie in code that no clue watches.
     due = {
@@ -21,12 +24,20 @@ def safeguards(history: History, seen: Seen) -> set[int]:
         for position, assumed in (*_on_other_branches(history, seen), *_beside_the_report(history, seen))
         if history.was_maintained(position) or not clues.vouches_for(position, assumed)
     }
-    return (due - seen.keys()) or set(_between_agreeing_runs(history, clues, seen))
+    return (
+        (due - seen.keys())
+        or set(_between_agreeing_runs(history, clues, seen))
+        or set(_soon_undone(history, clues, seen)).difference(seen, walled)
+        or set(_beyond_the_outermost_pass(history, clues, seen, walled))
+    )
+
+
+def _most_changes(clues: WeighedClues) -> float:
+    return max(_MOST_CHANGES, _SHARE_OF_CHANGES * len(clues.changed_releases))
 
 
 def _between_agreeing_runs(history: History, clues: WeighedClues, seen: Seen) -> Iterator[int]:
-    changes = clues.changed_releases()
-    most = max(_MOST_CHANGES, _SHARE_OF_CHANGES * len(changes))
+    changes = clues.changed_releases
     # Before saying that no release is good, it looks harder.
     longest = max(_LONGEST_UNREAD, len(history) / 4) / (1 if Mark.GOOD in seen.values() else 3)
     for low, high in pairwise(decisive(seen)):
@@ -34,10 +45,42 @@ def _between_agreeing_runs(history: History, clues: WeighedClues, seen: Seen) ->
             unsettled = [n for n in changes if left < n < right and not clues.vouches_for(n, seen[low])]
             if (suspect := next(clues.suspects(left, right, seen[low]), None)) is not None:
                 yield suspect
-            elif len(unsettled) > most:
+            elif len(unsettled) > _most_changes(clues):
                 yield unsettled[len(unsettled) // 2]
             elif not history.clues and right - left > longest:
                 yield (left + right) // 2
+
+
+def _soon_undone(history: History, clues: WeighedClues, seen: Seen) -> Iterator[int]:
+    """A fresh fix is the change most often taken back. A yanked release, or code that did not last, hints at one."""
+    known, changes = decisive(seen), clues.changed_releases
+    after_fixes = [high + 1 for _, high in transitions(seen) if seen[high] is Mark.GOOD]
+    for position in (
+        *(n for n in after_fixes if n in changes or (not history.clues and n < len(history))),
+        *(n for n in history.yanked if known[0] < n < known[-1] and n in changes and n + 1 in changes),
+        *clues.short_lived(),
+    ):
+        if not clues.vouches_for(position, seen[known[max(bisect(known, position) - 1, 0)]]):
+            yield position
+
+
+def _beyond_the_outermost_pass(
+    history: History, clues: WeighedClues, seen: Seen, walled: Collection[int]
+) -> Iterator[int]:
+    """Another range may lie between that pass and the releases that cannot be tested, or behind a few of them."""
+    known, changes = decisive(seen), set(clues.changed_releases if history.clues else range(len(history)))
+    most = _most_changes(clues) if history.clues else _LONGEST_UNREAD / 2
+    for edge, outward in ((known[0], range(known[0])[::-1]), (known[-1], range(known[-1] + 1, len(history)))):
+        misses = [step for step, position in enumerate(outward) if position in seen]
+        parts = [outward[low + 1 : high] for low, high in pairwise([-1, *misses, len(outward)])]
+        for part in parts[: 1 if len(misses) > _MOST_MISSES else 2] if seen[edge] is Mark.GOOD else ():
+            # A build or a large download is too dear for so slight a chance.
+            new = [
+                n for n in part if n + (n < edge) in changes and n not in walled and n not in history.costs
+            ]
+            if len(new) > most:
+                yield new[len(new) // 2]
+                break
 
 
 def _beside_the_report(history: History, seen: Seen) -> Iterator[tuple[int, Mark]]:
