@@ -159,8 +159,8 @@ class Bisector:
 
 def _sample_outward(seen: Seen, origin: int, low: int, high: int) -> Iterator[int]:
     """Looks for a usable release among skips, ever more thinly with the distance."""
-    # Before saying that no release is good, it looks twice as hard.
-    thinning = 4 if Mark.GOOD in seen.values() else 2
+    # Before saying that no release is good, it looks harder.
+    thinning = 4 if Mark.GOOD in seen.values() else 1.5
     for left, right in stretches(seen, low, high):
         near, far = sorted((abs(left - origin), abs(right - origin)))
         if far > (2 if near < 4 else thinning) * near:

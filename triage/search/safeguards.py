@@ -8,7 +8,7 @@ from triage.search.clues import WeighedClues
 from triage.search.history import History, Mark, Seen, decisive, stretches, transitions
 
 # Two runs that agree settle this many changes of the watched code between them, or this share of all its changes.
-_MOST_CHANGES, _SHARE_OF_CHANGES = 5, 0.1
+_MOST_CHANGES, _SHARE_OF_CHANGES = 3, 0.1
 # Where no source could be read, they settle this many releases, or a quarter of the history.
 _LONGEST_UNREAD = 24
 _UNDATED_SERIES = 4
