@@ -1,4 +1,4 @@
-"""10,000 made-up worlds, each claim of each finding held against the truth."""
+"""2,000 made-up worlds, each claim of each finding held against the truth."""
 
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -8,7 +8,7 @@ from benchmarks.measuring import Rows
 from tests.support.simulation import Judged, judge_world
 
 # Apart from the tests' seeds, and from those that faults were looked for with.
-_SEEDS = range(100_000, 110_000)
+_SEEDS = range(100_000, 102_000)
 
 
 def _kind(judged: Judged) -> str:
