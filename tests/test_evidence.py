@@ -21,7 +21,7 @@ def test_probes_go_to_the_releases_where_the_failing_line_changes(triage, index)
     triage.scenario("lib==1.30")
     finding = triage.json("bisect", "bug", "--no-latest")
     assert ranges(finding) == [("1.16", "1.17", "1.46", "1.47")]
-    assert finding["probes"] <= 7
+    assert finding["probes"] <= 10
     broke, fixed = (each["change"] for each in finding["axes"][0]["ranges"][0]["boundaries"])
     assert (broke["file"], broke["place"]) == ("lib/__init__.py", "work")
     assert "+    return options()['mask']" in broke["diff"]
@@ -57,7 +57,7 @@ def test_a_silently_wrong_result_points_at_the_functions_that_ran(triage, index)
     triage.scenario("lib==1.20", code="import lib\nassert lib.double(2) == 4")
     finding = triage.json("bisect", "bug", "--no-latest")
     assert ranges(finding) == [("1.10", "1.11", "1.37", "1.38")]
-    assert finding["probes"] <= 7
+    assert finding["probes"] <= 10
 
 
 def test_comments_and_formatting_leave_a_fingerprint_alone():
@@ -112,7 +112,7 @@ def test_large_sources_are_read_as_small_ones_are(triage, index):
     triage.scenario("lib==1.20")
     finding = triage.json("bisect", "bug", "--no-latest")
     assert ranges(finding) == [("1.8", "1.9", "1.30", "1.31")]
-    assert finding["probes"] <= 7
+    assert finding["probes"] <= 10
 
 
 def test_a_module_that_came_and_went_twice_is_followed_by_its_file(triage, index):

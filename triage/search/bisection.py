@@ -54,6 +54,10 @@ class Bisection:
             )
         else:
             positions = bisector.next_cells(running, self.idle() + len(needless))
+        seems_too_old = any(result.cause is Cause.DOES_NOT_APPLY for result in best.values())
+        if seems_too_old and not (positions or running or 0 in seen):
+            # If the oldest release passes, none is older than the feature: the name went and came back.
+            positions = [0]
         if not (positions or running) and self.exact_edges:
             positions = _working_edges(best)
         loosened = self._loosened_sides(results.known)

@@ -81,11 +81,15 @@ class WeighedClues:
                 if value not in tried and len(spell := list(releases)) <= _SHORT_LIFE:
                     yield spell[0]
 
+    def unlike(self, positions: range, assumed: Mark) -> Iterator[int]:
+        """Those whose telling code is that of a release which showed the other mark."""
+        for clue, marks in self._leading:
+            yield from (n for n in positions if marks.get(clue.values[n] or "", assumed) is not assumed)
+
     def suspects(self, low: int, high: int, assumed: Mark) -> Iterator[int]:
         """Releases in an unprobed stretch whose code suggests that they are not as assumed."""
         inside = range(low + 1, high)
-        for clue, marks in self._leading:
-            yield from (n for n in inside if marks.get(clue.values[n] or "", assumed) is not assumed)
+        yield from self.unlike(inside, assumed)
         if self._seen[low] is self._seen[high] is assumed:
             # A sharp clue counts here even when refuted, since its code may only have moved in some other release.
             sharp = [clue for clue in self._history.clues if clue.weight >= _SHARP]

@@ -78,8 +78,9 @@ def _beyond_the_outermost_pass(
             new = [
                 n for n in part if n + (n < edge) in changes and n not in walled and n not in history.costs
             ]
-            if len(new) > most:
-                yield new[len(new) // 2]
+            likely = [n for n in clues.unlike(part, Mark.GOOD) if n not in walled] if part is parts[0] else []
+            if likely or len(new) > most:
+                yield likely[0] if likely else new[len(new) // 2]
                 break
 
 
