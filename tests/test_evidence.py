@@ -57,7 +57,7 @@ def test_a_silently_wrong_result_points_at_the_functions_that_ran(triage, index)
     triage.scenario("lib==1.20", code="import lib\nassert lib.double(2) == 4")
     finding = triage.json("bisect", "bug", "--no-latest")
     assert ranges(finding) == [("1.10", "1.11", "1.37", "1.38")]
-    assert finding["probes"] <= 10
+    assert finding["probes"] <= 7
 
 
 def test_comments_and_formatting_leave_a_fingerprint_alone():
