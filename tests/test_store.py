@@ -17,7 +17,7 @@ from triage.store.tables import metadata
 from triage.store.transfer import import_results
 
 FORMATS = Path(__file__).with_name("formats")
-RUNS_AND_FINDINGS = {"0001": (5, 1), "0002": (27, 3)}
+RUNS_AND_FINDINGS = {"0001": (5, 1, 0), "0002": (27, 3, 0)}
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_a_damaged_export_is_refused_whole_with_its_line(tmp_path, database, dam
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_export_that_a_windows_shell_saved_is_read(tmp_path, database, encoding):
     (tmp_path / "saved").write_text((FORMATS / "0001.jsonl").read_text(), encoding, newline="\r\n")
-    assert import_results(database, [tmp_path / "saved"]) == (5, 1)
+    assert import_results(database, [tmp_path / "saved"]) == (5, 1, 0)
 
 
 def test_three_shards_merged_in_any_order_give_the_findings_of_one_run(triage, index):

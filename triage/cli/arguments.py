@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import InvalidName, canonicalize_name
 
@@ -17,6 +18,22 @@ def parse_packages(names: Iterable[str], option: str = "--package") -> list[str]
         return [canonicalize_name(name, validate=True) for name in names]
     except InvalidName as error:
         raise BadInput(f"{option}: {error}. Give a package's name alone.") from error
+
+
+def parse_pair(texts: Sequence[str]) -> list[Requirement]:
+    """None, or two packages, each with any range."""
+    pair = []
+    for text in texts:
+        complaint = f"--package {text}: expected a name with any range, such as 'peft>=0.5'."
+        try:
+            pair.append(requirement := Requirement(text))
+        except InvalidRequirement as error:
+            raise BadInput(complaint) from error
+        if requirement.url or requirement.marker or requirement.extras:
+            raise BadInput(complaint)
+    if pair and not len(pair) == len({canonicalize_name(each.name) for each in pair}) == 2:
+        raise BadInput("A grid is of two different packages, as in: --package 'A>=1' --package B")
+    return pair
 
 
 def parse_window(text: str | None) -> SpecifierSet | None:

@@ -81,20 +81,21 @@ def watch(
     from triage.cli.output import report
     from triage.engine.matrix import answer_all
     from triage.engine.question import Question
-    from triage.model.catalogue import find_scenarios
+    from triage.engine.watching import extend, to_watch
     from triage.model.finding import plain
     from triage.render.terminal import text
     from triage.render.wording import count
 
     with workbench(choices, refresh=True) as bench:
-        chosen = find_scenarios(scenarios or (), bench.settings.scenarios)
+        bugs, tables = to_watch(bench, scenarios or ())
         answers = answer_all(
-            bench, chosen, Question(prereleases=pre, latest=latest, advise=True, as_before=True)
+            bench, bugs, Question(prereleases=pre, latest=latest, advise=True, as_before=True)
         )
+        answers += [extend(bench, table) for table in tables]
         _write_site(bench, wanted=site)
     findings = [each.finding for each in answers if each.finding]
     changes = [change for each in answers for change in each.changes]
-    probes = sum(finding.probes for finding in findings)
+    probes = sum(each.finding.probes if each.finding else each.probes for each in answers)
     shown = [
         text(f"{change.scenario}: {change.text}", "bold red" if change.is_worse else "") for change in changes
     ]
@@ -115,7 +116,8 @@ def _write_site(bench: "Workbench", *, wanted: bool) -> None:
     settings = bench.settings
     try:
         if wanted:
-            build_site(bench.findings, bench.observations, settings.site, settings.site_url)
+            tables = bench.pair_tables.published(settings.scenarios)
+            build_site(bench.findings, bench.observations, settings.site, settings.site_url, tables)
             bench.progress.note(
                 f"Wrote {settings.site / 'index.html'}, and the table as compatibility.md beside it."
             )

@@ -43,15 +43,20 @@ def site(
     from triage.render.wording import count
     from triage.store.findings import Findings
     from triage.store.observations import Observations
+    from triage.store.pair_tables import PairTables
 
     if base_url and not is_web_address(base_url):
         raise BadInput(f"--base-url {base_url}: expected an http or https address.")
     settings = load_settings(Path.cwd())
     out = out or settings.site
     with _database() as database:
-        bugs = build_site(Findings(database), Observations(database), out, base_url or settings.site_url)
-    shown = [text(f"Wrote {out / 'index.html'} with {count(bugs, 'bug')}.")]
-    report({"schema": 1, "out": str(out), "bugs": bugs}, shown, as_json=as_json)
+        tables = PairTables(database).published(settings.scenarios)
+        bugs = build_site(
+            Findings(database), Observations(database), out, base_url or settings.site_url, tables
+        )
+    also = f" and {count(len(tables), 'table')}" if tables else ""
+    shown = [text(f"Wrote {out / 'index.html'} with {count(bugs, 'bug')}{also}.")]
+    report({"schema": 1, "out": str(out), "bugs": bugs, "tables": len(tables)}, shown, as_json=as_json)
 
 
 @commands.command()
@@ -149,7 +154,7 @@ def export(
     out: Annotated[Path | None, Option(metavar="FILE", help="The same as FILE.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write every observation and finding as JSON lines."""
+    """Write every observation, finding and table as JSON lines."""
     import sys
 
     from triage.cli.output import report

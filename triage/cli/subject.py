@@ -135,7 +135,8 @@ class Asked:
                 raise BadInput(
                     f"To keep a report as a scenario: triage new {shlex.quote(str(self.words and self.words[0]))}"
                 )
-            command = next((word for word in sys.argv[1:] if word in ("run", "lock", "blame")), "bisect")
+            others = "run", "lock", "blame", "bounds", "grid"
+            command = next((word for word in sys.argv[1:] if word in others), "bisect")
             return drafted_subject(bench, self.draft(bench, command), must_reproduce=command == "blame")
         if self.date or self.no_sandbox:
             raise BadInput(

@@ -16,8 +16,14 @@ _Answer = TypeVar("_Answer")
 _SPARE_THREADS = 3
 
 
-def drive(strategy: Strategy[Cell, _Answer], probe: Callable[[Cell], Result], jobs: int) -> _Answer:
-    known: dict[Cell, Result] = {}
+def drive(
+    strategy: Strategy[Cell, _Answer],
+    probe: Callable[[Cell], Result],
+    jobs: int,
+    known: dict[Cell, Result] | None = None,
+) -> _Answer:
+    """`known` are results to start from, and gains the new ones."""
+    known = {} if known is None else known
     running: dict[Any, Future[Result]] = {}
     cancellations: dict[Any, Cancellation] = {}
     with _threads(jobs + _SPARE_THREADS) as pool:

@@ -20,6 +20,8 @@ class Answered:
     finding: Finding | None = None
     changes: Sequence[Change] = ()
     error: TriageError | None = None
+    probes: int = 0
+    """Of a table, which has no finding to count them."""
 
 
 def answer_all(bench: Workbench, scenarios: Sequence[Scenario], question: Question) -> list[Answered]:

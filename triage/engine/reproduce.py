@@ -164,12 +164,17 @@ def _check_files(subject: Subject, observation: Observation) -> None:
             )
 
 
+def fit_time_limit(prober: Prober, seen: Observation) -> None:
+    subject = prober.subject
+    if subject.is_command and subject.kind != "hang" and "timeout" not in subject.options.model_fields_set:
+        prober.time_limit = max(_LEAST_TIME_LIMIT, round(_TIME_FACTOR * seen.seconds))
+
+
 def _narrowed(prober: Prober, whole: Result) -> Result:
     subject, seen = prober.subject, whole.observation
     if not (isinstance(subject.program, Command) and seen and whole.lock):
         return whole
-    if subject.kind != "hang" and "timeout" not in subject.options.model_fields_set:
-        prober.time_limit = max(_LEAST_TIME_LIMIT, round(_TIME_FACTOR * seen.seconds))
+    fit_time_limit(prober, seen)
     tests = sorted(
         test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests
     )

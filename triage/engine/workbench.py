@@ -38,6 +38,7 @@ from triage.releases.user_sources import user_sources
 from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
+from triage.store.pair_tables import PairTables
 from triage.subjects.snapshot import Snapshots
 
 _NO_SOURCES = Sources()
@@ -68,6 +69,7 @@ class Workbench:
         with ExitStack() as stack:
             database = stack.enter_context(closing(Database(settings.db)))
             self.observations, self.findings = Observations(database), Findings(database)
+            self.pair_tables = PairTables(database)
             self.supervisor = stack.enter_context(closing(Supervisor()))
             self._client = stack.enter_context(closing(IndexClient(_http_timeout(), self.supervisor.pause)))
             self.evidence = Evidence(self._client, settings.cache / "source", self.supervisor.pause)

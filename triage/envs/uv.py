@@ -16,6 +16,7 @@ from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault, without_credentials
 from triage.model.sources import Sources
 from triage.process.supervisor import Supervisor, scratch_folder
+from triage.releases.index import is_on_this_machine
 
 # How to reach an index. uv's other variables can change a resolution, so they are withheld.
 _CONNECTION = re.compile(
@@ -33,6 +34,8 @@ url = {}
 default = {}
 cache-control.files = "max-age=365000000, immutable"
 """
+# They also give their pages no lifetime. A grid resolves thousands of times, and each would ask for them all again.
+_BRIEFLY_FRESH = 'cache-control.api = "max-age=30"\n'
 _TIME_LIMIT = 3600
 _PAUSES = (1.0, 4.0)
 
@@ -171,6 +174,7 @@ class Uv:
         indexes += [(self.sources.index_url, "true")] if self.sources.index_url else []
         return "".join(
             _INDEX.format(json.dumps(url, ensure_ascii=False), default)
+            + _BRIEFLY_FRESH * (url.startswith("http") and not is_on_this_machine(url))
             + "ignore-error-codes = [401, 403]\n" * (url in self.sources.refusing)
             for url, default in indexes
         )

@@ -1,4 +1,4 @@
-"""What is new in a finding since the last one."""
+"""What is new in a finding or a table since the last one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Literal
 
 from triage.model.finding import Axis, Finding
 from triage.model.observation import Outcome
+from triage.model.pair_table import PairTable
 
 
 @dataclass(frozen=True)
@@ -72,3 +73,28 @@ def _on_axis(scenario: str, before: Axis, after: Axis) -> Iterator[Change]:
     for version in after.yanked:
         if version in before.releases and version not in before.yanked:
             yield change("yanked", "{} was yanked", version)
+
+
+def table_changes(before: PairTable, after: PairTable) -> Iterator[Change]:
+    """One for each new release. It is worse if it fails beside one that its forerunner worked with."""
+    if (before.setting, before.packages) != (after.setting, after.packages):
+        yield Change(after.name, "new", f"the table of {' and '.join(after.packages)} was made anew")
+        return
+    marks = dict(after.cells())
+    for side, (old, new) in enumerate(((before.rows, after.rows), (before.columns, after.columns))):
+        package, other = after.packages[side], after.packages[1 - side]
+        partners = after.rows if side else after.columns
+        worked = {
+            versions[1 - side]
+            for versions, mark in before.cells()
+            if mark.works and versions[side] == old[-1]
+        }
+        for version in (each for each in new if each not in old):
+            beside = {each: marks[(each, version) if side else (version, each)] for each in partners}
+            working = [each for each, mark in beside.items() if mark.works]
+            lost = [
+                each for each, mark in beside.items() if mark.fails and each in worked and version == new[-1]
+            ]
+            words = f"{package} {version} works with {len(working)} of {len(partners)} releases of {other}"
+            words += f", and no longer with {', '.join(lost)}" * bool(lost)
+            yield Change(after.name, "broke" if lost else "new", words, package, version)

@@ -13,8 +13,14 @@ def scenario_paths(folder: Path) -> list[Path]:
     return sorted(path for path in (folder if folder.is_dir() else bundled("scenarios")).glob("[!_.]*.py"))
 
 
+def table_paths(folder: Path) -> list[Path]:
+    """The scenarios in `tables/` show no bug. They do ordinary work with a pair of packages."""
+    return sorted((folder if folder.is_dir() else bundled("scenarios")).glob("tables/[!_.]*.py"))
+
+
 def known_scenarios(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in (*scenario_paths(bundled("scenarios")), *scenario_paths(folder))}
+    places = bundled("scenarios"), folder
+    return {path.stem: path for place in places for path in (*table_paths(place), *scenario_paths(place))}
 
 
 def find_scenario(name: str, folder: Path) -> Scenario:

@@ -1,5 +1,6 @@
 """One version of a package, as the index lists it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -77,3 +78,8 @@ class Release:
         if any(file.accepts(python) for file in self.files):
             return None
         return self.files[0].requires_python if self.files else None
+
+
+def last_patches(releases: Iterable[Release]) -> list[Release]:
+    """Of releases in version order, the last of each minor series."""
+    return list({release.series: release for release in releases}.values())

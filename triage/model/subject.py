@@ -91,6 +91,13 @@ class Declared(NamedTuple):
     """The installed package that declares it, unless the user does."""
 
 
+class Dependency(NamedTuple):
+    """What the user's project asks for by name."""
+
+    requirement: Requirement
+    extra: str = ""
+
+
 @dataclass(frozen=True)
 class Needs:
     """The environment in which the subject fails: requirements to resolve, or the exact packages."""
@@ -107,6 +114,7 @@ class Needs:
     supplied: tuple[str, ...] = ()
     """Packages that come from the user's own files, and so never from an index."""
     declared: tuple[Declared, ...] = ()
+    direct: tuple[Dependency, ...] = ()
 
     def where(self, package: str) -> str:
         return self.places.get(package, self.origin)

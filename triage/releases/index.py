@@ -247,7 +247,7 @@ class Index:
                 files = parse_page(response.content, str(response.url.copy_with(userinfo=b"")), package)
             known = {"body": body, "etag": response.headers.get("etag"), "files": files}
         lifetime = re.search(r"max-age=(\d+)", response.headers.get("cache-control", ""))
-        seconds = int(lifetime[1]) if lifetime else 0 if _is_on_this_machine(url) else _DEFAULT_LIFETIME
+        seconds = int(lifetime[1]) if lifetime else 0 if is_on_this_machine(url) else _DEFAULT_LIFETIME
         write_cached(entry, known | {"fresh_until": time.time() + seconds})
         return files
 
@@ -264,7 +264,7 @@ def _check_is_a_listing(url: str, package: str, body: bytes) -> None:
         )
 
 
-def _is_on_this_machine(url: str) -> bool:
+def is_on_this_machine(url: str) -> bool:
     return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", urlsplit(url).hostname or ""))
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import delete, func, select
 from triage.model.errors import BadInput, suggestion
 from triage.model.stored import Stored
 from triage.store.database import Database
-from triage.store.tables import findings, locks, observations
+from triage.store.tables import findings, locks, observations, pair_tables
 
 
 def list_stored(database: Database) -> list[Stored]:
@@ -20,11 +20,14 @@ def list_stored(database: Database) -> list[Stored]:
         answered = {
             id: Stored(id, saved, title, headline, runs.get(id, 0)) for id, saved, title, headline in rows
         }
+        for id, packages in connection.execute(select(pair_tables.c.scenario, pair_tables.c.packages)):
+            headline = f"a table of {packages.replace(' ', ' and ')}"
+            answered.setdefault(id, Stored(id, headline=headline, observations=runs.get(id, 0)))
     return [answered.get(id) or Stored(id, observations=runs[id]) for id in sorted({*answered, *runs})]
 
 
 def forget(database: Database, names: Collection[str]) -> list[Stored]:
-    """Removes their findings and observations, or nothing if one of the names is unknown."""
+    """Removes their findings, tables and observations, or nothing if one of the names is unknown."""
     stored = {each.id: each for each in list_stored(database)}
     ids = set()
     for name in names:
@@ -38,6 +41,7 @@ def forget(database: Database, names: Collection[str]) -> list[Stored]:
         connection.exec_driver_sql("PRAGMA secure_delete = ON")
         for id in ids:
             connection.execute(delete(findings).where(findings.c.scenario == id))
+            connection.execute(delete(pair_tables).where(pair_tables.c.scenario == id))
             connection.execute(delete(observations).where(observations.c.scenario == id))
         connection.execute(delete(locks).where(locks.c.digest.not_in(select(observations.c.lock))))
     return [stored[id] for id in sorted(ids)]

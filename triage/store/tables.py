@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration. Knowing it saves importing Alembic when there is nothing to do."""
 
 metadata = MetaData()
@@ -66,6 +66,15 @@ findings = Table(
     Column("headline", Text, nullable=False),
     Column("document", Text, nullable=False),
     Column("saved", Boolean, nullable=False, server_default="1"),
+)
+
+# A scenario's table for two packages, whose names are joined by a space in alphabetical order.
+pair_tables = Table(
+    "pair_tables",
+    metadata,
+    Column("scenario", Text, primary_key=True),
+    Column("packages", Text, primary_key=True),
+    Column("document", Text, nullable=False),
 )
 
 # The bot's queue. An id is a delivery's or a command's, so that neither is acted on twice.

@@ -17,21 +17,25 @@ from triage.model.errors import BadInput
 from triage.model.finding import Finding, adapter, plain
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Observation, ProbeKey, Raised
+from triage.model.pair_table import PairTable
 from triage.model.text import open_bytes
 from triage.store.database import Database
 from triage.store.findings import Findings, insert_finding
 from triage.store.observations import Observations, insert_observations, load_readings, plain_readings
+from triage.store.pair_tables import PairTables, merge_table
 
-_FORMAT = 2
+_FORMAT = 3
 _BATCH = 500
 
 
 class Counts(NamedTuple):
     observations: int
     findings: int
+    tables: int = 0
 
     def __str__(self) -> str:
-        return f"{self.observations:,} observations and {self.findings:,} findings"
+        tables = f", with {self.tables:,} tables" * bool(self.tables)
+        return f"{self.observations:,} observations and {self.findings:,} findings{tables}"
 
 
 def _canonical(record: object) -> bytes:
@@ -53,6 +57,7 @@ def export_results(database: Database, stream: IO[bytes]) -> Counts:
     counts = Counts(
         write("observation", map(_record, Observations(database))),
         write("finding", map(plain, Findings(database))),
+        write("table", map(plain, PairTables(database))),
     )
     stream.write(_canonical({"end": checksum.hexdigest()}))
     return counts
@@ -60,7 +65,7 @@ def export_results(database: Database, stream: IO[bytes]) -> Counts:
 
 def import_results(database: Database, files: Sequence[Path]) -> Counts:
     """In one transaction: if any file is damaged, nothing is added."""
-    observations = findings = 0
+    observations = findings = tables = 0
     with database.writing() as connection:
         for path in files:
             records = _read(path)
@@ -71,7 +76,8 @@ def import_results(database: Database, files: Sequence[Path]) -> Counts:
                 findings += sum(
                     insert_finding(connection, each) for each in batch if isinstance(each, Finding)
                 )
-    return Counts(observations, findings)
+                tables += sum(merge_table(connection, each) for each in batch if isinstance(each, PairTable))
+    return Counts(observations, findings, tables)
 
 
 def _record(observation: Observation) -> dict[str, Any]:
@@ -109,7 +115,7 @@ def _observation(record: dict[str, Any]) -> Observation:
     )
 
 
-def _read(path: Path) -> Iterator[Observation | Finding]:
+def _read(path: Path) -> Iterator[Observation | Finding | PairTable]:
     checksum, stage, number = hashlib.sha256(), "heading", 0
 
     def damaged(cause: str) -> BadInput:
@@ -142,7 +148,7 @@ def _read(path: Path) -> Iterator[Observation | Finding]:
                     yield (
                         _observation(value)
                         if kind == "observation"
-                        else adapter(Finding).validate_python(value)
+                        else adapter(PairTable if kind == "table" else Finding).validate_python(value)
                     )
             except ValidationError as error:
                 raise damaged(

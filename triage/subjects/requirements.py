@@ -11,7 +11,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from triage.model.pins import name_of
-from triage.model.subject import Declared
+from triage.model.subject import Declared, Dependency
 from triage.releases.index import local_path
 from triage.subjects.project import FOR_TESTS, Project
 
@@ -91,6 +91,10 @@ def declared_by(project: Project, requirements: Iterable[Requirement]) -> list[D
         for each in everything
         if each.specifier
     ]
+
+
+def as_dependency(requirement: Requirement) -> Dependency:
+    return Dependency(_without_extra(requirement), _extra_of(requirement))
 
 
 def at_address(requirement: Requirement, address: str) -> Requirement:

@@ -25,11 +25,11 @@ from triage.model.header import UvTable
 from triage.model.lock import Interpreter, Lock
 from triage.model.pins import holds_here, name_of
 from triage.model.progress import Notes
-from triage.model.subject import Command, Declared, LocalProject, Needs
+from triage.model.subject import Command, Declared, Dependency, LocalProject, Needs
 from triage.releases.index import Index, local_path
 from triage.subjects.environment import FoundEnvironment
 from triage.subjects.project import Project
-from triage.subjects.requirements import Gathered, Metadata, at_address, declared_by
+from triage.subjects.requirements import Gathered, Metadata, as_dependency, at_address, declared_by
 from triage.subjects.snapshot import Snapshot
 
 
@@ -74,6 +74,8 @@ class Settler:
         projects = tuple(self._local(name, project) for name, project in sorted(gathered.projects.items()))
         needs = Needs(
             found.origin,
+            requires_python=SpecifierSet(self.project.requires_python if self.project else ""),
+            direct=tuple(self._direct(gathered, additions)),
             installed=self.index.with_local_builds(Lock(interpreter, packages)),
             sources=self.index.sources,
             supplied=tuple(sorted([*gathered.projects, *borrowed])),
@@ -260,6 +262,20 @@ class Settler:
         except Unavailable as failure:
             raise BadInput(f"{failure} Mend that, or name a working environment with --env.") from failure
         return Metadata(canonicalize_name(built.name), _requirements_of(built))
+
+    def _direct(self, gathered: Gathered, additions: Additions) -> list[Dependency]:
+        project, listed = self.project, list[Requirement]()
+        if project and (project.is_static or not self.found.interpreter):
+            listed = gathered.read(project).requirements
+        elif project:
+            installed = (
+                info for name, info in self.found.metadata.items() if gathered.projects.get(name) == project
+            )
+            listed = [each for info in installed for each in _requirements_of(PathDistribution(info))]
+        if project and not listed and (path := project.folder / "requirements.txt").is_file():
+            listed = list(map(Requirement, read_environment(path, strict=False).requirements))
+        own = project and project.name
+        return [as_dependency(each) for each in (*additions.requirements, *listed) if name_of(each) != own]
 
     def _declared(self, gathered: Gathered, python: Interpreter, additions: Additions) -> list[Declared]:
         declared = [Declared("the notebook", each) for each in additions.requirements]

@@ -29,7 +29,7 @@ def judge(symptom: FailingTests, observation: Observation) -> Judgement:
     chains = [
         (test, chain)
         for test, chain in failures(observation)
-        if any(_is_within(test, each) or _is_within(each, test) for each in symptom.tests)
+        if any(is_within(test, each) or is_within(each, test) for each in symptom.tests)
     ]
     for _, chain in chains:
         if shown := error.find(symptom.how, chain):
@@ -37,7 +37,7 @@ def judge(symptom: FailingTests, observation: Observation) -> Judgement:
     failed = {test for test, _ in chains}
     # For a file that could not be imported, it is enough that it now is and that some of it passes.
     if all(
-        each not in failed and (each in passed or any(_is_within(t, each) for t in passed))
+        each not in failed and (each in passed or any(is_within(t, each) for t in passed))
         for each in symptom.tests
     ):
         return Judgement(Outcome.PASS)
@@ -59,7 +59,7 @@ def failures(observation: Observation) -> Iterator[tuple[str, list[Raised]]]:
     return ((test, chain) for chain in chains if (test := chain[0].test) is not None)
 
 
-def _is_within(test: str, whole: str) -> bool:
+def is_within(test: str, whole: str) -> bool:
     """pytest names a test by its path, and unittest by its dotted name, of which a failed import gives a part."""
     if "::" in test or "/" in test:
         return whole in ("", test) or test.startswith((f"{whole}::", f"{whole}/"))

@@ -3,6 +3,7 @@
 import re
 
 from triage.model.files import digest
+from triage.model.pair_table import PairTable
 
 FINDINGS = "data/findings.json"
 
@@ -27,6 +28,14 @@ def package_page(package: str) -> str:
 
 def pair_page(first: str, second: str) -> str:
     return "pairs/{}--{}.html".format(*sorted(map(slug, (first, second))))
+
+
+def table_key(table: PairTable) -> str:
+    return "--".join(map(slug, (table.name, *table.packages)))
+
+
+def table_data(table: PairTable, suffix: str) -> str:
+    return f"tables/{table_key(table)}.{suffix}"
 
 
 def is_web_address(text: str | None) -> bool:

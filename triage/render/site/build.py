@@ -10,6 +10,8 @@ import jinja2
 
 from triage.model.files import bundled, digest
 from triage.model.finding import Finding, Verdict, adapter
+from triage.model.pair_table import PairTable
+from triage.render import pair_table as pairs
 from triage.render import wording
 from triage.render.markdown import render_markdown
 from triage.render.privacy import scrub
@@ -17,8 +19,10 @@ from triage.render.site import addresses, machines, plot
 from triage.render.site.bug import BugPage
 from triage.render.site.folder import replacing
 from triage.render.site.packages import Catalogue
+from triage.render.site.pair_tables import table_script
 from triage.store.findings import Findings
 from triage.store.observations import Observations
+from triage.store.pair_tables import as_text
 
 # With rows of about 700 bytes, the home page stays well under 300 kB.
 _ROWS_AT_HOME = 200
@@ -62,13 +66,20 @@ class _Writer:
             self.pages.append(path)
 
 
-def build_site(findings: Findings, observations: Observations, out: Path, base_url: str | None = None) -> int:
+def build_site(
+    findings: Findings,
+    observations: Observations,
+    out: Path,
+    base_url: str | None = None,
+    tables: Iterable[PairTable] = (),
+) -> int:
     """Returns the number of bugs in it."""
     with replacing(out) as folder:
         shutil.copytree(bundled("templates") / "site" / "assets", folder / "assets")
         writer = _Writer(folder, base_url)
         writer.write("data/findings.schema.json", machines.json_schema())
         catalogue = _write_bugs(writer, folder, findings.current(), observations)
+        _write_tables(writer, folder, tables, catalogue)
         _write_lists(writer, catalogue)
         changes = findings.announcements()[:_FEED_ENTRIES]
         writer.render(
@@ -116,10 +127,23 @@ def _write_bugs(
     return catalogue
 
 
+def _write_tables(writer: _Writer, folder: Path, tables: Iterable[PairTable], catalogue: Catalogue) -> None:
+    for private in tables:
+        document = scrub(as_text(private))
+        view = pairs.TableView(table := adapter(PairTable).validate_json(document))
+        writer.write(addresses.table_data(table, "json"), document)
+        writer.write(addresses.table_data(table, "js"), table_script(view, addresses.table_key(table)))
+        with (folder / "compatibility.md").open("a", encoding="utf-8") as markdown:
+            markdown.write("\n" + render_markdown("pair_table.md", view=view, pairs=pairs, notes=()))
+        catalogue.add_table(view)
+
+
 def _write_lists(writer: _Writer, catalogue: Catalogue) -> None:
-    entries, packages = catalogue.entries, sorted(catalogue.packages)
+    entries = catalogue.entries
+    packages = sorted(name for name, package in catalogue.packages.items() if package.bugs)
     verdicts = [verdict for verdict in Verdict if any(entry.verdict is verdict for entry in entries)]
-    lists = {"total": len(entries), "packages": packages, "verdicts": verdicts}
+    tables = [view.table for _, pair in sorted(catalogue.pairs.items()) for view in pair.tables]
+    lists = {"total": len(entries), "tables": tables, "packages": packages, "verdicts": verdicts}
     writer.render("home.html", "index.html", entries=entries[:_ROWS_AT_HOME], **lists)
     writer.render("about.html", "about.html")
     if len(entries) > _ROWS_AT_HOME:
@@ -129,6 +153,7 @@ def _write_lists(writer: _Writer, catalogue: Catalogue) -> None:
         "packages.html",
         packages=sorted(catalogue.packages.items()),
         pairs=sorted(catalogue.pairs),
+        with_tables={names for names, pair in catalogue.pairs.items() if pair.tables},
     )
     for name, package in catalogue.packages.items():
         partners = sorted(
@@ -138,4 +163,4 @@ def _write_lists(writer: _Writer, catalogue: Catalogue) -> None:
             "package.html", addresses.package_page(name), name=name, package=package, partners=partners
         )
     for names, pair in catalogue.pairs.items():
-        writer.render("pair.html", addresses.pair_page(*names), names=names, pair=pair)
+        writer.render("pair.html", addresses.pair_page(*names), names=names, pair=pair, pairs=pairs)

@@ -11,6 +11,7 @@ from triage.findings.affected import crossing
 from triage.model.finding import Axis, Cell, Finding, Range, Verdict
 from triage.model.observation import Outcome
 from triage.render import wording
+from triage.render.pair_table import TableView
 
 _WIDEST_GRID = 16
 _INFERRED_BUG = Cell(Outcome.BUG, inferred=True)
@@ -88,6 +89,7 @@ class Package:
 class Pair:
     names: tuple[str, str]
     bugs: list[Entry] = field(default_factory=list)
+    tables: list[TableView] = field(default_factory=list)
     _findings: list[Finding] = field(default_factory=list)
 
     def add(self, entry: Entry, finding: Finding) -> None:
@@ -156,6 +158,12 @@ class Catalogue:
                 package.releases[version].add(shown, axis.cells.get(version), is_conditional=is_conditional)
         for pair in combinations(sorted(names), 2):
             self.pairs.setdefault(pair, Pair(pair)).add(entry, finding)
+
+    def add_table(self, view: TableView) -> None:
+        first, second = sorted(view.table.packages)
+        for name in (first, second):
+            self.packages.setdefault(name, Package())
+        self.pairs.setdefault((first, second), Pair((first, second))).tables.append(view)
 
 
 def _in_words(span: Range) -> str:

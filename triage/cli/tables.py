@@ -1,0 +1,120 @@
+"""The commands that ask where a subject works."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option, Typer
+
+from triage.cli.options import Json, Markdown, Sandbox, probing, taking, workbench
+from triage.cli.subject import Asked
+from triage.model.errors import BadInput
+
+if TYPE_CHECKING:
+    from triage.engine.workbench import Choices, Workbench
+    from triage.model.subject import Subject
+
+commands = Typer()
+
+
+def _subject(bench: "Workbench", asked: Asked) -> "Subject":
+    from triage.engine.save import save
+
+    subject = asked.subject(bench)
+    if asked.other_environment(subject):
+        raise BadInput(f"{subject.name} has its environment in its header. Leave out --env and --python.")
+    if path := asked.place_to_save(bench):
+        from dataclasses import replace
+
+        saved = save(bench, subject, None, path)
+        bench.progress.note(f"Saved as {path}.")
+        return replace(saved, needs=replace(saved.needs, direct=subject.needs.direct))
+    return subject
+
+
+@commands.command()
+@probing
+@taking(Asked)
+def bounds(
+    asked: Asked,
+    choices: "Choices",
+    package: Annotated[list[str] | None, Option(metavar="P", help="Only this dependency.")] = None,
+    full: Annotated[bool, Option("--full", help="Run every release.")] = False,
+    write: Annotated[bool, Option("--write", help="Put the bounds into pyproject.toml.")] = False,
+    sandbox: Sandbox = False,
+    markdown: Markdown = False,
+    as_json: Json = False,
+) -> None:
+    """Find the oldest and newest release of each dependency that works. Exits 1 if a declared bound is wrong.
+
+    For example: triage bounds -- pytest
+    """
+    from dataclasses import replace
+
+    from triage.cli.arguments import parse_packages
+    from triage.cli.output import report
+    from triage.engine.bounds import bounds as find_bounds
+    from triage.model.finding import plain
+    from triage.render import bounds as words
+    from triage.render.markdown import render_markdown
+    from triage.subjects.declaring import declare, file_to_write
+
+    packages = parse_packages(package or ())
+    with workbench(choices, sandbox=sandbox) as bench:
+        subject = _subject(bench, asked)
+        if write and not subject.needs.installed:
+            raise BadInput("--write edits a project's pyproject.toml, and not a scenario's header.")
+        file = file_to_write(subject.start) if write else None
+        found = find_bounds(bench, subject, packages, full=full)
+    if file and subject.needs.installed:
+        found = replace(
+            found, written=tuple(declare(file, found.bounds, subject.needs.installed.python.version))
+        )
+    if markdown and not as_json:
+        print(render_markdown("bounds.md", found=found, words=words), end="")
+    else:
+        report(plain(found), words.show_bounds(found), as_json=as_json)
+    raise Exit(1 if found.admits_a_failure else 0)
+
+
+@commands.command()
+@probing
+@taking(Asked)
+def grid(
+    asked: Asked,
+    choices: "Choices",
+    package: Annotated[
+        list[str] | None,
+        Option(metavar="P[SPEC]", help="Give two, such as 'peft>=0.5'. By default, the axes."),
+    ] = None,
+    minors: Annotated[bool, Option("--minors", help="Only the last patch of each minor release.")] = False,
+    full: Annotated[bool, Option("--full", help="Run every pair that can be installed.")] = False,
+    afresh: Annotated[bool, Option("--afresh", help="Start from no stored table.")] = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as data.")] = None,
+    sandbox: Sandbox = False,
+    markdown: Markdown = False,
+    as_json: Json = False,
+) -> None:
+    """Find which releases of one package work with which of another.
+
+    For example: triage grid train.py --package 'transformers>=4.40' --package peft
+    """
+    from triage.cli.arguments import parse_pair
+    from triage.cli.output import report
+    from triage.engine import grid as engine
+    from triage.model.files import write_atomically
+    from triage.render import pair_table as pairs
+    from triage.render.markdown import render_markdown
+    from triage.render.pair_terminal import show_pair_table
+    from triage.store.pair_tables import as_text
+
+    question = engine.GridQuestion(parse_pair(package or ()), minors, full, afresh)
+    with workbench(choices, sandbox=sandbox) as bench:
+        table, probes, notes = engine.grid(bench, _subject(bench, asked), question)
+    if out:
+        write_atomically(out, as_text(table).encode())
+    if markdown and not as_json:
+        print(render_markdown("pair_table.md", view=pairs.TableView(table), pairs=pairs, notes=notes), end="")
+    else:
+        report(
+            pairs.table_document(table, probes, notes), show_pair_table(table, probes, notes), as_json=as_json
+        )

@@ -1,0 +1,98 @@
+"""The lock in which two given releases are tried together."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
+from packaging.requirements import Requirement
+from packaging.version import Version
+
+from triage.envs.baseline import Baseline
+from triage.envs.locks import Locks
+from triage.model.cause import Cause, Unavailable
+from triage.model.lock import Interpreter, Lock, Way
+from triage.model.pins import Pins, name_of, with_pins
+from triage.model.release import Release, last_patches
+from triage.releases.index import DAY
+
+
+class PairLocks:
+    """The user's own environment changes as little as it can. A scenario's is resolved for the pair's own time."""
+
+    def __init__(self, locks: Locks, base: Baseline, packages: Sequence[str]) -> None:
+        self._locks, self._base, self._index = locks, base, locks.index
+        loose = [
+            each for each in base.active if not each.url and name_of(each) not in {*packages, *base.pins}
+        ]
+        self._heavy = {
+            name_of(each): releases
+            for each in loose
+            if (releases := self._admitted(each)) and releases[-1].is_heavy(base.python.version)
+        }
+
+    def newer(self, pins: Pins) -> Lock:
+        """With the other packages as of the newer release's day. Raises Unavailable."""
+        python = self._python(pins)
+        if self._locks.needs.installed:
+            moved = {} if python == self._base.python else {"python": python.version}
+            return self._locks.vary(self._base, {**pins, **moved}, Way.LOOSENED)
+        return self._resolve(pins, python, self._day_after(pins), None)
+
+    def older(self, pins: Pins) -> Lock | None:
+        """With those of the older release's day, as far as the newer allows them."""
+        uploads = self._index.uploads(pins)
+        if self._locks.needs.installed or len(uploads) < len(pins):
+            return None
+        older, newer = sorted(pins, key=uploads.__getitem__)
+        python, own = self._python(pins), {older: pins[older]}
+        without = [each for each in self._base.requirements if name_of(each) != newer]
+        with suppress(Unavailable):
+            then = self._locks.resolve(
+                with_pins(without, {**self._spared(self._day_after(own)), **own}),
+                python,
+                self._day_after(own),
+                {},
+            )
+            return self._resolve(pins, python, self._day_after(pins), then)
+        return None
+
+    def _resolve(self, pins: Pins, python: Interpreter, as_of: datetime | None, like: Lock | None) -> Lock:
+        base, spared = self._base, self._spared(like.as_of if like else as_of)
+        others = dict.fromkeys((base.pins.keys() | spared.keys()) - pins.keys())
+        prefer = like.packages if like else {}
+        try:
+            return self._locks.resolve(
+                with_pins(base.requirements, {**spared, **pins}), python, as_of, prefer
+            )
+        except Unavailable as failure:
+            if failure.cause is not Cause.CONFLICT or not any(name in failure.detail for name in others):
+                raise
+        # Other pins give way before the pair is called impossible.
+        freed = {name: None for name in others if name in base.pins}
+        return self._locks.resolve(with_pins(base.requirements, {**freed, **pins}), python, as_of, prefer)
+
+    def _python(self, pins: Pins) -> Interpreter:
+        releases = [
+            release for name, version in pins.items() if (release := self._index.release(name, version))
+        ]
+        python = self._locks.pythons.lowest_for(releases, self._base.python)
+        for release in releases:
+            if needed := release.python_needed(python.version):
+                raise Unavailable(Cause.NO_PYTHON, f"needs Python{needed}, which is not installed")
+        return python
+
+    def _day_after(self, pins: Pins) -> datetime | None:
+        own = self._index.day_after({**self._base.pins, **pins})
+        return own and max(own, self._locks.needs.uv.exclude_newer or own)
+
+    def _admitted(self, requirement: Requirement) -> list[Release]:
+        releases = self._index.releases(name_of(requirement))
+        return last_patches([r for r in releases if r.is_stable and r.version in requirement.specifier])
+
+    def _spared(self, as_of: datetime | None) -> dict[str, Version]:
+        """A package of torch's size is taken only at its last patches, which spares half of the downloads."""
+        return {
+            name: out[-1].version
+            for name, releases in self._heavy.items()
+            if (out := [r for r in releases if as_of and r.uploaded and r.uploaded + DAY <= as_of])
+        }
