@@ -9,6 +9,7 @@ NAMES = (
     "speed",
     "replay",
     "matrix",
+    "tables",
     "suite",
     "histories",
     "light",

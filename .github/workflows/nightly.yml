@@ -64,6 +64,8 @@ jobs:
       - name: Let the GPU's results outrank the CPU's
         if: ${{ vars.GPU_RUNNER }}
         run: env -u UV_CACHE_DIR uv run triage matrix --no-site
+      - name: Extend the tables
+        run: env -u UV_CACHE_DIR uv run triage watch scenarios/tables/*.py --no-site
       - run: uv run triage export results.jsonl
       - uses: actions/cache/save@v5
         with:

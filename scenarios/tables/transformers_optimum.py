@@ -7,7 +7,7 @@
 #
 # [tool.triage]
 # title = "Export a model to ONNX and run it with ONNX Runtime"
-# axes = { transformers = ">=4.26", optimum = ">=1.6" }
+# axes = { transformers = ">=4.26", optimum = ">=1.7" }
 # timeout = 300
 # ///
 """A tiny BERT with random weights. The export must give torch's logits for a padded batch."""

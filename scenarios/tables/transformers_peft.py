@@ -7,7 +7,7 @@
 #
 # [tool.triage]
 # title = "Train a LoRA step, save it, load it and merge it"
-# axes = { transformers = ">=4.26", peft = ">=0.0.2" }
+# axes = { transformers = ">=4.26", peft = ">=0.3" }
 # timeout = 300
 # ///
 """A tiny OPT with random weights. The loaded and the merged model must give the trained one's logits."""

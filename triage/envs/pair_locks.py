@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -90,9 +90,15 @@ class PairLocks:
         return last_patches([r for r in releases if r.is_stable and r.version in requirement.specifier])
 
     def _spared(self, as_of: datetime | None) -> dict[str, Version]:
-        """A package of torch's size is taken only at its last patches, which spares half of the downloads."""
-        return {
-            name: out[-1].version
-            for name, releases in self._heavy.items()
-            if (out := [r for r in releases if as_of and r.uploaded and r.uploaded + DAY <= as_of])
-        }
+        """A package of torch's size moves only twice a year, or a grid would download every release of it."""
+        if not as_of:
+            return {}
+        half_year = datetime(as_of.year, 1 if as_of.month < 7 else 7, 1, tzinfo=UTC)
+        chosen = {}
+        for name, releases in self._heavy.items():
+            dated = {each.version: each.uploaded + DAY for each in releases if each.uploaded}
+            if out := [version for version, day in dated.items() if day <= as_of]:
+                chosen[name] = max(
+                    (version for version in out if dated[version] <= half_year), default=out[0]
+                )
+        return chosen

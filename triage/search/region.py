@@ -75,6 +75,8 @@ class _Tracing:
         for low, high in pairwise(placed):
             if anchors[rows[low]] is anchors[rows[high]]:
                 labels |= dict.fromkeys(rows[low:high], anchors[rows[low]])
+                for side in sides:
+                    self._follow_patch(column, side, rows[low : high + 1], anchors[rows[low]])
             elif high - low > 1:
                 self._want(rows[(low + high) // 2], column)
             elif not all(side.get(rows[at]) is anchors[rows[at]] for side in sides for at in (low, high)):
@@ -84,6 +86,12 @@ class _Tracing:
         if Outcome.PASS not in anchors.values():
             self._look_for_a_pass(column, sorted(runs))
         return labels
+
+    def _follow_patch(self, column: int, side: Labels, rows: Sequence[int], label: Outcome) -> None:
+        """A hole or an island that lies wholly within these rows of a side may reach this column too."""
+        if side.get(rows[0]) is side.get(rows[-1]) is label:
+            if patch := [row for row in rows if side.get(row, label) is not label]:
+                self._want(patch[len(patch) // 2], column)
 
     def _inherited(self, column: int, sides: Sequence[Labels], runs: Labels) -> Labels:
         """The rows on which both sides agree, without any stretch that a run contradicts."""

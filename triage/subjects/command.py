@@ -181,7 +181,7 @@ def _no_environment(typed: Typed, additions: Additions) -> FoundEnvironment:
     words = shlex.join([*["--"] * typed.after_dashes, *typed.words])
     raise BadInput(
         "No environment was found: there is no .venv, none is active, "
-        "and there is no lock file and no list of requirements. "
+        "and there is no lock file, no list of requirements and no declared dependency. "
         f"Name a virtualenv, a Python or the output of pip freeze: triage bisect --env PATH {words}"
     )
 
