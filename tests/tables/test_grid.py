@@ -49,6 +49,14 @@ def test_a_command_is_asked_in_the_users_environment(stack):
     assert stack.json("site")["tables"] == 0
 
 
+def test_a_test_that_is_red_in_the_users_environment_counts(stack, index):
+    index.mirror("pytest")
+    stack.virtualenv("pytest", "base==1.1", "addon==2.1")
+    stack.write("test_it.py", "import addon\ndef test_green(): pass\ndef test_red(): addon.work()")
+    found = stack.json("grid", "--package", "base>=1.1,<1.3", "--package", "addon==2.1", "--", "pytest")
+    assert list(outcomes(found).values()) == ["bug", "pass"]
+
+
 def test_a_third_package_is_not_blamed_on_the_pair(triage, index):
     index.publish("core", "1.0", "OLD = 1", day=0)
     index.publish("addon", "1.0", "from core import OLD", requires=["core"], day=1)

@@ -34,7 +34,7 @@ def bounds(bench: Workbench, subject: Subject, packages: Sequence[str], *, full:
     base, prober = trials.baselines.reporter, trials.prober
     dependencies = _chosen(trials, base, packages)
     base = _with_extras(trials, base, dependencies)
-    own = trials.start(lambda: base.lock)
+    own = trials.start(lambda: base.lock, only_green=True)
     if not own.observation or own.outcome is Outcome.UNAVAILABLE or own.cause is Cause.TIMED_OUT:
         hint = " Give it longer with --timeout." * (own.cause is Cause.TIMED_OUT)
         raise BadInput(f"{subject.name} could not be run in {subject.needs.origin}: {why_not(own)}.{hint}")
@@ -131,7 +131,7 @@ class _Search:
                     f"It fails in {trials.prober.subject.needs.origin}, "
                     f"so the other packages were tried with {name_of(each.requirement)} {highest}."
                 )
-                return trials.start(lambda: self._moves.base.lock)
+                return trials.start(lambda: self._moves.base.lock, only_green=True)
         raise BadInput(
             f"{trials.prober.subject.name} fails with every release that was tried, so it has no bounds: "
             f"{why_not(own)}"

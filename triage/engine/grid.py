@@ -77,11 +77,12 @@ def grid(bench: Workbench, subject: Subject, question: GridQuestion) -> GridAnsw
     earlier = next((e for e in stored if (e.name, {*e.packages}) == (table.name, {*names})), None)
     # A folder's wheels can be built again under the same versions, so only the observations speak for them.
     is_reusable = earlier and (earlier.setting, earlier.packages) == (table.setting, names)
-    is_reusable = is_reusable and not (question.afresh or trials.locks.index.sources.find_links)
+    is_local = trials.locks.index.sources.find_links or any(each.url for each in base.requirements)
+    is_reusable = is_reusable and not (question.afresh or is_local)
     table = _Cells(trials, base, table, rows, columns).trace(
         earlier if is_reusable else None, full=question.full
     )
-    is_a_part = earlier and earlier.setting == table.setting and _lies_within(table, earlier)
+    is_a_part = earlier and earlier.script == table.script and _lies_within(table, earlier)
     if not (is_a_part or any(mark.works for _, mark in table.cells())):
         why = next((run.error for run in reversed(table.runs)), "") or next(
             iter(table.conflicts.values()), ""
@@ -92,10 +93,6 @@ def grid(bench: Workbench, subject: Subject, question: GridQuestion) -> GridAnsw
             )
     elif subject.scenario and not is_a_part:
         bench.pair_tables.record(table)
-    if trials.left_out:
-        trials.prober.notes.add(
-            f"Left out, since they fail in your environment: {', '.join(trials.left_out)}"
-        )
     return GridAnswer(table, trials.prober.probes, trials.prober.notes)
 
 

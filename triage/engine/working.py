@@ -51,8 +51,8 @@ class Trials:
         self.left_out: list[str] = []
         self.prober.progress = _Judged(bench.progress, lambda result: judge_working(result, self.required))
 
-    def start(self, cell: Callable[[], Lock]) -> Result:
-        """Runs the subject's own environment, and learns from it which tests count."""
+    def start(self, cell: Callable[[], Lock], *, only_green: bool = False) -> Result:
+        """Runs the subject's own environment. With `only_green`, the tests that fail there do not count."""
         prober = self.prober
         label = "your environment" if prober.subject.is_command else "its own environment"
         own = (
@@ -62,6 +62,7 @@ class Trials:
         )
         if seen := own.observation:
             fit_time_limit(prober, seen)
+        if seen and only_green:
             self.required = frozenset(seen.passed)
             self.left_out = sorted({test for test, _ in failures(seen)}) if seen.passed else []
         return judge_working(own, self.required)

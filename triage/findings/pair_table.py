@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import timedelta
 
 from triage.model.observation import Outcome, Result
 from triage.model.pair_table import Mark, PairTable, TableRun, Versions
@@ -24,7 +23,7 @@ def as_run(versions: Versions, result: Result, failed: TableRun | None = None) -
         "" if result.outcome is Outcome.PASS else _publishable(why_not(result)),
         seen.observed_at.date() if seen else None,
         str(lock.python.version) if lock else "",
-        (lock.as_of + timedelta(days=1)).date() if lock and lock.as_of else None,
+        lock.as_of.replace(microsecond=0) if lock and lock.as_of else None,
         " ".join(f"{n}=={v}" for n, v in sorted(lock.packages.items()) if "://" not in v) if lock else "",
     )
     if failed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import Literal, Self
@@ -46,8 +46,8 @@ class TableRun:
     error: str = ""
     day: date | None = None
     python: str = ""
-    as_of: date | None = None
-    """The other packages are those that had been released before this day."""
+    as_of: datetime | None = None
+    """The other packages are those that had been released by then."""
     lock: str = ""
     """Requirements, with spaces between them."""
     tried_older: bool = False

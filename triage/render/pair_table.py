@@ -112,7 +112,11 @@ class TableView:
         named = {each.partition("[")[0]: each for each in (*self.table.packages, *self.table.requirements)}
         pins = [f"{each}=={versions[name]}" for name, each in named.items() if name in versions]
         pins += [each for each in run.held if each.partition("==")[0] not in named]
-        dated = ["--exclude-newer", str(run.as_of)] if run.as_of and self.table.requirements else []
+        dated = (
+            [f"--exclude-newer={run.as_of:%Y-%m-%dT%H:%M:%SZ}"]
+            if run.as_of and self.table.requirements
+            else []
+        )
         return shlex.join(["uv", "pip", "install", *dated, *pins])
 
 

@@ -44,7 +44,7 @@ class PairTable {
     const best = places.findLast((place) => this.mark(place) === "P");
     if (!best) return [element("p", {}, element("b", {}, `No ${other} is known to work with it.`)), failing];
     return [
-      element("p", {}, element("b", {}, `It works with ${other} ${spans("Pp")}.`), ` The newest that was run with it is ${this.versions(best)[1 - side]}:`),
+      element("p", {}, element("b", {}, `It works with ${other} ${spans("Pp")}.`), ` The newest that was run with it is ${this.versions(best)[1 - side]}, on Python ${this.run(best).python}:`),
       ...this.installing(this.run(best)),
       failing,
     ];
