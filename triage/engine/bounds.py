@@ -49,7 +49,9 @@ def bounds(bench: Workbench, subject: Subject, packages: Sequence[str], *, full:
         if (name := name_of(dependency.requirement)) not in base.packages:
             return unbounded(dependency, "It cannot be installed beside the others.")
         if used and name not in used and name not in packages:
-            return unbounded(dependency, f"{subject.name} does not use it. --package {name} tries it anyway.")
+            return unbounded(
+                dependency, f"{subject.name} never imports it. --package {name} tries it anyway."
+            )
         return search.bound(dependency)
 
     found, jointly = search.jointly(together(one, dependencies, at_once=prober.jobs + 1), dependencies)
@@ -106,7 +108,7 @@ def _with_extras(trials: Trials, base: Baseline, dependencies: Sequence[Dependen
                 added.append(name_of(requirement))
     if added:
         trials.prober.notes.add(
-            f"{', '.join(added)} had to be added to {trials.prober.subject.needs.origin}."
+            f"The runs also had {', '.join(added)}, which {trials.prober.subject.needs.origin} lacks."
         )
     return base
 

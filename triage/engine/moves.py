@@ -31,9 +31,7 @@ class Moves:
 
     def result(self, pins: Pins) -> Result:
         label = describe_pins(pins)
-        result = Result.unavailable(
-            Unavailable(Cause.NO_PYTHON, "has no build for a Python that is installed")
-        )
+        result = Result.unavailable(Unavailable(Cause.NO_PYTHON, "no build for a Python that is installed"))
         for python in self._pythons(pins):
             is_own = python == self.base.python
             where = label if is_own else f"{label}, Python {python.minor}"
@@ -53,7 +51,7 @@ class Moves:
             if len(self._trials.runs(lock)) < 2:
                 self._trials.prober.result(lock, "a failure, once more", purpose="confirm")
         if any(each.outcome is Outcome.PASS for each in self._trials.runs(lock)):
-            return replace(result, outcome=Outcome.UNAVAILABLE, reason=f"is flaky: {result.explanation}")
+            return replace(result, outcome=Outcome.UNAVAILABLE, reason=f"flaky: {result.explanation}")
         return result
 
     def _lock(self, pins: Pins, python: Interpreter) -> Lock:

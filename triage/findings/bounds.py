@@ -59,9 +59,7 @@ def bound_of(
         tuple(str(version) for version in run_failing if version in declared),
         tuple(str(version) for version in outcomes if lowest < version < highest and version not in runs),
         {
-            str(version): why_not(runs[version])
-            if version in runs
-            else "lies between releases that cannot be tried"
+            str(version): why_not(runs[version]) if version in runs else ""
             for version, outcome in outcomes.items()
             if outcome is Outcome.UNAVAILABLE and (version in declared or version in proposed)
         },
@@ -81,7 +79,7 @@ def raised_to(bound: Bound, floor: str) -> Bound:
 def as_failing(versions: Mapping[str, str], result: Result, required: Collection[str]) -> Failing:
     broken = broken_tests(result.observation, required) if result.observation else []
     test = result.error.test if result.error else None
-    return Failing(versions, " ".join(why_not(result).split())[:500], test or None, len(broken), result.moved)
+    return Failing(versions, why_not(result), test or None, len(broken), result.moved)
 
 
 def in_order(specifier: SpecifierSet) -> str:

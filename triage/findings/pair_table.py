@@ -1,17 +1,14 @@
 """From runs to a table, and what a table says."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from triage.model.observation import Outcome, Result
 from triage.model.pair_table import Mark, PairTable, TableRun, Versions
-from triage.symptoms.working import why_not
+from triage.symptoms.working import publishable, why_not
 
-_LONGEST_ERROR = 300
 _WORKS = {Outcome.PASS: True, Outcome.BUG: False}
 _INFERRED = {Outcome.PASS: Mark.INFERRED_WORKS, Outcome.BUG: Mark.INFERRED_FAILS}
-_PLACE_OR_ADDRESS = re.compile(r"""\w+://[^\s'")]+|(?<![\w.])/(?:[^\s/'"()]+/)+""")
 
 
 def as_run(versions: Versions, result: Result, failed: TableRun | None = None) -> TableRun:
@@ -20,7 +17,7 @@ def as_run(versions: Versions, result: Result, failed: TableRun | None = None) -
     run = TableRun(
         versions,
         _WORKS.get(result.outcome),
-        "" if result.outcome is Outcome.PASS else _publishable(why_not(result)),
+        "" if result.outcome is Outcome.PASS else why_not(result),
         seen.observed_at.date() if seen else None,
         str(lock.python.version) if lock else "",
         lock.as_of.replace(microsecond=0) if lock and lock.as_of else None,
@@ -57,7 +54,7 @@ def with_cells(
         for before, column in zip(("", *table.columns), table.columns, strict=False):
             if (row, column) in conflicts and (row, before) not in conflicts:
                 key = f"{row} {column}"
-                reasons[key] = _publishable(conflicts[row, column]) or table.conflicts.get(key, "")
+                reasons[key] = publishable(conflicts[row, column]) or table.conflicts.get(key, "")
     return replace(
         table,
         marks=tuple("".join(mark((row, column)) for column in table.columns) for row in table.rows),
@@ -66,8 +63,3 @@ def with_cells(
         ),
         conflicts={key: reason for key, reason in reasons.items() if reason},
     )
-
-
-def _publishable(text: str) -> str:
-    """On one line, and without folders and addresses."""
-    return _PLACE_OR_ADDRESS.sub("…", " ".join(text.split()))[:_LONGEST_ERROR]

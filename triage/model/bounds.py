@@ -37,7 +37,7 @@ class Bound:
     inferred: tuple[str, ...] = ()
     """Releases between the bounds that were not run."""
     unknown: Mapping[str, str] = field(default_factory=dict)
-    """Releases that `declared` or `specifier` admits and that could not be tried, each with the reason."""
+    """Releases that `declared` or `specifier` admits and that could not be tried, with the reason where one was."""
     remarks: tuple[str, ...] = ()
 
 

@@ -48,9 +48,8 @@ def reasons(bound: Bound) -> Iterator[str]:
         versions = [each.versions[bound.package] for each in (first, *others)]
         yield f"{_some(versions)} {'fail' if others else 'fails'}{_how(first)}"
     if bound.unknown:
-        versions = list(bound.unknown)
-        why = next((v for v in reversed(versions) if "lies between" not in bound.unknown[v]), versions[-1])
-        yield f"Not known: {_some(versions)}. {why} {shorten(bound.unknown[why], 140)}"
+        why = next(filter(None, reversed(bound.unknown.values())), "")
+        yield f"Not known: {_some(list(bound.unknown))} ({shorten(why, 140) or 'none could be tried'})"
     if bound.inferred:
         yield f"{count(len(bound.inferred), 'release')} between the bounds inferred; --full runs every one."
     yield from bound.remarks

@@ -1,5 +1,6 @@
 """Whether a run shows that the subject works, where no one failure is sought."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -7,6 +8,8 @@ from triage.model.cause import Cause
 from triage.model.observation import Observation, Outcome, Raised, Result
 from triage.symptoms import failing_tests
 
+_LONGEST_ERROR = 300
+_PLACE_OR_ADDRESS = re.compile(r"""\w+://[^\s'")]+|(?<![\w.])/(?:[^\s/'"()]+/)+""")
 _UNPROVEN = (Cause.DOES_NOT_APPLY, Cause.CUT_SHORT)
 
 
@@ -48,4 +51,9 @@ def root_error(result: Result) -> Raised | None:
 
 
 def why_not(result: Result) -> str:
-    return result.reason or str(root_error(result) or "")
+    return publishable(result.reason or str(root_error(result) or ""))
+
+
+def publishable(text: str) -> str:
+    """On one line, and without folders and addresses."""
+    return _PLACE_OR_ADDRESS.sub("…", " ".join(text[: 10 * _LONGEST_ERROR].split()))[:_LONGEST_ERROR]
