@@ -68,6 +68,17 @@ def test_a_third_package_is_not_blamed_on_the_pair(triage, index):
     assert read_table(triage.folder / "t.json").runs[0].held == ("core==1.0",)
 
 
+def test_a_pair_that_a_later_upload_reconciles_is_not_ruled_out(triage, index):
+    index.publish("base", "1.0", day=0)
+    index.publish("addon", "1.0", requires=["bridge"], day=1)
+    index.publish("bridge", "1.0", requires=["base<1"], day=0)
+    index.publish("bridge", "2.0", day=5)
+    triage.scenario("base", "addon", code="import addon, base")
+    assert outcomes(triage.json("grid", "bug", "--package", "base", "--package", "addon")) == {
+        ("1.0", "1.0"): "pass"
+    }
+
+
 def test_a_release_for_no_python_at_hand_is_not_known(stack, index):
     index.publish("base", "1.8", "LEVEL = 8", python=">=3.99")
     found = stack.json("grid", "smoke", "--package", "base>=1.7", "--package", "addon==2.0")

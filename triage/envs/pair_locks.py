@@ -1,14 +1,15 @@
 """The lock in which two given releases are tried together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
 from packaging.requirements import Requirement
 from packaging.version import Version
 
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
+from triage.envs.resolver import is_between_two_pins
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock, Way
 from triage.model.pins import Pins, name_of, with_pins
@@ -36,7 +37,18 @@ class PairLocks:
         if self._locks.needs.installed:
             moved = {} if python == self._base.python else {"python": python.version}
             return self._locks.vary(self._base, {**pins, **moved}, Way.LOOSENED)
-        return self._resolve(pins, python, self._day_after(pins), None)
+        as_of = self._day_after(pins)
+        try:
+            return self._resolve(pins, python, as_of, None)
+        except Unavailable as failure:
+            if not as_of or failure.cause is not Cause.CONFLICT or is_between_two_pins(failure):
+                raise
+        # A package that reconciles the two may have come out after both.
+        today = datetime.combine(datetime.now(UTC), time(), UTC)
+        lock = self._resolve(pins, python, max(as_of, today), None)
+        with suppress(Unavailable):
+            lock = self._resolve(pins, python, min(as_of + 30 * DAY, max(as_of, today)), None)
+        return lock
 
     def older(self, pins: Pins) -> Lock | None:
         """With those of the older release's day, as far as the newer allows them."""
@@ -57,19 +69,23 @@ class PairLocks:
         return None
 
     def _resolve(self, pins: Pins, python: Interpreter, as_of: datetime | None, like: Lock | None) -> Lock:
-        base, spared = self._base, self._spared(like.as_of if like else as_of)
-        others = dict.fromkeys((base.pins.keys() | spared.keys()) - pins.keys())
-        prefer = like.packages if like else {}
-        try:
+        """Other pins give way before the pair is called impossible."""
+        base, prefer = self._base, like.packages if like else {}
+
+        def holding(others: Mapping[str, Version | None]) -> Lock:
             return self._locks.resolve(
-                with_pins(base.requirements, {**spared, **pins}), python, as_of, prefer
+                with_pins(base.requirements, {**others, **pins}), python, as_of, prefer
             )
-        except Unavailable as failure:
-            if failure.cause is not Cause.CONFLICT or not any(name in failure.detail for name in others):
-                raise
-        # Other pins give way before the pair is called impossible.
-        freed = {name: None for name in others if name in base.pins}
-        return self._locks.resolve(with_pins(base.requirements, {**freed, **pins}), python, as_of, prefer)
+
+        for day in [*([like.as_of] if like else []), as_of]:
+            spared = self._spared(day)
+            try:
+                return holding(spared)
+            except Unavailable as failure:
+                others = {*base.pins, *spared} - pins.keys()
+                if failure.cause is not Cause.CONFLICT or not any(name in failure.detail for name in others):
+                    raise
+        return holding(dict.fromkeys(base.pins))
 
     def _python(self, pins: Pins) -> Interpreter:
         releases = [

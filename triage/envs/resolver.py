@@ -37,6 +37,11 @@ def unlisted_in(failure: Unavailable) -> set[str]:
     return {canonicalize_name(name) for name in names}
 
 
+def is_between_two_pins(failure: Unavailable) -> bool:
+    """Whether one pinned release itself excludes the other, which no later upload can change."""
+    return bool(re.search(r": \S+==\S+ depends on \S+ and you require \S+==\S+$", failure.reason))
+
+
 def lacks_wheels(failure: Unavailable) -> bool:
     """Whether it was this interpreter or platform that uv found nothing for, and no package that is at odds."""
     return bool(re.search(r"no (usable )?wheels|current Python version", failure.reason))

@@ -48,7 +48,7 @@ def reasons(bound: Bound) -> Iterator[str]:
         versions = [each.versions[bound.package] for each in (first, *others)]
         yield f"{_some(versions)} {'fail' if others else 'fails'}{_how(first)}"
     if bound.unknown:
-        why = next(filter(None, reversed(bound.unknown.values())), "")
+        why = next(filter(None, reversed([*bound.unknown.values()])), "")
         yield f"Not known: {_some(list(bound.unknown))} ({shorten(why, 140) or 'none could be tried'})"
     if bound.inferred:
         yield f"{count(len(bound.inferred), 'release')} between the bounds inferred; --full runs every one."
@@ -96,4 +96,8 @@ def _how(failure: Failing) -> str:
 
 
 def _some(versions: Sequence[str]) -> str:
-    return ", ".join(versions) if len(versions) <= _MOST_NAMED else f"{len(versions)} from {span(versions)}"
+    return (
+        ", ".join(versions)
+        if len(versions) <= _MOST_NAMED
+        else f"{span(versions)} ({len(versions)} releases)"
+    )
