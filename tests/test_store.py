@@ -13,11 +13,12 @@ from triage.model.errors import BadInput
 from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
+from triage.store.pair_tables import PairTables
 from triage.store.tables import metadata
 from triage.store.transfer import import_results
 
 FORMATS = Path(__file__).with_name("formats")
-RUNS_AND_FINDINGS = {"0001": (5, 1, 0), "0002": (27, 3, 0)}
+RUNS_AND_FINDINGS = {"0001": (5, 1, 0), "0002": (27, 3, 0), "0003": (8, 1, 1)}
 
 
 @pytest.fixture
@@ -64,6 +65,7 @@ def test_what_each_released_format_stored_opens_whole(tmp_path, database, dump):
     with closing(Database(tmp_path / "old.sqlite")) as old:
         assert list(Observations(old)) == list(Observations(database))
         assert list(Findings(old)) == list(Findings(database))
+        assert list(PairTables(old)) == list(PairTables(database))
         assert Findings(old).latest("bug").headline == "broke in lib 1.1; fixed by lib 1.3"
 
 

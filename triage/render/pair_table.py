@@ -62,14 +62,16 @@ class TableView:
     def summary(self) -> str:
         marks = list(self.marks.values())
         counts = {
-            "work": sum(mark.works for mark in marks),
-            "are declared compatible but fail": sum(mark.fails for mark in marks),
-            "are ruled out by their requirements": marks.count(Mark.RULED_OUT),
-            "are not known": marks.count(Mark.UNKNOWN),
+            "working": sum(mark.works for mark in marks),
+            "declared compatible but failing": sum(mark.fails for mark in marks),
+            "ruled out by their requirements": marks.count(Mark.RULED_OUT),
+            "not known": marks.count(Mark.UNKNOWN),
         }
         said = ", ".join(f"{number:,} {words}" for words, number in counts.items() if number)
         inferred = sum(mark.is_inferred for mark in marks)
-        return f"Of {len(marks):,} pairs, {said}. {inferred:,} of the answers are inferred from runs around them."
+        return f"Pairs: {said}." + f" Of these, {inferred:,} inferred from the runs around them." * bool(
+            inferred
+        )
 
     @property
     def device(self) -> str:
