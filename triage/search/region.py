@@ -34,7 +34,7 @@ class Region:
         tracing = _Tracing(self, results.known)
         # A few at a time, since what one of these runs shows may spare the others.
         wanted = tracing.wanted or list(islice(tracing.lines_without_a_pass(), _AT_ONCE))
-        if wanted := wanted or tracing.beyond_broken_rows() or tracing.spots():
+        if wanted := wanted or tracing.beyond_broken_rows() or tracing.newest_partners() or tracing.spots():
             raise Wanted(wanted)
         return tracing.outcomes
 
@@ -158,6 +158,17 @@ class _Tracing:
             if self._was_run((row - step, column), Outcome.PASS) and (row + step, column) not in self._known
             if self.outcomes.get((row + step, column)) is Outcome.BUG
         ]
+
+    def newest_partners(self) -> list[Place]:
+        """Only a pair that was run is recommended, so each release needs one near the newest that it works with."""
+        wanted = []
+        for side, partners in enumerate((self._region.column_times, self._region.row_times)):
+            passes = sorted(place for place, outcome in self.outcomes.items() if outcome is Outcome.PASS)
+            newest = {place[side]: place for place in passes}
+            newest_run = {place[side]: place[1 - side] for place in passes if place in self._known}
+            slack = len(partners) // _SPOTS_ALONG_A_SIDE
+            wanted += [at for line, at in newest.items() if at[1 - side] - newest_run[line] > slack]
+        return wanted
 
     def _was_run(self, place: Place, outcome: Outcome) -> bool:
         return place in self._known and self._known[place].outcome is outcome
