@@ -7,7 +7,8 @@
 #
 # [tool.triage]
 # title = "Generate through DeepSpeed's inference engine, without its kernels"
-# axes = { transformers = ">=4.26", deepspeed = ">=0.8" }
+# # Without a GPU, 0.12.6 recurses as this script imports it, which says nothing of the pair.
+# axes = { transformers = ">=4.26", deepspeed = ">=0.8,!=0.12.*" }
 # timeout = 300
 # ///
 """A tiny OPT with random weights. The engine must generate the plain model's tokens.
