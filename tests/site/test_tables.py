@@ -86,7 +86,9 @@ def test_each_bundled_table_is_reached_from_home_and_fits(visit, partner, theme,
     page = visit("index", color_scheme=theme, viewport={"width": width, "height": 800})
     page.get_by_role("link", name=f"transformers × {partner}").click()
     page.select_option("[name=version]", label="4.41.2")
-    expect(page.locator(".picked code")).to_contain_text(re.compile(f"transformers==4.41.2 '?{partner}"))
+    expect(page.locator(".picked code")).to_contain_text(
+        re.compile(rf"transformers\S*==4\.41\.2'? '?{partner}")
+    )
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.locator(".heat button.pass.run").last.click()
     expect(page.locator("#cell")).to_contain_text("on a CPU")

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import PathDistribution
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -74,7 +74,7 @@ class Settler:
         projects = tuple(self._local(name, project) for name, project in sorted(gathered.projects.items()))
         needs = Needs(
             found.origin,
-            requires_python=SpecifierSet(self.project.requires_python if self.project else ""),
+            requires_python=self._supported_pythons(),
             direct=tuple(self._direct(gathered, additions)),
             installed=self.index.with_local_builds(Lock(interpreter, packages)),
             sources=self.index.sources,
@@ -262,6 +262,12 @@ class Settler:
         except Unavailable as failure:
             raise BadInput(f"{failure} Mend that, or name a working environment with --env.") from failure
         return Metadata(canonicalize_name(built.name), _requirements_of(built))
+
+    def _supported_pythons(self) -> SpecifierSet:
+        """A malformed one must not stop a run in an environment that is installed."""
+        with suppress(InvalidSpecifier):
+            return SpecifierSet(self.project.requires_python if self.project else "")
+        return SpecifierSet()
 
     def _direct(self, gathered: Gathered, additions: Additions) -> list[Dependency]:
         project, listed = self.project, list[Requirement]()
