@@ -19,7 +19,7 @@ from triage.model.bounds import Bound, Bounds, Together
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput, suggestion
 from triage.model.observation import Outcome, Result
-from triage.model.pins import holds_here, name_of
+from triage.model.pins import PYTHON, holds_here, name_of
 from triage.model.subject import Dependency, Subject
 from triage.search.span import Choice, Span, lowest_together
 from triage.symptoms.working import why_not
@@ -169,7 +169,7 @@ class _Search:
             known |= again
         passes = [at for at in sorted(known) if outcomes[at] is Outcome.PASS]
         self._working[name] = [
-            str(versions[at]) for at in passes if at <= span.start and "python" not in known[at].moved
+            str(versions[at]) for at in passes if at <= span.start and PYTHON not in known[at].moved
         ]
         return bound_of(
             dependency,
@@ -182,10 +182,9 @@ class _Search:
         self, found: Sequence[Bound], dependencies: Sequence[Dependency]
     ) -> tuple[tuple[Bound, ...], Together | None]:
         """Raises the floors that fail in company."""
-        own = {each.package: self._working.get(each.package, []) for each in found if each.lowest}
         # A lowest release that needs another Python is tried too, though the others may not all be had there.
         working = {
-            each.package: list(dict.fromkeys([each.lowest, *own[each.package]]))
+            each.package: list(dict.fromkeys([each.lowest, *self._working[each.package]]))
             for each in found
             if each.lowest
         }

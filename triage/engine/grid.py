@@ -22,7 +22,7 @@ from triage.model.files import digest
 from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pair_table import Mark, PairTable, TableRun, Versions
-from triage.model.pins import PYTHON, name_of
+from triage.model.pins import PYTHON, describe_pins, name_of
 from triage.model.release import Release, last_patches
 from triage.model.subject import Subject
 from triage.search.region import Place, Region
@@ -193,13 +193,17 @@ class _Cells:
             if self._trials.prober.stored(self._locks.newer(self._pins(versions))):
                 self._stored.add(versions)
         except Unavailable as failure:
-            return failure.reason if failure.cause is Cause.CONFLICT and not lacks_wheels(failure) else None
+            return (
+                failure.reason
+                if failure.cause is Cause.CONFLICT and not lacks_wheels(failure.reason)
+                else None
+            )
         return None
 
     def _probe(self, place: Place) -> Result:
         if not (run := self._runs.get(versions := self._at[place])):
             pins = self._pins(versions)
-            label = ", ".join(f"{name} {version}" for name, version in pins.items())
+            label = describe_pins(pins)
             result = self._trials.result(lambda: self._locks.newer(pins), label)
             run = as_run(versions, result)
             if older := self._second_lock(result, pins):

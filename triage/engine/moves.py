@@ -106,5 +106,5 @@ def _can_be_built(release: Release, python: Version) -> bool:
 
 def _is_for_another_python(result: Result) -> bool:
     if result.cause is Cause.CONFLICT:
-        return lacks_wheels(Unavailable(result.cause, result.reason or ""))
+        return lacks_wheels(result.reason or "")
     return result.cause is Cause.BUILD

@@ -12,7 +12,7 @@ from triage.envs.locks import Locks
 from triage.envs.resolver import is_between_two_pins
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock, Way
-from triage.model.pins import Pins, name_of, with_pins
+from triage.model.pins import PYTHON, Pins, name_of, with_pins
 from triage.model.release import Release, last_patches
 from triage.releases.index import DAY
 
@@ -35,7 +35,7 @@ class PairLocks:
         """With the other packages as of the newer release's day. Raises Unavailable."""
         python = self._python(pins)
         if self._locks.needs.installed:
-            moved = {} if python == self._base.python else {"python": python.version}
+            moved = {} if python == self._base.python else {PYTHON: python.version}
             return self._locks.vary(self._base, {**pins, **moved}, Way.LOOSENED)
         as_of = self._day_after(pins)
         try:

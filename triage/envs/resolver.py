@@ -42,9 +42,9 @@ def is_between_two_pins(failure: Unavailable) -> bool:
     return bool(re.search(r": \S+==\S+ depends on \S+ and you require \S+==\S+$", failure.reason))
 
 
-def lacks_wheels(failure: Unavailable) -> bool:
+def lacks_wheels(reason: str) -> bool:
     """Whether it was this interpreter or platform that uv found nothing for, and no package that is at odds."""
-    return bool(re.search(r"no (usable )?wheels|current Python version", failure.reason))
+    return bool(re.search(r"no (usable )?wheels|current Python version", reason))
 
 
 @dataclass(frozen=True)

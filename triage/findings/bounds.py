@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from triage.model.bounds import Bound, Failing
 from triage.model.observation import Outcome, Result
-from triage.model.pins import name_of
+from triage.model.pins import PYTHON, name_of
 from triage.model.subject import Dependency
 from triage.symptoms.working import broken_tests, why_not
 
@@ -107,7 +107,7 @@ def _exclusions(excluded: Sequence[Version], releases: Sequence[Version]) -> lis
 
 def _remarks(lowest: Version, result: Result, required: Collection[str]) -> list[str]:
     remarks = []
-    if python := result.moved.get("python"):
+    if python := result.moved.get(PYTHON):
         remarks.append(f"{lowest} was run on Python {python}, since it cannot be installed on yours.")
     if result.observation and (skipped := sorted(set(required) - set(result.observation.passed))):
         more = f" and {len(skipped) - 1} more" * (len(skipped) > 1)

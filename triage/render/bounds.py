@@ -8,9 +8,8 @@ from rich.console import RenderableType
 
 from triage.model.bounds import Bound, Bounds, Failing
 from triage.model.pins import describe_move, describe_pins
-from triage.render.pair_table import span
 from triage.render.terminal import indented, table, text
-from triage.render.wording import count, shorten
+from triage.render.wording import count, shorten, span
 
 HEADINGS = ("package", "declared", "lowest", "highest", "declare")
 _MOST_NAMED = 5

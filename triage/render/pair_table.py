@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from triage.model.observation import Outcome
 from triage.model.pair_table import Mark, PairTable, TableRun, Versions
+from triage.render.wording import span
 
 SYMBOLS = {
     Mark.WORKS: "✓",
@@ -77,16 +78,13 @@ class TableView:
     def device(self) -> str:
         return f"{'a GPU' if self.table.device == 'cuda' else 'a CPU'} ({self.table.platform})"
 
-    def working_with(self, side: int, version: str) -> str:
-        """The other package's releases that work with this one."""
-        others = self.table.rows if side else self.table.columns
-        works = [self.marks[(other, version) if side else (version, other)].works for other in others]
-        stretches = (list(alike) for ok, alike in groupby(range(len(others)), works.__getitem__) if ok)
-        return ", ".join(span([others[at] for at in stretch]) for stretch in stretches)
+    def _working_with(self, row: str) -> str:
+        stretches = groupby(self.table.columns, lambda column: self.marks[row, column].works)
+        return ", ".join(span(list(columns)) for works, columns in stretches if works)
 
     def matches(self) -> Iterator[Match]:
         """Newest first."""
-        for columns, rows in groupby(reversed(self.table.rows), lambda row: self.working_with(0, row)):
+        for columns, rows in groupby(reversed(self.table.rows), self._working_with):
             yield Match(span(list(rows)[::-1]), columns)
 
     def failures(self) -> list[Failure]:
@@ -120,10 +118,6 @@ class TableView:
             else []
         )
         return shlex.join(["uv", "pip", "install", *dated, *pins])
-
-
-def span(versions: Sequence[str]) -> str:
-    return versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"
 
 
 def table_document(table: PairTable, probes: int, notes: Sequence[str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The words and groupings that the terminal, Markdown and the site share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -49,7 +49,7 @@ class Stretch:
 
     @property
     def span(self) -> str:
-        return self.releases[0] if len(self.releases) == 1 else f"{self.releases[0]} to {self.releases[-1]}"
+        return span(self.releases)
 
     @property
     def in_words(self) -> str:
@@ -263,6 +263,10 @@ def failed_workarounds(finding: Finding) -> list[Trial]:
     return [
         trial for trial in finding.workarounds if not trial.cell.outcome.is_good or trial.cell.later_error
     ]
+
+
+def span(versions: Sequence[str]) -> str:
+    return versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"
 
 
 def shorten(text: str, length: int) -> str:
