@@ -21,11 +21,10 @@ from triage.subjects.project import Project, find_project, last_commit, reposito
 from triage.subjects.protocol import Machine, Typed
 from triage.subjects.settling import Additions, Settler
 from triage.subjects.snapshot import MODEST, Snapshots
+from triage.subjects.wrappers import unwrap
 
 # The first run of a whole suite may be long. Later probes get a limit from its time.
 _FIRST_TIME_LIMIT = 3600
-_WRAPPERS = ("uv", "poetry", "pdm", "pipenv", "hatch")
-_WITH_ENVIRONMENTS_OF_THEIR_OWN = ("tox", "nox", "uvx", "pipx", "pre-commit", *_WRAPPERS)
 
 
 def as_script(typed: Typed, machine: Machine) -> Subject | None:
@@ -47,24 +46,19 @@ def as_command(typed: Typed, machine: Machine) -> Subject | None:
         return None
     if len(words) == 1 and " " in words[0] and not Path(words[0]).exists():
         raise BadInput(f"The command is one quoted word. Leave out the quotes: triage bisect -- {words[0]}")
-    if words[0] in _WRAPPERS and words[1:2] == ["run"] and words[2:] and not words[2].startswith("-"):
-        words = ["python", *words[2:]] if words[2].endswith(".py") else words[2:]
-    if words[0] in _WITH_ENVIRONMENTS_OF_THEIR_OWN:
-        raise BadInput(
-            f"{words[0]} would make an environment of its own. Give the command that it runs, and that environment, "
-            "as in: triage bisect --env .tox/py311 -- pytest"
-        )
+    inner = unwrap(words, Path.cwd().resolve(), typed.env)
+    words, typed = list(inner.words), replace(typed, env=inner.env, python=typed.python or inner.python)
     if implied := implied_by(words):
         typed, words[0] = replace(typed, env=typed.env or implied), Path(words[0]).name
     if re.fullmatch(r"python[\d.]*", Path(words[0]).name):
         words[0] = "python"
-    script = (
-        Path(words[1]).resolve()
-        if words[0] == "python" and words[1:] and words[1].endswith(".py") and Path(words[1]).is_file()
-        else None
-    )
+    is_script = words[0] == "python" and words[1:] and words[1].endswith(".py")
+    script = (inner.start / words[1]).resolve() if is_script and (inner.start / words[1]).is_file() else None
     name = Command.name_of(words) if not script else script.stem
-    return among_user_files(typed, machine, words, name, script=script)
+    subject = among_user_files(
+        typed, machine, words, name, script=script, start=inner.start, additions=Additions(inner.requirements)
+    )
+    return replace(subject, variables={**subject.variables, **inner.variables})
 
 
 def among_user_files(
