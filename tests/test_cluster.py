@@ -39,7 +39,7 @@ def test_a_cluster_finds_what_a_local_run_finds_even_when_a_worker_is_killed(tri
     remote = triage.result(running)
     assert "tried again" in running.log.read_text()
     assert not (triage.folder / "none").exists()
-    assert not list(triage.cache.glob("envs/*/venv"))
+    assert not list(triage.cache.glob("*/envs/*/venv"))
     local = triage.json("bisect", "bug", env={"TRIAGE_DB": "local.sqlite"})
     assert ranges(remote) == ANSWER
     assert (remote["axes"][0]["ranges"], remote["probes"]) == (local["axes"][0]["ranges"], local["probes"])

@@ -57,9 +57,9 @@ def test_a_switched_virtualenv_is_the_same_as_a_plain_install(triage, index, tmp
     )
     for _ in range(2):
         triage.json("run", "bug")
-    assert list(triage.cache.glob("envs/*/venv/lib/*/site-packages/lib/old/__pycache__/*.pyc"))
+    assert list(triage.cache.glob("*/envs/*/venv/lib/*/site-packages/lib/old/__pycache__/*.pyc"))
     probed = json.loads(triage.json("run", "bug", "--pin", "lib==2.0")["log"])
-    assert len(list(triage.cache.glob("envs/*/venv"))) == 1
+    assert len(list(triage.cache.glob("*/envs/*/venv"))) == 1
 
     plain, interpreter = tmp_path / "plain", triage.json("lock", "bug")["interpreter"]
     for command in (["venv", "-p", interpreter, plain], ["pip", "install", "-p", plain, "lib==2.0", "other"]):
@@ -93,7 +93,7 @@ def test_an_edit_to_a_package_that_stays_through_a_switch_is_noticed(triage, ind
     index.history("lib", "oo")
     triage.scenario("lib==1.0", "base==1.0", code="import lib, base\nbase.work()")
     before = triage.json("run", "bug")["outcome"]
-    (source,) = triage.cache.glob("uv/archive-v*/*/base/__init__.py")
+    (source,) = triage.cache.glob("*/uv/archive-v*/*/base/__init__.py")
     source.write_text(CODE["o"])
     assert (before, triage.json("run", "bug", "--pin", "lib==1.1")["outcome"]) == ("bug", "bug")
 
@@ -112,7 +112,7 @@ def test_the_budget_counts_what_a_later_build_adds_to_an_sdist(triage, index):
     triage.scenario("lib==1.0")
     triage.json("run", "bug")
     before = triage.json("gc")["before"]
-    (built,) = triage.cache.glob("uv/sdists-v*/**/*.whl")
+    (built,) = triage.cache.glob("*/uv/sdists-v*/**/*.whl")
     built.with_name("another.whl").write_bytes(bytes(10**6))
     assert triage.json("gc")["before"] == before + 10**6
 

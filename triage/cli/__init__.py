@@ -2,13 +2,15 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from triage.cli import answering, bot, catalogue, known, machine, matrix, reports, results, tables
+from triage.model.disk import NO_ROOM, full_disk
 from triage.model.errors import MachineFault, TriageError
 
 app = typer.Typer(
@@ -50,10 +52,22 @@ def main() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:
-        app(prog_name="triage")
+        try:
+            app(prog_name="triage")
+        finally:
+            sys.stdout.flush()
     except TriageError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
+        _fail(error)
     except OSError as error:
-        print(f"error: {error}. Finished probes are kept.", file=sys.stderr)
-        sys.exit(MachineFault.exit_status)
+        is_full = error.errno in NO_ROOM
+        _fail(full_disk(error) if is_full else MachineFault(f"{error}. Finished probes are kept."))
+
+
+def _fail(error: TriageError) -> NoReturn:
+    # The output may lie on the very disk that is full. Python would then try again at exit, and end with 120.
+    for stream, last_words in ((sys.stdout, ""), (sys.stderr, f"error: {error}\n")):
+        try:
+            print(last_words, end="", file=stream, flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(error.exit_status)

@@ -59,50 +59,69 @@ class Budget:
 
     def usage(self) -> int:
         slots = sum(state.own_bytes for slot in self._slots if (state := slot.state()))
-        return slots + sum(self._download_sizes().values()) + sum(self._small_sizes().values())
+        return slots + sum(self._download_sizes().values()) + sum(map(folder_bytes, self._small_folders()))
 
-    def evict(self, limit: int, sparing: Lock | None = None) -> Collected:
+    def evict(self, limit: int) -> Collected:
         """Shrink to `limit` bytes, or as near as what running probes are using allows."""
         with self._evicting:
             self._sweep_abandoned()
             before = self.usage()
-            free = shutil.disk_usage(self._cache).free
-            excess = max(before - limit, _HEADROOM - free if before > _HEADROOM else 0)
+            excess = max(before - limit, self._shortage(before))
             if excess <= 0:
                 return Collected(before, before, ())
-            spared = self._in_use() | {
-                release_key(*pair) for pair in (sparing.packages.items() if sparing else ())
-            }
-            sizes = self._download_sizes()
-            idle = {slot: state for slot in self._slots if (state := slot.state())}
-            packages: dict[str, list[str]] = {}
-            for release in filter(None, sizes):
-                packages.setdefault(package_of(release), []).append(release)
-            # uv removes all of a package at once, so one that is partly in use goes last, if most of it is idle.
-            queue: list[tuple[float, str | Slot]] = [(state.last_used, slot) for slot, state in idle.items()]
-            queue += [
-                (max(map(self._last_use, releases)) if spared.isdisjoint(releases) else math.inf, package)
-                for package, releases in packages.items()
-                if sum(sizes[each] * (-1 if each in spared else 1) for each in releases) > 0
-            ]
-            evicted: list[str] = []
-            for _, item in sorted(queue, key=lambda entry: entry[0]):
-                if excess <= 0:
-                    break
-                going = packages[item] if isinstance(item, str) else []
-                # A download's space comes back only when the virtualenvs that link to it have gone too.
-                for slot in [
-                    slot for slot, state in idle.items() if slot is item or {*going} & {*state.releases}
-                ]:
-                    excess -= idle.pop(slot).own_bytes * _destroy_if_idle(slot)
-                evicted += going
-                excess -= sum(sizes[release] for release in going if release not in spared)
-            self._forget(evicted)
-            for name in self._small_sizes() if excess > 0 and not self._in_use() else ():
-                shutil.rmtree(self._cache / name, ignore_errors=True)
-            if limit == 0 and self._downloads.is_ours and not spared:
-                self._downloads.remove(None)
-            return Collected(before, self.usage(), tuple(evicted))
+            in_use = self._in_use()
+            evicted = self._evict_oldest(excess, in_use)
+            if not in_use and self.usage() > limit:
+                for folder in self._small_folders():
+                    shutil.rmtree(folder, ignore_errors=True)
+                if limit == 0 and self._downloads.is_ours:
+                    self._downloads.remove(None)
+            return Collected(before, self.usage(), evicted)
+
+    def make_room(self, lock: Lock) -> bool:
+        """After the disk filled up while this lock was installed. Returns whether anything was freed."""
+        with self._evicting:
+            before = self.usage()
+            needed = {release_key(*pair) for pair in lock.packages.items()}
+            if shortage := self._shortage(before):
+                self._evict_oldest(shortage, self._in_use() | needed)
+            return self.usage() < before
+
+    def _shortage(self, usage: int) -> int:
+        """How much to give up because the disk is nearly full, whatever the budget says."""
+        disk = shutil.disk_usage(self._cache)
+        lacking = min(_HEADROOM, disk.total // 4) - disk.free
+        # Where other files fill the disk, emptying the cache would not make the room.
+        return min(lacking, usage // 2) if 0 < lacking < usage else 0
+
+    def _evict_oldest(self, excess: int, spared: set[str]) -> tuple[str, ...]:
+        """Frees about `excess` bytes of virtualenvs and downloads. Returns the releases that went."""
+        sizes = self._download_sizes()
+        idle = {slot: state for slot in self._slots if (state := slot.state())}
+        packages: dict[str, list[str]] = {}
+        for release in filter(None, sizes):
+            packages.setdefault(package_of(release), []).append(release)
+        # uv removes all of a package at once, so one that is partly in use goes last, if most of it is idle.
+        queue: list[tuple[float, str | Slot]] = [(state.last_used, slot) for slot, state in idle.items()]
+        queue += [
+            (max(map(self._last_use, releases)) if spared.isdisjoint(releases) else math.inf, package)
+            for package, releases in packages.items()
+            if sum(sizes[each] * (-1 if each in spared else 1) for each in releases) > 0
+        ]
+        evicted: list[str] = []
+        for _, item in sorted(queue, key=lambda entry: entry[0]):
+            if excess <= 0:
+                break
+            going = packages[item] if isinstance(item, str) else []
+            # A download's space comes back only when the virtualenvs that link to it have gone too.
+            for slot in [
+                slot for slot, state in idle.items() if slot is item or {*going} & {*state.releases}
+            ]:
+                excess -= idle.pop(slot).own_bytes * _destroy_if_idle(slot)
+            evicted += going
+            excess -= sum(sizes[release] for release in going if release not in spared)
+        self._forget(evicted)
+        return tuple(evicted)
 
     def _forget(self, releases: Iterable[str]) -> None:
         releases = set(releases)
@@ -133,8 +152,9 @@ class Budget:
     def _download_sizes(self) -> dict[str, int]:
         return self._downloads.sizes() if self._downloads.is_ours else {}
 
-    def _small_sizes(self) -> dict[str, int]:
-        return {name: folder_bytes(self._cache / name) for name in _SMALL_FOLDERS}
+    def _small_folders(self) -> list[Path]:
+        """One that the user has replaced by a link may hold their files, and is neither counted nor removed."""
+        return [self._cache / name for name in _SMALL_FOLDERS if not (self._cache / name).is_symlink()]
 
 
 def _destroy_if_idle(slot: Slot) -> bool:

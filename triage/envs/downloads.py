@@ -1,17 +1,19 @@
 """uv's cache. It is only read here, with no knowledge of its layout, and only uv removes anything from it."""
 
 import os
+import sqlite3
 import subprocess
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import ReadWriteLock
 from packaging.utils import canonicalize_name, canonicalize_version
 from uv import find_uv_bin
 
+from triage.model.disk import check_room
 from triage.model.errors import MachineFault
-from triage.model.files import read_cached, write_cached
+from triage.model.files import own_folder, read_cached, write_cached
 
 _PATIENCE = 600
 
@@ -27,21 +29,22 @@ def dist_info_key(folder_name: str) -> str:
 
 class Downloads:
     def __init__(self, cache: Path) -> None:
-        chosen = os.environ.get("UV_CACHE_DIR")
-        self.folder = Path(chosen).resolve() if chosen else cache / "uv"
-        self.is_ours = self.folder.is_relative_to(cache)
+        chosen, own = os.environ.get("UV_CACHE_DIR"), own_folder(cache / "uv").resolve()
+        self.folder = Path(chosen).resolve() if chosen else own
+        self.is_ours = self.folder == own
         self._ledger = cache / "wheels.json"
         self._guard = cache / "downloads.lock"
         self.folder.mkdir(parents=True, exist_ok=True)
 
     @contextmanager
     def in_use(self, *, alone: bool = False) -> Iterator[None]:
-        guard = ReadWriteLock(self._guard, is_singleton=False)
         try:
-            with guard.write_lock() if alone else guard.read_lock():
-                yield
-        finally:
-            guard.close()
+            with closing(ReadWriteLock(self._guard, is_singleton=False)) as guard:
+                with guard.write_lock() if alone else guard.read_lock():
+                    yield
+        except sqlite3.Error as error:  # The lock is a small SQLite file.
+            check_room(self._guard.parent)
+            raise MachineFault(f"{self._guard}: {error}") from error
 
     def sizes(self) -> dict[str, int]:
         """The bytes of each unpacked wheel by `release_key`, and of all else under the empty key."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from triage.envs.uv import Uv
+from triage.envs.uv import DiskFull, Uv
 from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
@@ -65,6 +65,8 @@ class Interpreters:
             with self._progress.working(f"downloading Python{wanted}"):
                 install = ["python", "install", "--no-bin", f"--install-dir={self._folder}", str(wanted)]
                 self._uv.run(install, retry=False)
+        except DiskFull:
+            raise
         except (MachineFault, Unavailable):
             write_cached(failed, time.time())
         self._found = None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from triage.model.files import read_cached, write_cached
+from triage.model.files import own_folder, read_cached, write_cached
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Slot:
 
 class Slots:
     def __init__(self, cache: Path) -> None:
-        self.folder = cache / "envs"
+        self.folder = own_folder(cache / "envs")
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def __iter__(self) -> Iterator[Slot]:

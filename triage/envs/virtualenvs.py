@@ -171,9 +171,10 @@ class Virtualenvs:
         try:
             self._installer.install(lock, slot.virtualenv, replace=replaced, unshared=unshared)
         except DiskFull:
-            self._budget.evict(0, sparing=lock)
             slot.clear()
             contents.clear()
+            if not self._budget.make_room(lock):
+                raise
             self._installer.install(lock, slot.virtualenv, unshared=unshared)
         return contents.after_install(slot.virtualenv, site, leaving)
 

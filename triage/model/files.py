@@ -10,12 +10,18 @@ from pathlib import Path
 from typing import IO, Any
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+OWN_FOLDER = "version-triage-cache"
 
 
 def bundled(name: str) -> Path:
     """`db`, `scenarios` or `templates`: beside the package in a checkout, inside it in a wheel."""
     inside = _PACKAGE / "_bundled" / name
     return inside if inside.is_dir() else _PACKAGE.parent / name
+
+
+def own_folder(place: Path) -> Path:
+    """Where triage may remove what it finds. A link leads to the user's folder, so only a part of that is taken."""
+    return own_folder(place / OWN_FOLDER) if place.is_symlink() else place
 
 
 def digest(*parts: object) -> str:

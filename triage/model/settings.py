@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from pydantic import AfterValidator, ByteSize, Field, TypeAdapter, ValidationError
 
 from triage.model.errors import BadInput
-from triage.model.files import bundled
+from triage.model.files import OWN_FOLDER, bundled, own_folder
 from triage.model.sources import Sources, locate
 from triage.model.text import read_text
 from triage.model.toml_table import Table, TomlText
@@ -67,6 +67,7 @@ class _SettingsTable(Table):
 class Settings:
     db: Path
     cache: Path
+    """A folder that only triage writes to, so that anything in it may be removed."""
     scenarios: Path
     jobs: int
     disk_budget: int
@@ -95,10 +96,13 @@ def load_settings(folder: Path) -> Settings:
     # A checkout keeps its results beside its migrations. Elsewhere, nothing is left in the user's folder.
     in_checkout = folder.resolve().is_relative_to(bundled("db").parent)
     data = bundled("db") if in_checkout else platformdirs.user_data_path(_APPLICATION)
+    usual_cache = platformdirs.user_cache_path(_APPLICATION)
+    cache = place("TRIAGE_CACHE", table.cache, usual_cache)
     cpu_torch = _cpu_torch(table.cpu_torch)
     return Settings(
         db=place("TRIAGE_DB", table.db, data / "triage.sqlite"),
-        cache=place("TRIAGE_CACHE", table.cache, platformdirs.user_cache_path(_APPLICATION)),
+        # A folder that the user names may hold their files too, now or later.
+        cache=own_folder(cache if cache == usual_cache else cache / OWN_FOLDER),
         scenarios=root / table.scenarios,
         jobs=table.jobs or min(usable_cores(), 8),
         disk_budget=int(table.disk_budget),

@@ -15,9 +15,10 @@ from triage.envs.copies import WorkingCopy
 from triage.envs.guests import hosting
 from triage.envs.virtualenvs import Virtualenv
 from triage.model.cause import Cause, Unavailable
+from triage.model.disk import NO_ROOM, NO_ROOM_WORDS, check_room, full_disk
 from triage.model.errors import MachineFault
 from triage.model.files import stamp_of
-from triage.model.observation import Observation, Raised, Readings
+from triage.model.observation import Observation, Readings
 from triage.model.subject import Command
 from triage.probe.devices import Gpu, blame_device, watching_memory
 from triage.probe.job import Job
@@ -31,7 +32,6 @@ from triage.process.supervisor import Finished, OverLimit, Supervisor, scratch_f
 from triage.process.system import out_of_memory_kills
 from triage.symptoms.error import find
 
-_NEARLY_FULL = 10**6
 _WARMED_UP = ("slow", "memory", "profile")
 
 
@@ -123,10 +123,8 @@ def _observe(
             report = replace(report, inputs=tuple(inputs))
         errors = launch.errors(report, finished.exit_status, finished.output)
         cut_short = launch.cut_short(report) if finished.exit_status == 0 and not errors else ""
-        if finished.exit_status != 0 and shutil.disk_usage(scratch).free < _NEARLY_FULL:
-            raise MachineFault(
-                f"The disk that holds {scratch.parent} filled up during a probe. Free some space."
-            )
+        if finished.exit_status != 0:
+            check_room(scratch.parent, virtualenv.root.parents[1])
     if finished.exit_status == -signal.SIGKILL and out_of_memory_kills() > kills_before:
         raise MachineFault("The machine ran out of memory during a probe. Try fewer --jobs.")
 
@@ -160,7 +158,7 @@ def _observe(
     if cards:
         blame_device(observation, cards)
     if not (job.declared and find(job.declared, observation.errors)):
-        _blame_machine(observation.errors, in_sandbox=bool(job.sandbox))
+        _blame_machine(observation, in_sandbox=bool(job.sandbox))
     return observation, [file for file in used if file.endswith(".py")]
 
 
@@ -226,9 +224,17 @@ def _run(
     return finished, report
 
 
-def _blame_machine(errors: Sequence[Raised], *, in_sandbox: bool) -> None:
-    for error in errors:
-        if in_sandbox and error.errno in (errno.ENOSPC, errno.EFBIG):
-            raise Unavailable(Cause.OVER_LIMIT, "went over the sandbox's limit on disk")
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise MachineFault(f"A probe ran out of disk space ({error}). Free some space.")
+def _blame_machine(observation: Observation, *, in_sandbox: bool) -> None:
+    """A program that cleans up after itself leaves the disk with room again, so its words count too."""
+    numbers = (*NO_ROOM, errno.EFBIG) if in_sandbox else NO_ROOM
+    complaints = [
+        str(error)
+        for error in observation.errors
+        if error.errno in numbers or NO_ROOM_WORDS.search(error.message)
+    ]
+    if observation.exit_status and all(not error.frames for error in observation.errors):
+        complaints += NO_ROOM_WORDS.findall(observation.log)
+    if complaints and in_sandbox:
+        raise Unavailable(Cause.OVER_LIMIT, "went over the sandbox's limit on disk")
+    if complaints:
+        raise full_disk(f"a probe met {complaints[0][:200]}")

@@ -10,6 +10,7 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
+from triage.model.disk import check_room, full_disk
 from triage.model.errors import BadInput, MachineFault
 from triage.model.files import bundled
 from triage.process.system import is_on_a_network_disk
@@ -29,6 +30,9 @@ def _explained(path: Path) -> Iterator[None]:
             raise BadInput(
                 f"{path}: {error.orig}. It was left as it is; TRIAGE_DB names another file."
             ) from error
+        if code == sqlite3.SQLITE_FULL:
+            raise full_disk(f"no space left for {path}") from error
+        check_room(path.parent)
         raise MachineFault(f"{path}: {error.orig}. What was already stored is kept.") from error
 
 
@@ -91,7 +95,10 @@ def _choose_journal(connection: Connection, path: Path) -> None:
 
 def _revision(connection: Connection, path: Path) -> str | None:
     tables = inspect(connection).get_table_names()
-    if tables and connection.exec_driver_sql("PRAGMA application_id").scalar() != APPLICATION_ID:
+    # Another program may have marked its file and made no table yet.
+    owner = connection.exec_driver_sql("PRAGMA application_id").scalar()
+    is_taken = tables or owner or connection.exec_driver_sql("PRAGMA user_version").scalar()
+    if is_taken and owner != APPLICATION_ID:
         raise BadInput(
             f"{path} is another program's database. It was left as it is; TRIAGE_DB names another file."
         )
