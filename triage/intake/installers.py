@@ -31,7 +31,8 @@ _PAIR = re.compile(rf"({NAME}?)-({ANY_VERSION})")
 _NOISE = re.compile(
     r"(Collecting|Downloading|Using cached|Uninstalling|Attempting uninstall|Building wheel|Created wheel|Obtaining"
     r"|Requirement already|Requires|Required-by|Summary|deepspeed wheel compiled|WARNING: You are using pip"
-    r"|You should consider upgrading|ERROR: |INFO: pip)\b|\[(notice|WARNING)\]|\S+ \S+ (requires|depends on) \S"
+    r"|You should consider upgrading|ERROR: |INFO: pip)\b|\[(notice|WARNING)\]"
+    r"|\S+ \S+ (requires|depends on) [\w.\[\]-]+( ?\(?[<>=!~]|$)"
 )
 
 
@@ -41,7 +42,7 @@ def hyphenated(text: str) -> list[tuple[str, str]]:
 
 
 class InstallerReader:
-    """A version that was replaced is `EARLIER`. One that was only removed is not stated at all."""
+    """A version that was replaced is `EARLIER`. One that was uninstalled is also `REMOVED`."""
 
     def __init__(self) -> None:
         self._removed: dict[str, str] = {}
@@ -53,7 +54,7 @@ class InstallerReader:
             return None
         if found := _REMOVED.fullmatch(text):
             self._removed[canonicalize_name(found[1])] = found[2]
-            return []
+            return [Stated(canonicalize_name(found[1]), found[2], Authority.TOOL, Verdict.REMOVED)]
         if found := _REPLACED.fullmatch(text):
             self._removed[distribution(found[1])] = found[2]
             return self._installed(distribution(found[1]), found[3])

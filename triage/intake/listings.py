@@ -5,8 +5,9 @@ import re
 from packaging.utils import canonicalize_name
 
 from triage.intake.installers import InstallerReader, hyphenated
-from triage.intake.labels import TableReader, is_any_number, read_label
-from triage.intake.stated import ANY_VERSION, NAME, VERSION, Authority, Stated, git_requirement
+from triage.intake.labels import is_any_number, labelled_package, read_label, version_in
+from triage.intake.stated import ANY_VERSION, NAME, VERSION, Authority, Stated, Verdict, git_requirement
+from triage.intake.tables import barred_cells, read_table
 from triage.intake.verdicts import outcome
 from triage.model.names import distribution, is_machine_part, is_own_name, may_be_package, plugin_distribution
 from triage.model.pins import PYTHON
@@ -17,10 +18,14 @@ _PIN = re.compile(
     rf"(?:\[pip3?\] |[-+*] )?[\"']?({NAME}){_EXTRAS} ?===? ?({ANY_VERSION})[\"',]*(?: *(?:;|#(.*)|\\|--hash).*)?"
 )
 _DIRECT = re.compile(rf"(?:\[pip3?\] |[-+*] )?({NAME}){_EXTRAS} ?@ ?(\S+)(?: .*)?")
+_PINNED_BRANCH = re.compile(rf"(?:[-+*] )?({NAME}) ?== ?(main|master|latest)")
 _EDITABLE = re.compile(r"(?:-e|--editable) (.+)|(git\+\S+)")
 _CONDA = re.compile(rf"(?:\[conda\] )?(_?{NAME}) +(\d[\w.+!]*) +([\w.]+_[\w.]+|\d+|<pip>)(?: +[\w./:<>-]+)?")
 _CONDA_EXPORT = re.compile(rf"(?:- )?(?:[\w-]+::)?(_?{NAME})=(\d[\w.+!]*)(?:=([\w.]+))?")
 _COLUMNS = re.compile(rf"({NAME})( +)(?:\(!\) +)?({ANY_VERSION})(?: +(\S.*))?")
+_ALIGNED = re.compile(
+    r"(?:[^\w\s#>$]{1,3} ?)?([A-Za-z][\w.()-]{0,60}(?: [\w.()-]{1,30}){0,3}) {2,}(?:\(!\) +)?(\S.*)"
+)
 _BRANCH = r"[│├└─┬╰|`+ -]*"
 _TREE = re.compile(
     rf"{_BRANCH}({NAME}){_EXTRAS}(?: v({VERSION})| \(({VERSION})\)|==({VERSION})"
@@ -49,7 +54,8 @@ class ListingReader:
         self._in_list = False
         self._is_own_project = False
         self._installers = InstallerReader()
-        self._tables = TableReader()
+        self._is_aligned = False
+        self._headings: list[str] = []
 
     def read(self, text: str) -> list[Stated] | None:
         """None where the line is no listing's."""
@@ -58,24 +64,30 @@ class ListingReader:
             self._in_list = True
             return []
         if not text:
-            self._in_list = False
-        row = self._tables.read(text)
+            self._in_list = self._is_aligned = False
+            self._headings = []
         ways = (
             self._installers.read,
             self._requirement,
             self._conda,
             self._header,
             self._record,
+            self._tree,
             self._columns,
+            self._row,
         )
         for way in ways:
             if (found := way(text)) is not None:
-                return found
-        return read_label(text) if row is None else row
+                return [
+                    each for each in found if not (self._only_listings and each.verdict is Verdict.REMOVED)
+                ]
+        return read_label(text)
 
     def _requirement(self, text: str) -> list[Stated] | None:
         if found := _PIN.fullmatch(text):
             return [Stated(canonicalize_name(found[1]), found[2], Authority.TOOL, outcome(found[3] or ""))]
+        if not self._only_listings and (found := _PINNED_BRANCH.fullmatch(text)):
+            return [Stated(canonicalize_name(found[1]), found[2], Authority.LABEL)]
         if (found := _DIRECT.fullmatch(text)) and ("://" in found[2] or found[2].startswith(("/", "."))):
             name = canonicalize_name(found[1])
             wheel = re.search(rf"-({VERSION})-[\w.]+-\w+-[\w.]+\.whl", found[2].replace("%2B", "+"))
@@ -143,20 +155,43 @@ class ListingReader:
             if may_be_package(name) and not is_own_name(name)
         ]
 
-    def _columns(self, text: str) -> list[Stated] | None:
+    def _row(self, text: str) -> list[Stated] | None:
+        """A report's tables are read whole, before its listings."""
+        if not self._only_listings or not (cells := barred_cells(text)):
+            return None
+        if not any(map(version_in, cells)):
+            self._headings = self._headings or cells
+            return []
+        return read_table([self._headings or [""], cells], ())
+
+    def _tree(self, text: str) -> list[Stated] | None:
         if found := _TREE.fullmatch(text) or _BANNER.fullmatch(text):
             name, version = distribution(found[1]), next(filter(None, found.groups()[1:]))
             return [Stated(name, version, Authority.LABEL)] if may_be_package(name) else None
-        if not (found := _COLUMNS.fullmatch(text)):
-            return None
-        if self._in_list or self._only_listings:
+        return None
+
+    def _columns(self, text: str) -> list[Stated] | None:
+        found = _COLUMNS.fullmatch(text)
+        if found and (self._only_listings or self._is_installers_row(found[1], found[4] or "")):
+            self._is_aligned = True
             return [Stated(canonicalize_name(found[1]), found[3], Authority.TOOL)]
-        is_aligned = len(found[2]) > 1
-        if "." not in found[3] or (found[4] and not is_aligned):
+        if aligned := _ALIGNED.fullmatch(text):
+            label, value, authority = aligned[1], aligned[2], Authority.TOOL
+        elif found and (self._is_aligned or not found[4]):
+            # The longest name in an aligned list has one space after it.
+            label, value, authority = found[1], text[found.start(3) :], Authority.LABEL
+        else:
             return None
-        # The longest name in an aligned list has one space after it, so the rest of the list is trusted.
-        self._in_list = bool(found[4])
-        name, authority = distribution(found[1]), Authority.TOOL if is_aligned else Authority.LABEL
-        if not may_be_package(name):
-            return [] if is_aligned else None
-        return [Stated(name, found[3], authority, is_doubtful=is_any_number(name, found[3]))]
+        name, version = labelled_package(label), version_in(value)
+        if not (name and version):
+            is_row = aligned and (version or (self._is_aligned and name != PYTHON))
+            return [] if is_row and name != "" else None
+        self._is_aligned |= bool(aligned)
+        return [Stated(name, version, authority, is_doubtful=is_any_number(name, version))]
+
+    def _is_installers_row(self, name: str, remark: str) -> bool:
+        """pip and poetry list distributions by their own names. A library's table says `sklearn`, and `CUDA`."""
+        if self._in_list:
+            return name != "PyTorch" and (name.islower() or not is_machine_part(distribution(name)))
+        is_described = name.islower() and bool(re.match(r"[A-Z]\S* \S+ \S", remark))
+        return is_described and self._is_aligned

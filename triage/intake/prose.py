@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from triage.intake.mentions import Mention, find_mentions
+from triage.intake.mentions import Mention, find_mentions, known_in, with_names_for_pronouns
 from triage.intake.stated import Authority, Stated, Verdict
 from triage.intake.verdicts import DOWNGRADE, TRIAL, UPGRADE, is_bare_denial, is_own, outcome, verdict_of
 from triage.model.environment import as_version
@@ -17,6 +17,7 @@ _CLAUSE_START = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_SENTENCE = 2000
+_NEARBY = 150
 
 
 @dataclass
@@ -36,15 +37,31 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def read_prose(paragraph: str, in_context: Collection[str]) -> list[Stated]:
+    said = [with_names_for_pronouns(each, in_context) for each in sentences(paragraph)]
     stated = [
         each
-        for sentence, following in pairwise([*sentences(paragraph), ""])
-        for each in _sentence(sentence, following, in_context)
+        for earlier, sentence, following in zip(["", *said], said, [*said[1:], ""], strict=False)
+        for each in _sentence(earlier, sentence, following, in_context)
     ]
     return [each for each in stated if each.verdict is not Verdict.HEARSAY]
 
 
-def _sentence(sentence: str, following: str, in_context: Collection[str]) -> Iterator[Stated]:
+def verdict_on(place: str, said: Sequence[str]) -> Verdict:
+    """What the text says of running it there, as in "it works on staging"."""
+    naming = re.compile(rf"(?<![\w-]){re.escape(place)}(?:ly)?(?![\w-])", re.IGNORECASE)
+    for sentence in said:
+        if found := naming.search(sentence):
+            clauses = _clauses(sentence, [Mention("", "", *found.span())])
+            number = next((n for n, clause in enumerate(clauses) if clause.mentions), 0)
+            # A clause about another machine lends no verdict.
+            is_compared = sum(bool(re.search(r"\b(on|in)\b", clause.words)) for clause in clauses) > 1
+            verdict = clauses[number].verdict if is_compared else _said(clauses, number)
+            if verdict in (Verdict.GOOD, Verdict.HAS):
+                return verdict
+    return Verdict.NONE
+
+
+def _sentence(earlier: str, sentence: str, following: str, in_context: Collection[str]) -> Iterator[Stated]:
     if not (mentions := find_mentions(sentence, in_context)):
         return
     clauses = _clauses(sentence, mentions)
@@ -59,7 +76,15 @@ def _sentence(sentence: str, following: str, in_context: Collection[str]) -> Ite
             verdicts |= _around_move(*move, verdicts)
     for mention, verdict in verdicts.items():
         is_doubtful = not mention.package and mention.version.count(".") < 2
-        yield Stated(mention.package, mention.version, Authority.PROSE, verdict, is_doubtful)
+        # Only the words nearby are looked at, so that a sentence full of numbers is read quickly.
+        lead = sentence[max(mention.start - _NEARBY, 0) : mention.start]
+        named = (
+            [] if mention.package else known_in(lead, in_context) or known_in(earlier[-_NEARBY:], in_context)
+        )
+        named_before = named[-1] if named and (not is_doubtful or lead.endswith(("version ", "v"))) else ""
+        yield Stated(
+            mention.package, mention.version, Authority.PROSE, verdict, is_doubtful, named_before=named_before
+        )
 
 
 def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:

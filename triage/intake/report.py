@@ -45,7 +45,9 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _PYTHON_IN_PATH = re.compile(
-    r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})[/\\]|\bFROM \S{0,80}python:(3)\.([\d.]{0,5}\d)"
+    r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})(?:-\d\d)?[/\\]|\bFROM \S{0,80}python:(3)\.([\d.]{0,5}\d)"
+    r"|[/\\](?:[vV]ersions[/\\]|[pP]ython[/\\]|python@3\.\d\d?/|cpython-)(3)\.(\d{1,2}(?:\.\d{1,2})?)[/\\_-]"
+    r"|\bPython\.(3)\.(\d{1,2})_"
 )
 
 
@@ -62,7 +64,12 @@ def parse_report(text: str) -> Report:
     rest = [Line("") if number in in_tracebacks else line for number, line in enumerate(lines)]
     statements = StatementReader(rest, context)
     subjects = list(_subjects(rest, context))
-    versions = settle(statements.stated, subjects, nothing_helped=statements.nothing_helped)
+    versions = settle(
+        statements.stated,
+        subjects,
+        nothing_helped=statements.nothing_helped,
+        once_worked=statements.once_worked,
+    )
     python = versions.installed.pop(PYTHON, None) or _python_in_paths(plain)
     fragments, commands = find_fragments(rest), find_commands(rest)
     with_extras = [
@@ -140,4 +147,5 @@ def _subjects(lines: Sequence[Line], context: Collection[str]) -> Iterator[list[
 
 def _python_in_paths(text: str) -> str | None:
     versions = Counter(".".join(filter(None, parts)) for parts in _PYTHON_IN_PATH.findall(text))
-    return max(versions, key=versions.__getitem__, default=None)
+    commonest = max(versions, key=versions.__getitem__, default=None)
+    return next((each for each in versions if each.startswith(f"{commonest}.")), commonest)

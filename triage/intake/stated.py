@@ -12,6 +12,7 @@ VERSION = (
     r"(?:\+[A-Za-z\d]+(?:[._-][A-Za-z\d]+){0,9})?"
 )
 ANY_VERSION = rf"(?:{VERSION}|\d{{1,14}}(?:\.post\d+)?)"
+UNIT = r" ?(?:s|ms|secs?|seconds?|minutes?|hours?|[TGMK]i?B|[GM]Hz|x|times)\b"
 GIT_URL = r"git\+[a-z]+://[^\s\"'`<>)]{1,300}"
 
 
@@ -32,6 +33,8 @@ class Verdict(Enum):
     """Good if the writer has another version, and otherwise the one that they have."""
     IN_VAIN = auto()
     """Tried as a cure, and it failed too."""
+    REMOVED = auto()
+    """An installer took it away, whatever was said of it before."""
     HEARSAY = auto()
     """Named without having been run."""
 
@@ -44,6 +47,10 @@ class Stated(NamedTuple):
     verdict: Verdict = Verdict.NONE
     is_doubtful: bool = False
     """Alone, it may be any number with a label, such as `margin: 0.5`."""
+    place: str = ""
+    """The writer's name for the machine that has it, where they compare several."""
+    named_before: str = ""
+    """For a version with no package, the package that the text named last."""
 
 
 def git_requirement(url: str) -> tuple[str, str]:

@@ -4,23 +4,23 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from triage.intake.labels import read_label, starts_with_version
+from triage.intake.labels import read_label, version_in
 from triage.intake.listings import ListingReader
-from triage.intake.mentions import find_mentions
-from triage.intake.prose import read_prose, sentences
-from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
-from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, verdict_of
-from triage.model.names import distribution
+from triage.intake.prose import read_prose, sentences, verdict_on
+from triage.intake.sessions import SessionReader
+from triage.intake.stated import Authority, Stated, Verdict
+from triage.intake.tables import find_tables
+from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, tells_of_regression, verdict_of
+from triage.model.names import is_place
 from triage.symptoms.lines import Line
 
-_ASKS_VERSION = re.compile(
-    rf"\b(\w{{1,40}})\.__version__|\bversion\([\"']({NAME})[\"']\)|(?:^|[$❯%>!#] ?|-m )({NAME}) (?:--version|-V)$"
-)
 _LOOKS_LIKE_CODE = re.compile(
     r"(import |from \S+ import|def |class |assert |[\w.\[\], ]+ [-+*]?= |[\w.]+\(|\w+=)"
 )
 _NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
+_COMMENTED_OUT = re.compile(r"#+ *(- +)?([\w.\[\]-]+==?\d\S*$|RUN )")
 _LONGEST_HEADING = 90
+_MOST_PLACES = 8
 _SHORTEST_WRAPPED_LINE = 60
 
 
@@ -32,38 +32,42 @@ class StatementReader:
         self._context = in_context
         self._is_item = self._is_cure = False
         self._listings = ListingReader()
-        self._aliases = {
-            alias: module
-            for line in lines
-            if "import " in line.text
-            for module, alias in re.findall(r"(?:import|,) (\w+) as (\w+)", line.text)
-        }
+        self._session = SessionReader(lines)
+        self._sentences: list[str] = []
         self._paragraph: list[str] = []
         self._listed: list[Stated] = []
         self._introduced = Verdict.NONE
         """What the last heading or sentence says of the listing that follows it."""
         self._question = ""
-        self._asked: list[str] = []
+        self._place = ""
+        """The machine that the last heading names."""
+        tables = find_tables(lines, in_context)
         for number, line in enumerate(lines):
             if number == 0 and line.is_heading:
                 # A title is terse and often names both sides, so the body counts for more.
                 self.stated += (
                     each._replace(authority=Authority.TITLE) for each in read_prose(line.words, in_context)
                 )
+                self._sentences.append(line.words)
             else:
-                self._read(line)
-        self._read(Line(""))
+                self._read(line, tables.get(number))
+        self._read(Line(""), None)
+        self._judge_places()
+
+    @property
+    def once_worked(self) -> bool:
+        return any(map(tells_of_regression, self._sentences))
 
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self._listings.notes))
 
-    def _read(self, line: Line) -> None:
+    def _read(self, line: Line, in_table: list[Stated] | None) -> None:
         typed = line.text.strip()
         words = line.words or typed
         if re.match(r"[-*+•] \[ \]", typed):
             return
-        listed = self._answer(words) or self._listing(typed, words)
+        listed = self._listing(typed, words) if in_table is None else in_table
         if listed is not None:
             self._end_paragraph()
             self._listed += listed
@@ -84,29 +88,39 @@ class StatementReader:
         if typed:
             is_short = listed is None and len(words) < _LONGEST_HEADING and not re.search(r"\d\.\d", words)
             self._question = words.rstrip(":? ") if is_short and not line.block else ""
-            self._asked = self._asked_in(typed)
 
     def _listing(self, typed: str, words: str) -> list[Stated] | None:
+        if (answers := self._session.read(typed)) is not None:
+            return answers
+        if (
+            self._question
+            and version_in(words.strip("`"))
+            and (answers := read_label(f"{self._question}: {words}"))
+        ):
+            return answers
         is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
         return self._listings.read(words.replace("`", "") if is_marked_up else typed)
 
-    def _asked_in(self, text: str) -> list[str]:
-        names = ("".join(groups) for groups in _ASKS_VERSION.findall(text))
-        return [distribution(self._aliases.get(name, name)) for name in names]
-
-    def _answer(self, words: str) -> list[Stated] | None:
-        """A bare version that answers the line before it, or the code on its own line."""
-        code, _, comment = words.partition("#")
-        asked, answer = (own, comment) if (own := self._asked_in(code)) else (self._asked, words)
-        if asked and re.match(r"\W*(Out\[\d+\]: \W*)?\d", answer):
-            pairs = zip(asked, re.findall(VERSION, answer), strict=False)
-            others = [
-                (each.package, each.version) for each in find_mentions(answer, self._context) if each.package
+    def _judge_places(self) -> None:
+        """Versions take the verdict of their machine. Of two machines, one works and the other does not."""
+        places = list(dict.fromkeys(each.place for each in self.stated if each.place))[:_MOST_PLACES]
+        verdicts = {place: self._verdict_on(place) for place in places}
+        said = set(verdicts.values()) - {Verdict.NONE}
+        if len(places) == 2 and len(said) == 1:
+            other = Verdict.HAS if Verdict.GOOD in said else Verdict.GOOD
+            verdicts |= {place: other for place in places if verdicts[place] is Verdict.NONE}
+        if len(places) > 1 and Verdict.HAS in verdicts.values():
+            self.stated = [
+                each._replace(verdict=verdicts.get(each.place, each.verdict))
+                if each.verdict is Verdict.NONE
+                else each
+                for each in self.stated
             ]
-            return [Stated(*pair, Authority.TOOL) for pair in (*pairs, *others)]
-        if self._question and starts_with_version(words.strip("`")):
-            return read_label(f"{self._question}: {words}")
-        return None
+
+    def _verdict_on(self, place: str) -> Verdict:
+        names = [place, *filter(is_place, re.findall("[a-z]+", place.lower()))]
+        verdicts = (verdict_on(name, self._sentences) for name in names[:3])
+        return next((each for each in verdicts if each is not Verdict.NONE), Verdict.NONE)
 
     def _code_or_output(self, line: Line) -> None:
         text = line.text.strip()
@@ -114,6 +128,8 @@ class StatementReader:
             if (verdict := outcome(text)) is not Verdict.NONE:
                 self._end_listing()
                 self._introduced = verdict
+        elif _COMMENTED_OUT.match(text):
+            return
         elif _NAMES_VERSIONS.search(text) or not (
             line.language in ("python", "py") or _LOOKS_LIKE_CODE.match(text)
         ):
@@ -134,6 +150,7 @@ class StatementReader:
         )
         self._paragraph.clear()
         stated = read_prose(text, self._context)
+        self._sentences += sentences(text)
         last = "".join(sentences(text)[-1:]).strip()
         is_heading = len(last.split()) < 7 and not last.endswith(".")
         self.nothing_helped |= any(outcome(each) is Verdict.IN_VAIN for each in sentences(text))
@@ -143,6 +160,7 @@ class StatementReader:
         if not (stated and is_heading) and not (self._is_item and not last.endswith(":")):
             self._introduced = _introduction(last) if is_heading or last.endswith(":") else Verdict.NONE
             self._is_cure = is_cure(last)
+            self._place = _place_in(last) if is_heading or last.endswith(":") else ""
 
     def _end_listing(self) -> None:
         # "It worked, and I did this:" before an installer's log speaks of the versions that were replaced.
@@ -155,6 +173,7 @@ class StatementReader:
         self._listed.clear()
 
     def _as_introduced(self, stated: Stated) -> Stated:
+        stated = stated._replace(place=stated.place or self._place)
         if self._introduced is Verdict.NONE or stated.verdict not in (Verdict.NONE, Verdict.EARLIER):
             return stated
         if stated.verdict is Verdict.EARLIER and self._introduced in (Verdict.GOOD, Verdict.IN_VAIN):
@@ -165,6 +184,11 @@ class StatementReader:
 def _goes_on(line: str, following: str) -> bool:
     is_cut = len(line.split()) > 4 and line[-1].isalpha() and following[:1].isdigit()
     return is_cut or len(line) >= _SHORTEST_WRAPPED_LINE or line.endswith(",")
+
+
+def _place_in(heading: str) -> str:
+    words = re.findall("[a-z]+", heading.lower())
+    return next((word for word in reversed(words) if is_place(word) and not word.startswith("env")), "")
 
 
 def _introduction(sentence: str) -> Verdict:

@@ -38,7 +38,8 @@ _UNCHANGED = _any(r"""
 """)
 _HEARSAY = _any(r"""
     requires? required needs? asks?~for (?:fixed|added|deprecated|removed|introduced|supported|available)~(?:in|since)
-    supposed should(?!\W*$) please would might will (?:can|could)~you sa(?:id|ys) suggest\w* recommend\w* claims?
+    supposed should(?!\W*$) please would might will (?:can|could)~you suggest\w* recommend\w* claims?
+    (?<!\d~)(?<!\d~now~)(?<!it~)(?<!pip~)(?<!list~)(?<!show~)(?<!freeze~)sa(?:id|ys)(?!\W*$)
     advi[sc]\w+ according~to changelog release~notes e\.g (?:not|NOT|never)~(?:yet~)?(?:tried|tested|checked)
     (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) in~case hop(?:e[sd]?|ing) to~see~(?:if|whether)
     (?:trained|saved|compiled|built|written)~(?:with|for|against) (?:manual|docs|documentation|tutorial)~(?:for|of)
@@ -50,6 +51,12 @@ _HAS = _any(r"""
 _EARLIER = _any(
     r"previous(?:ly)? prior before used~to earlier formerly old(?:er)? until last~(?:week|month|time)"
 )
+_REGRESSION = _any(r"""
+    broke broken~(?:since|after|by) regress\w+ no~longer any~?more stopped used~to worked went~red last~green
+    (?:was|were|ran)~(?:\w+~)?(?:fine|ok|working|green|passing) ran~to before previously
+    (?:started|began)~(?:\w+ing|to|after|when)
+    (?:after|since)~(?:\S+~){0,3}(?:upgrad|updat|bump|refresh)\w*
+""")
 DOWNGRADE = _any(r"downgrad\w+ revert\w* roll\w*~?back back~to pin(?:ned|ning)")
 UPGRADE = _any(r"upgrad\w+ updat\w+ bump\w* mov(?:e|ed|ing) switch\w* migrat\w+ went going")
 TRIAL = _any(r"tr(?:y|ied|ying) tested attempted")
@@ -93,6 +100,10 @@ def verdict_of(words: str) -> Verdict:
 
 def is_cure(words: str) -> bool:
     return bool(_CURE.search(words) or DOWNGRADE.search(words))
+
+
+def tells_of_regression(words: str) -> bool:
+    return bool(_REGRESSION.search(words))
 
 
 def is_own(words: str) -> bool:

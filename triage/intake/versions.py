@@ -13,6 +13,7 @@ from triage.model.pins import PYTHON
 
 _ZERO = Version("0")
 _MOST_UNNAMED = 50
+_NEIGHBOURING_RELEASES = 3
 _MOST_FOR_ONE_PACKAGE = 200
 
 
@@ -23,27 +24,60 @@ class Versions:
     also_failing: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def settle(stated: Sequence[Stated], subjects: Sequence[Sequence[str]], *, nothing_helped: bool) -> Versions:
+def settle(
+    stated: Sequence[Stated], subjects: Sequence[Sequence[str]], *, nothing_helped: bool, once_worked: bool
+) -> Versions:
     """`subjects` are groups of the packages that the report may be about, the likeliest group first."""
     by_package: defaultdict[str, list[Stated]] = defaultdict(list)
     for each in stated:
         if each.package != PYTHON or each.version.startswith(("2.", "3.")):
             by_package[each.package].append(each)
     unnamed = by_package.pop("", [])[:_MOST_UNNAMED]
-    versionless = ([name for name in group if name not in by_package] for group in subjects)
+    numbered = {name for name, said in by_package.items() if any(as_version(each.version) for each in said)}
+    versionless = ([name for name in group if name not in numbered] for group in subjects)
     candidates = next(filter(None, versionless), [])
     # The last group is whatever any sentence names.
     meant = {name for group in subjects[:-1] for name in group}
     for each in unnamed:
         is_subject_known = len(candidates) == 1 and not each.is_doubtful
-        if package := _nearest(each, by_package, meant) or (
-            is_subject_known and _is_telling(each) and candidates[0]
+        if each.version.isalpha() and each.authority <= Authority.PROSE:
+            # A branch has no number to go by, so it counts only where there is one package that it can be of.
+            if len(packages := set(by_package) - {PYTHON}) == 1:
+                by_package[packages.pop()].append(each._replace(authority=Authority.LOG))
+            continue
+        nearest = _nearest(each, by_package, meant)
+        if (
+            each.named_before
+            and each.named_before not in by_package
+            and not _is_close(each, by_package.get(nearest or "", []))
         ):
+            by_package[each.named_before].append(each)
+        elif package := nearest or (is_subject_known and _is_telling(each) and candidates[0]):
             by_package[package].append(each)
     versions = Versions()
     for package, statements in by_package.items():
-        _settle(package, statements[:_MOST_FOR_ONE_PACKAGE], versions, may_guess=not nothing_helped)
+        standing = _after_installers(
+            statements[:_MOST_FOR_ONE_PACKAGE], once_worked=once_worked and not nothing_helped
+        )
+        _settle(package, standing, versions, may_guess=not nothing_helped)
     return versions
+
+
+def _after_installers(stated: list[Stated], *, once_worked: bool) -> list[Stated]:
+    """What was uninstalled is no longer had. It worked only if the writer says that things once did."""
+    kept: list[Stated] = []
+    for each in stated:
+        is_replaced = each.verdict is Verdict.EARLIER and each.authority is Authority.TOOL
+        if is_replaced or each.verdict is Verdict.REMOVED:
+            kept = [old for old in kept if (old.version, old.verdict) != (each.version, Verdict.NONE)]
+        if each.verdict is not Verdict.REMOVED and (once_worked or not is_replaced):
+            kept.append(each)
+    return kept
+
+
+def _is_close(unnamed: Stated, others: list[Stated]) -> bool:
+    version = _ordered(unnamed.version)
+    return any(_distance(version, _ordered(each.version)) <= _NEIGHBOURING_RELEASES for each in others[:3])
 
 
 def _is_telling(stated: Stated) -> bool:
@@ -88,16 +122,10 @@ def _settle(package: str, stated: list[Stated], into: Versions, *, may_guess: bo
     def said(*verdicts: Verdict) -> list[Stated]:
         return [each for each in stated if each.verdict in verdicts]
 
-    replaced = {each.version for each in said(Verdict.EARLIER) if each.authority is Authority.TOOL}
-    stated = [each for each in stated if each.version not in replaced or each.verdict is not Verdict.NONE]
     had = said(Verdict.HAS, Verdict.NONE) or said(Verdict.IN_VAIN) or said(Verdict.EARLIER)
     own = _installed(had, may_guess=may_guess) if had else None
     failing = [each.version for each in said(Verdict.HAS, Verdict.IN_VAIN)]
-    working = [
-        each.version
-        for each in said(Verdict.GOOD, Verdict.EARLIER)
-        if may_guess or each.version not in replaced
-    ]
+    working = [each.version for each in said(Verdict.GOOD, Verdict.EARLIER)]
     if own and may_guess and not working:
         named = (
             each.version
@@ -129,5 +157,7 @@ def _installed(had: list[Stated], *, may_guess: bool) -> str:
             (each for each in had if each.authority is Authority.PROSE),
             key=lambda each: _ordered(each.version),
         )
+    if best.version in ("main", "master", "latest"):
+        return next((each.version for each in had if each.version.startswith("git+")), best.version)
     precise = (each.version for each in had if each.version.startswith(best.version))
     return max((each for each in precise if _is_same(each, best.version)), key=len)

@@ -27,6 +27,13 @@ _ALIASES = {
     "newspaper": "newspaper3k", "mysqldb": "mysqlclient", "speech-recognition": "speechrecognition",
     "slugify": "python-slugify", "decouple": "python-decouple", "engineio": "python-engineio",
     "corsheaders": "django-cors-headers", "pdfminer": "pdfminer-six", "cryptodome": "pycryptodomex",
+    "django-rest-framework": "djangorestframework", "beautifulsoup": "beautifulsoup4", "opencv": "opencv-python",
+}  # fmt: skip
+
+_ABBREVIATIONS = {
+    "np": "numpy", "pd": "pandas", "tf": "tensorflow", "xr": "xarray", "mpl": "matplotlib", "sns": "seaborn",
+    "nx": "networkx", "pl": "polars", "pa": "pyarrow", "st": "streamlit", "gr": "gradio", "gpd": "geopandas",
+    "xgb": "xgboost", "lgb": "lightgbm", "sa": "sqlalchemy", "bnb": "bitsandbytes", "drf": "rest_framework",
 }  # fmt: skip
 
 # The parts of a machine that reports list beside packages, and the labels of other numbers.
@@ -42,6 +49,23 @@ _NOT_PACKAGES = _words("""
     min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model section chapter
     figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env
     environment api chart diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt jetpack
+    qt gtk tk tcl geos proj hdf5 libxml2 libxslt libnetcdf libjpeg zlib openblas blas lapack mkl openmp openmpi
+    mpich opengl mesa llvm-openmp cublas xla mongodb kafka nixos manjaro mint suse opensuse almalinux raspbian bash
+    zsh brew ruby perl dotnet pdm pixi micromamba miniforge branch tag revision device hardware browser cores
+    architecture vram swap duration latency throughput speedup elapsed terraform packer vagrant podman compose
+    docker-compose minikube openshift jenkins gitlab github gitea circleci travis neovim nvim vim emacs intellij ide
+    editor terminal iterm powershell spark hadoop hive scala kotlin gradle maven yarn pnpm typescript react oracle
+    mssql clickhouse cassandra memcached minio grafana prometheus traefik caddy haproxy iis excel libreoffice office
+    matlab blender unity qgis ros tesseract poppler ghostscript imagemagick pandoc latex texlive chromedriver
+    geckodriver raspberry sur catalina tahoe bookworm bullseye buster jammy focal noble freebsd gentoo pop-os
+    tensorrt l4t dbr emr mistral qwen gemma phi sdxl claude gemini
+""")
+# Where people run things. They stand beside versions as packages do: "production 2.0.1".
+_PLACES = _words("""
+    production prod staging stage dev development qa uat ci local locally laptop desktop workstation server
+    machine box host hostname node cluster runner container docker image vm cloud colab kaggle sagemaker databricks
+    lambda heroku home office env environment venv virtualenv site deployment remote macbook pc mine colleague
+    coworker teammate linux windows macos mac ubuntu
 """)
 _ENGLISH = _words("""
     a about above after again against all almost already also although always am an and another any anymore anything
@@ -62,6 +86,12 @@ _ENGLISH = _words("""
     unlike until up update updated updates updating upgrade upgraded upgrades upgrading upon us use used uses using
     v ver vers versus very via vs want was we went were what when where whereas whether which while who why will
     with within without work workaround worked working works would yes yesterday yet you your
+    across actually affected ago along alongside anyway apparently available being beyond brought case code comes
+    default dependency dependencies during former four further hence identical indeed inside itself known latter
+    less lib library lock locked lockfile look looks lower higher major mean means minor module near need needs
+    nightly number otherwise pass passes picked picks plain plus prints project pulled pulls pypi quite read reads
+    releases report reported reports resolved resolves sadly seems seen series ship ships sits status third three
+    told two unfortunately vanilla well whatever
 """)
 # Only these are believed beside a bare two-part number, as in "numpy 2.0". Any name is beside "2.0.1".
 _WELL_KNOWN = _words("""
@@ -91,7 +121,23 @@ _POPULAR = (
     pytorch-lightning pytz rasterio regex reportlab s3fs scanpy scrapy selenium sentence-transformers shap shapely
     six soundfile sqlmodel tables tabulate tenacity tensorboard tiktoken toml tomli torchmetrics traitlets tweepy
     twisted typing-extensions tzlocal ujson ultralytics wandb websockets wordcloud wtforms xlrd xlsxwriter yfinance
-    zarr
+    zarr absl-py aiosqlite amqp argcomplete asgiref astroid autoawq auto-gptq awkward awscli azure-core
+    azure-identity azure-storage-blob billiard biopython blinker bottleneck cartopy cftime channels
+    charset-normalizer cloudpathlib contourpy croniter cupy daphne databricks-sdk dbt-core debugpy django-filter
+    django-allauth django-debug-toolbar django-storages drf-spectacular drf-yasg elasticsearch emcee fastparquet
+    filelock flash-attn flask-migrate freezegun gcsfs geopy google-api-core google-auth google-cloud-bigquery
+    google-cloud-storage gradio-client graphene greenlet h11 h5netcdf hatchling html5lib httplib2 hypercorn idna
+    importlib-resources jupyter-client jupyter-core jupyter-server jupyterlab kaleido kiwisolver kombu langgraph
+    langsmith litellm llama-cpp-python llvmlite mediapipe mistralai ml-dtypes mlx mne monai more-itertools mpi4py
+    multidict mxnet narwhals nibabel nilearn numcodecs numpyro oauthlib onnxruntime-gpu opencv-python-headless
+    opentelemetry-api opentelemetry-sdk paddlepaddle patsy peewee pika pip-tools platformdirs playwright pluggy
+    prefect prometheus-client prompt-toolkit psycopg2 psycopg2-binary pyasn1 pybind11 pycocotools pycodestyle
+    pycparser pydantic-core pydub pyflakes pygame pyinstaller pyodbc pypdf pypdf2 pyqt5 pyqt6 pyside6 pytensor
+    pytest-asyncio pytest-cov pytest-django pytest-mock pytest-xdist pyvista qiskit quart respx rioxarray rq
+    ruamel-yaml ruff s3transfer sacrebleu sanic sentry-sdk setuptools-scm sktime sniffio snowflake-connector-python
+    soupsieve sqlparse stable-baselines3 structlog tensorflow-probability textual tf-keras thinc threadpoolctl
+    tifffile tomlkit torch-geometric torchao torchdata torchtext tox trimesh trio twine tzdata unsloth uvloop vtk
+    waitress watchfiles weasyprint websocket-client whitenoise wrapt xxhash yarl
 """)
 )
 # People call their own modules so, and strangers have published packages under these names.
@@ -113,7 +159,16 @@ def distribution(name: str) -> str:
 
 def may_be_package(name: str) -> bool:
     """For a label in a list of versions. `name` is normalised."""
-    return len(name) > 1 and name[0].isalpha() and name not in _NOT_PACKAGES and name not in _ENGLISH
+    is_word = name in _NOT_PACKAGES or name in _ENGLISH or name in _PLACES
+    return len(name) > 1 and name[0].isalpha() and not is_word
+
+
+def unabbreviated(word: str) -> str:
+    return _ABBREVIATIONS.get(word.lower(), word)
+
+
+def is_place(word: str) -> bool:
+    return word in _PLACES
 
 
 def is_machine_part(name: str) -> bool:

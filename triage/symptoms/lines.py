@@ -24,6 +24,8 @@ _STREAM = re.compile(
     r"^(?:\[(?:rank ?|default)(\d+)\]: ?|\[\d+,(\d+)\]<std(?:out|err)>: ?|\((\w+ pid=\d+)[^)]{0,60}\) "
     r"|([a-z][\w.-]{0,40}[-_]\d{1,3}) {0,20}\| )"
 )
+# A process starts to print before another has ended its line.
+_RANK_MIDWAY = re.compile(r"(?<=[^\s:>])(?=\[rank\d+\]:)")
 _HEADING = "Traceback (most recent call last):"
 _MOST_PREFIXES = 8
 _ESCAPE = re.compile(r"\\+([nrt\"'])")
@@ -62,7 +64,9 @@ def split_lines(text: str) -> list[str]:
 def _broken_again(line: str) -> Iterator[str]:
     """A whole traceback arrives on one line from a JSON log, or from a form that drops line breaks."""
     before, heading, rest = line.partition(_HEADING)
-    if rest.startswith("\\"):
+    if _RANK_MIDWAY.search(line):
+        yield from _RANK_MIDWAY.split(line)
+    elif rest.startswith("\\"):
         quoted = re.split(r'(?<!\\)"(?=[,}\]]|$)', rest, maxsplit=1)[0]
         spelled = {"n": "\n", "r": "", "t": "\t"}
         yield before

@@ -42,8 +42,10 @@ _IN_PROSE = re.compile(
     r"(?:: (?=\S)|`?(?::| saying| that says| with the message:?) (?P<inner>[`\"“])|`: )"
 )
 _ONLY_NAMED = re.compile(
-    rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|(?:fail|crash|end|die)\w* (?:with|in))"
-    rf" (?:an? |the )?`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
+    rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|hits?"
+    r"|(?:fail|crash|end|die|exit|stop|abort|result)\w* (?:with|in|on))"
+    rf" (?:(?:an?|the|me|this|bare|plain|empty|same|just|only) ){{0,3}}"
+    rf"`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
     rf"|^`?(?P<alone>(?!Exception\b)(?:{_ERROR_NAME}))`?$"
 )
 # As Django's error page and the JSON of serverless functions give them.
@@ -57,12 +59,19 @@ _NOT_A_MESSAGE = re.compile(
     r"|Process finished|Exception ignored|NOTE: If your"
     r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: |#\d+ [A-Z]|The full traceback"
     r"|[|\s-]*(DEBUG|INFO|WARNING|ERROR|CRITICAL) +[|-]|\S+:\d+: \w*Warning: "
+    r"|\[[EWI]\d{3,4} |(DEBUG|INFO|WARNING) \d|\[rank\d|.{0,60}\d%\|"
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 _LAUNCHER = re.compile(
     r"ChildFailedError|Process(Raised|Exited)Exception|CalledProcessError|RayTaskError|SignalException"
 )
-_AFTERMATH = re.compile(r"Connection (closed|reset) by peer|NCCL communicator was aborted|^Caught \w+ in ")
+# What the other ranks die of once one of them has failed.
+_AFTERMATH = re.compile(
+    r"Connection (closed|reset) by peer|NCCL communicator was aborted|^Caught \w+ in |remote process exited"
+    r"|Watchdog caught collective|Socket Timeout|failed to recv, got 0 bytes"
+)
+# Two processes that print the same error at once give "KeyErrorKeyError: : 'a''a'".
+_DOUBLED = re.compile(r"([\w.]{4,200}?)\1+(?:: ?)+(.*)")
 _LONGEST_MESSAGE = 40
 _MOST_ERRORS = 50
 
@@ -197,6 +206,9 @@ class _Stream:
         self._block = 0
         self._is_ignored = False
         self._starts_in_package = False
+        self._open = 0
+        """How many tracebacks began before one ended. Several mean that processes share the stream."""
+        self._sources: set[str] = set()
 
     def read(self, number: int, line: Line) -> bool:
         """Returns whether the line belongs to a traceback."""
@@ -219,6 +231,8 @@ class _Stream:
                 return True
         self._is_ignored |= bare.startswith("Exception ignored")
         if _START.search(bare):
+            is_shared = self._margin is not None
+            self._open = (self._open if is_shared else 0) + max(bare.count("Traceback (most"), 1)
             self._frames, self._margin, self._message_block = [], indent, None
             return True
         if self._frame(bare):
@@ -265,6 +279,8 @@ class _Stream:
         return bool(found) or boxed or bare.startswith("╰")
 
     def _source(self, bare: str, indent: int) -> bool:
+        if self._frames:
+            self._sources.add(bare)
         pointed = re.match(r"-*> *(\d{1,9}) (.*)", bare)
         if self._frames and (pointed or (bare and not self._frames[-1].source and not bare[0].isdigit())):
             last = self._frames[-1]
@@ -279,6 +295,7 @@ class _Stream:
     def _exception(self, number: int, line: Line, bare: str, indent: int) -> bool:
         is_quoted = bare.endswith("`") and (bare.startswith("`") or bare.count("`") % 2 == 1)
         bare = bare.strip("`") if is_quoted else bare
+        bare = self._untangled(bare)
         # VS Code's debugger puts the message on the next line.
         bare = re.sub(r"^Exception has occurred: ([\w.]+)( +\(note: .*)?$", r"\1:", bare)
         if not self._frames and (line.words or bare) == "Exception:":  # The writer's heading.
@@ -298,6 +315,19 @@ class _Stream:
         self._add(number, _raised(found["type"], found["message"] or "", self._frames))
         self._message_block = line.block
         return True
+
+    def _untangled(self, bare: str) -> str:
+        """Without what another process printed on the same line."""
+        if self._open < 2 or not (self._frames or self.chains):
+            return bare
+        if doubled := _DOUBLED.fullmatch(bare):
+            bare = f"{doubled[1]}: {doubled[2]}"
+        kind, colon, message = bare.partition(": ")
+        message = re.split(rf'{re.escape(kind)}: |  File "|Traceback \(most', message)[0]
+        start, gap, rest = message.rpartition("    ")
+        message = start if gap and rest in self._sources else message
+        period = (message + message).find(message, 1)
+        return kind + colon + (message[:period] if period > 2 else message)
 
     def _is_quoted_in_message(self, line: Line, kind: str) -> bool:
         """A wrapper's message may go on with the wrapped error's own line."""
@@ -329,7 +359,8 @@ class _Stream:
         may_go_on = (
             line.block or line.stream or not message or message.endswith(":") or line.text.startswith(" ")
         )
-        if line.text.strip() and may_go_on and not _NOT_A_MESSAGE.match(line.text):
+        is_anothers = self._open > 1 and line.text.startswith("    ")
+        if line.text.strip() and may_go_on and not is_anothers and not _NOT_A_MESSAGE.match(line.text):
             self._extend(line.text)
             return True
         self._message_block = None

@@ -1,0 +1,115 @@
+"""Bare versions that answer code, as `'1.26.4'` answers `>>> np.__version__`."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from triage.intake.mentions import find_mentions
+from triage.intake.stated import NAME, VERSION, Authority, Stated
+from triage.model.names import distribution, is_machine_part, unabbreviated
+from triage.model.pins import PYTHON
+from triage.symptoms.lines import Line
+
+_ASKS = re.compile(
+    r"(?<![\w.])(?:(?P<python>sys\.version\b|(?:platform\.)?python_version\(\))"
+    r"|(?P<cuda>torch\.version\.cuda)"
+    r"|(?P<module>\w{1,40}(?:\.\w{1,40}){0,3}?)\.(?:__version__|VERSION\b|get_version\(\)|version(?:\.version)?\b(?![.(])))"
+    rf"|\b(?:version|get_distribution)\([\"'](?P<named>{NAME})[\"']\)"
+    rf"|(?:^|[$❯%>!#&;] ?|-m |run )(?P<program>{NAME}) (?:--version|-V)(?=$| *[&;#])"
+    rf"|\bpip3? show (?P<shown>{NAME}) *\|"
+)
+_PROMPT = re.compile(r">>> |In ?\[\d*\]:|(\(\S{1,40}\) )?\S{0,80}[$❯%] ")
+_LOOP = re.compile(r"\bfor (\w+) in [(\[]?([\w\"', .-]{1,400})")
+_ANSWER = re.compile(
+    rf"(?:Out ?\[\d+\]:|Version:)?[\s`'\"(\[]*(?P<versions>(?:v?{VERSION}[\s`'\",)\]]*){{1,20}})"
+    r"(?:(?:True|False|None|\(|\| packaged).*)?"
+)
+_LABELLED_ANSWER = re.compile(rf"(?P<label>[A-Za-z][\w. ]{{0,40}}?)[ :=]+['\"]?(?P<version>{VERSION})['\"]?")
+# The rest of a script, the words "this prints" and a warning may stand between a question and its answer.
+_FURTHEST_ANSWER = 12
+_MOST_WAITING = 40
+
+
+class _Question(NamedTuple):
+    package: str
+    code: str
+
+
+class SessionReader:
+    """Takes every line in turn, and pairs answers with the questions that are still open."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._modules = dict(_imported_names(lines))
+        self._waiting: deque[_Question] = deque(maxlen=_MOST_WAITING)
+        self._lines_since = 0
+        self._loop: dict[str, list[str]] = {}
+
+    def read(self, text: str) -> list[Stated] | None:
+        """None where the line is no answer."""
+        if not text:
+            return None
+        self._lines_since += 1
+        if _PROMPT.match(text) or self._lines_since > _FURTHEST_ANSWER or text.lower().startswith("expect"):
+            self._waiting.clear()
+        if loop := _LOOP.search(text):
+            self._loop = {loop[1]: re.findall(NAME, loop[2])}
+        code, answer = _apart(text)
+        if asked := list(self._asked_in(code)):
+            if answer:
+                self._waiting.clear()
+            self._waiting += (_Question(package, code) for package in asked)
+            self._lines_since = 0
+            return self._answer(answer)
+        return self._answer(text)
+
+    def _asked_in(self, code: str) -> Iterator[str]:
+        for found in _ASKS.finditer(code):
+            if found["python"] or found["cuda"]:
+                yield PYTHON if found["python"] else "cuda"
+            elif found["module"]:
+                yield from map(self._package, self._loop.get(found["module"], [found["module"]]))
+            else:
+                yield distribution(re.sub(r"^(python|pip)[\d.]+$", r"\1", found[found.lastgroup or 0]))
+
+    def _package(self, module: str) -> str:
+        first, dot, rest = module.partition(".")
+        whole = self._modules.get(first, unabbreviated(first)) + dot + rest
+        # Several distributions share each of these first names.
+        depth = 3 if whole.startswith(("google.", "azure.", "ruamel.", "zope.")) else 1
+        return distribution("-".join(whole.split(".")[:depth]))
+
+    def _answer(self, text: str) -> list[Stated] | None:
+        if not self._waiting:
+            return None
+        if bare := _ANSWER.fullmatch(text):
+            versions = re.findall(VERSION, bare["versions"])[: len(self._waiting)]
+        elif (named := _LABELLED_ANSWER.fullmatch(text)) and named["label"] in self._waiting[0].code:
+            versions = [named["version"]]
+        else:
+            # An answer that names its own package is for the other readers, and leaves the order unknown.
+            if re.search(VERSION, text) and self._lines_since and "Warning" not in text:
+                self._waiting.clear()
+            return None
+        self._lines_since = 0
+        pairs = [(self._waiting.popleft().package, version) for version in versions]
+        # flake8 and others go on to list their plugins.
+        pairs += [(each.package, each.version) for each in find_mentions(text, ()) if each.package and bare]
+        return [Stated(*pair, Authority.TOOL) for pair in pairs if not is_machine_part(pair[0])]
+
+
+def _apart(text: str) -> tuple[str, str]:
+    """The code, and the answer where that is on the same line."""
+    found = re.search(
+        r"(?<=[_)`\s])(?:# ?(?:-+>|=>)?|-+>|=>|==?|:|\b(?:is|gives|prints|returns|says|shows)\b) ?(?=[ `'\"(]*\d)",
+        text,
+    )
+    return (text[: found.start()], text[found.end() :].strip(" .")) if found else (text, "")
+
+
+def _imported_names(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
+    """Each name that an import binds, with the module that it stands for."""
+    for line in lines:
+        for source, names in re.findall(r"(?:\bfrom ([\w.]{1,200}) )?\bimport ([\w., ]+)", line.text):
+            for words in filter(None, map(str.split, names.split(","))):
+                yield words[-1], f"{source}.{words[0]}".lstrip(".")
