@@ -207,3 +207,33 @@ def test_a_lone_scenario_after_the_dashes_stays_a_scenario(triage, index):
     index.history("lib", "ox")
     triage.scenario("lib==1.1")
     assert triage.json("bisect", "--", "scenarios/bug.py")["saved"]
+
+
+@pytest.mark.parametrize(
+    "case", ["importlib.metadata.version('lib')", "uuid.uuid4().hex"], ids=["version", "random"]
+)
+def test_a_case_whose_id_differs_between_probes_is_found_again(suite, index, case):
+    index.history("lib", "oxx")
+    suite.virtualenv("lib", "pytest")
+    code = f"""\
+        import importlib.metadata, uuid, lib, pytest
+        @pytest.mark.parametrize("case", [{case}])
+        def test_work(case):
+            lib.work()
+        """
+    suite.write("tests/test_it.py", code)
+    assert ranges(suite.json("bisect", "--", "pytest")) == [("1.0", "1.1", "1.2", None)]
+
+
+def test_a_case_that_has_gone_is_no_fix(suite, index):
+    for minor, (code, cases) in enumerate([("o", "ab"), ("x", "ab"), ("x", "a")]):
+        index.publish("lib", f"1.{minor}", f"CASES = {cases!r}\n{CODE[code]}")
+    suite.virtualenv("lib==1.1", "pytest")
+    code = """\
+        import lib, pytest
+        @pytest.mark.parametrize("case", list(lib.CASES))
+        def test_work(case):
+            case == "a" or lib.work()
+        """
+    suite.write("tests/test_it.py", code)
+    assert suite.json("bisect", "--", "pytest")["axes"][0]["cells"]["1.2"]["outcome"] == "other"

@@ -18,6 +18,7 @@ from triage.model.symptom import FailingTests, Symptom, missing_module
 from triage.search.flaky import RUNS_TO_REPRODUCE
 from triage.search.repetition import runs_to_clear
 from triage.search.suspects import Suspects, rank_suspects
+from triage.symptoms.failing_tests import function_of, ran_in
 from triage.symptoms.noticing import noticed
 from triage.symptoms.outcomes import learn
 from triage.symptoms.protocol import CannotLearn, Reported
@@ -176,18 +177,37 @@ def _narrowed(prober: Prober, whole: Result) -> Result:
         return whole
     fit_time_limit(prober, seen)
     tests = sorted(
-        test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests
+        {test for each in prober.candidates if isinstance(each, FailingTests) for test in each.tests}
     )
     if not tests or tuple(tests) == subject.program.tests or ("" in tests and tests[1:]):
         return whole
     prober.subject = replace(subject, program=replace(subject.program, tests=tuple(tests)))
     alone = prober.result(whole.lock, "the failing tests alone")
+    if alone.observation and (renamed := _renamed(tests, alone.observation)):
+        prober.subject = subject
+        prober.candidates = [_by_function(each, renamed) for each in prober.candidates]
+        prober.symptom = prober.symptom and _by_function(prober.symptom, renamed)
+        return _narrowed(prober, whole)
     if alone.observation and (shown := _shown_in(prober, alone.observation))[:1] == [prober.symptom]:
         prober.candidates = shown
         return alone
     prober.subject = subject
     prober.notes.add("The failing tests do not fail by themselves, so every probe ran all the tests.")
     return whole
+
+
+def _renamed(tests: Sequence[str], again: Observation) -> set[str]:
+    """The cases whose ids changed between two runs of one environment, as those with a random part do."""
+    ran = ran_in(again)
+    functions = {function_of(test) for test in ran - set(tests)}
+    return {test for test in set(tests) - ran if function_of(test) in functions - {test}}
+
+
+def _by_function(symptom: Symptom, cases: set[str]) -> Symptom:
+    if not isinstance(symptom, FailingTests):
+        return symptom
+    tests = {function_of(test) if test in cases else test for test in symptom.tests}
+    return replace(symptom, tests=tuple(sorted(tests)))
 
 
 def _shown_in(prober: Prober, observation: Observation) -> list[Symptom]:

@@ -1,6 +1,5 @@
 """The question "does it work?", which bounds and grids ask of each environment."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -87,14 +86,8 @@ class Trials:
 
 
 def _to_the_end(subject: Subject) -> Subject:
-    """A test that fails in the user's own environment must not keep pytest from the others."""
+    """A test that fails in the user's own environment must not keep the runner from the others."""
     command = subject.program
-    if not (isinstance(command, Command) and re.fullmatch(r"py\.?test", command.program_name)):
+    if not isinstance(command, Command) or command.script:
         return subject
-    at = command.arguments.index(command.program_name) + 1 if command.arguments[0] == "python" else 1
-    end = command.arguments.index("--", at) if "--" in command.arguments[at:] else len(command.arguments)
-    options = "--maxfail=0", "--continue-on-collection-errors"
-    return replace(
-        subject,
-        program=replace(command, arguments=(*command.arguments[:end], *options, *command.arguments[end:])),
-    )
+    return replace(subject, variables={**subject.variables, "TRIAGE_ALL_TESTS": "1"})

@@ -12,15 +12,15 @@ from typing import Protocol
 from triage.envs.copies import WorkingCopy
 from triage.envs.guests import hosting
 from triage.envs.virtualenvs import Virtualenv
+from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput
 from triage.model.observation import SCRIPT, Frame, Raised
 from triage.model.scenario import Scenario
 from triage.model.subject import Command
 from triage.probe.ending import why_cut_short
-from triage.probe.report import Report, as_report, errors_of, read_events, read_report
+from triage.probe.report import Report, command_report, errors_of, read_report
 
 HARNESS = Path(__file__).with_name("harness")
-_MOST_FAILED_LINKS = 2000
 
 
 class Launch(Protocol):
@@ -62,7 +62,7 @@ class _ScenarioLaunch:
     is_python: bool = True
 
     def report(self) -> Report:
-        return read_report(self.report_file)
+        return _trusted(read_report(self.report_file))
 
     @property
     def _in_main_process(self) -> str:
@@ -77,6 +77,8 @@ class _ScenarioLaunch:
         return errors_of(report, exit_status, log, self.place, self._in_main_process)
 
     def cut_short(self, report: Report) -> str:
+        if report.why_no_proof:
+            return report.why_no_proof
         if report.last_stack is None and "os.exec" in self.scenario.code:
             return ""
         stack = report.last_stack and list(map(self.place, report.last_stack))
@@ -109,35 +111,13 @@ class _CommandLaunch:
     command: Command
     root: Path
     report_file: Path
-    is_pytest: bool
     arguments: Sequence[str | Path]
     folder: Path
     variables: Mapping[str, str]
     is_python: bool
 
     def report(self) -> Report:
-        events = read_events(self.report_file)
-        # The command's own process is the last to end, and an earlier one's error may be what it relays.
-        *children, main = events["raised"] or [[]]
-        try:
-            relays = main and "child_status" in main[0]
-            errors = [*main, *(chain[0] | {"relation": "child"} for chain in children[-1:] if relays)]
-            failed = [link for chain in events["failed"] for link in chain][:_MOST_FAILED_LINKS]
-            if self.is_pytest and not (failed or events["passed"]):
-                failed = [link | {"test": ""} for link in main]
-            used = [re.sub(r"__pycache__/([^/.]+)\.[^/]+$", r"\1.py", path) for path in events["used"]]
-            return as_report(
-                {
-                    "errors": errors,
-                    "failed_tests": failed,
-                    "passed": events["passed"],
-                    "imported": used,
-                    "last_stack": events["ended"][-1] if events["ended"] else None,
-                    "inputs": [path for paths in events["inputs"] for path in paths],
-                }
-            )
-        except (ValueError, TypeError, LookupError):  # The command can write to the file too.
-            return Report()
+        return _trusted(command_report(self.report_file, self.command.program_name))
 
     def place(self, frame: Frame) -> Frame:
         path = self.folder / frame.file
@@ -150,6 +130,8 @@ class _CommandLaunch:
         return errors_of(report, exit_status, log, self.place, None)
 
     def cut_short(self, report: Report) -> str:
+        if report.why_no_proof:
+            return report.why_no_proof
         if not self.command.script or (report.last_stack is None and "os.exec" in self.command.code):
             return ""
         stack = report.last_stack and list(map(self.place, report.last_stack))
@@ -180,7 +162,7 @@ def launch_command(
         tools = [each for each in os.get_exec_path() if not (Path(each).parent / "pyvenv.cfg").exists()]
         variables = {
             "PATH": os.pathsep.join([str(python.parent), *tools]),
-            "PYTEST_PLUGINS": "triage_pytest",
+            "TRIAGE_WATCH_TESTS": "1",
             "TRIAGE_FILES": str(files.root),
             "UV_NO_SYNC": "1",
             "UV_PROJECT_ENVIRONMENT": str(virtualenv.root),
@@ -192,7 +174,6 @@ def launch_command(
                 f"{name} is not installed in {command.environment}. Install it there, "
                 f"or name the environment that has it: triage bisect --env PATH -- {command}"
             )
-        is_pytest = not {"pytest", "py.test"}.isdisjoint(command.arguments[:3])
         arguments: list[str | Path] = [
             program,
             *[HARNESS / "triage_main.py"] * bool(command.script),
@@ -202,12 +183,20 @@ def launch_command(
             command,
             files.root,
             report,
-            is_pytest,
             arguments,
             folder,
             variables,
             program.parent == python.parent,
         )
+
+
+def _trusted(report: Report) -> Report:
+    if report.broken:
+        raise Unavailable(
+            Cause.DID_NOT_START,
+            f"could not be watched, because triage's own pytest plugin failed ({report.broken[:200]})",
+        )
+    return report
 
 
 def _find_program(name: str, scripts: Path, folder: Path, tools: Sequence[str]) -> Path | None:

@@ -14,9 +14,11 @@ from triage.model.finding import adapter
 from triage.model.observation import Frame, Raised
 from triage.symptoms.lines import Line
 from triage.symptoms.tracebacks import find_errors
+from triage.symptoms.trouble import trouble_of
 
 _PROCESS_ENTRIES = ("_run_module_as_main", "_bootstrap")
 _MOST_CHILDREN = 8
+_MOST_FAILED_LINKS = 2000
 _LARGEST_REPORT = 20 * 10**6
 _LARGEST_EVENTS = 200 * 10**6
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -39,6 +41,16 @@ class Report:
     last_stack: tuple[Frame, ...] | None = None
     """Where the script exited: empty after its last line, and None if it vanished without a word."""
     inputs: tuple[str, ...] = ()
+    has_runner: bool = False
+    """Whether a test runner began to run tests."""
+    unfinished: tuple[tuple[str, int | None], ...] = ()
+    """The tests in which a process died, each with that process's exit status, unless that is the command's own."""
+    broken: str = ""
+    """The error of the harness itself, if it had one."""
+
+    @property
+    def why_no_proof(self) -> str:
+        return "no test ran and passed" if self.has_runner and not self.passed else ""
 
 
 def read_report(path: Path) -> Report:
@@ -86,6 +98,55 @@ def read_events(path: Path) -> dict[str, list[Any]]:
     return events
 
 
+def command_report(path: Path, program: str) -> Report:
+    """From the events of all of a command's processes. The command can write to the file too."""
+    try:
+        return _from_events(read_events(path), program)
+    except (ValueError, TypeError, LookupError):
+        return Report()
+
+
+def _from_events(events: dict[str, list[Any]], program: str) -> Report:
+    # The command's own process is the last to end, and an earlier one's error may be what it relays.
+    *children, main = events["raised"] or [[]]
+    relays = main and "child_status" in main[0]
+    errors = [*main, *(chain[0] | {"relation": "child"} for chain in children[-1:] if relays)]
+    recovered = set(events["retried"]) & set(events["passed"])
+    failed = [link for chain in events["failed"] for link in chain if link["test"] not in recovered]
+    if main and not (failed or events["passed"]) and _is_pytest(program, main[0]):
+        failed = [link | {"test": ""} for link in main]
+    # pytest names the plugin that it cannot load.
+    rejected = [link["message"] for link in main if "triage_pytest" in link["message"]]
+    return as_report(
+        {
+            "errors": errors,
+            "failed_tests": failed[:_MOST_FAILED_LINKS],
+            "passed": events["passed"],
+            "imported": [re.sub(r"__pycache__/([^/.]+)\.[^/]+$", r"\1.py", path) for path in events["used"]],
+            "last_stack": events["ended"][-1] if events["ended"] else None,
+            "inputs": [path for paths in events["inputs"] for path in paths],
+            "has_runner": bool(events["runner"]),
+            "unfinished": _unfinished(events),
+            "broken": next(iter(events["broken"] + rejected), ""),
+        }
+    )
+
+
+def _is_pytest(program: str, error: dict[str, Any]) -> bool:
+    """Whether it is pytest that could not start, however it was called."""
+    return program in ("pytest", "py.test") or any(
+        frame["file"].endswith("/_pytest/config/__init__.py") for frame in error["frames"]
+    )
+
+
+def _unfinished(events: dict[str, list[Any]]) -> list[tuple[str, int | None]]:
+    """An xdist worker goes by its name, and the command's own pytest by its process's number."""
+    last_tests, workers = dict(events["running"]), dict(events["died"])
+    deaths = [(last_tests.get(worker) or "", status) for worker, status in workers.items()]
+    deaths += [(test, None) for process, test in last_tests.items() if test and process.isdecimal()]
+    return list(dict.fromkeys(deaths))
+
+
 def errors_of(
     report: Report, exit_status: int | None, log: str, place: Callable[[Frame], Frame], main_file: str | None
 ) -> tuple[Raised, ...]:
@@ -99,8 +160,9 @@ def errors_of(
             error.exception, error.message, error.relation, error.ancestry, frames, error.errno, error.test
         )
 
-    if report.failed_tests and exit_status is not None:
-        return tuple(map(placed, report.failed_tests))
+    if exit_status is not None and (report.failed_tests or report.unfinished):
+        deaths = (_death(test, exit_status if own is None else own) for test, own in report.unfinished)
+        return (*map(placed, report.failed_tests), *deaths)
     if not exit_status:
         return ()
     errors = list(map(placed, report.errors))
@@ -116,6 +178,12 @@ def errors_of(
         statuses = (link.child_status or 0 for link in report.errors)
         errors += [Raised(signal_name(-status), relation="child") for status in statuses if status < 0]
     return tuple(errors)
+
+
+def _death(test: str, status: int) -> Raised:
+    error = Raised(signal_name(-status)) if status < 0 else Raised("Exit", f"ended with status {status}")
+    # A kill from outside spoils the whole run, whichever test it met.
+    return error if trouble_of([error]) else replace(error, test=test)
 
 
 def _children(text: str, main_file: str) -> list[Raised]:

@@ -1,13 +1,16 @@
 """Failing tests as the symptom: which ones, and how."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from triage.model.observation import Observation, Outcome, Raised
 from triage.model.symptom import FailingTests, LearnedError, LearnedStatement
 from triage.symptoms import error
 from triage.symptoms.protocol import Judgement, Reported
 from triage.symptoms.trouble import trouble_of
+
+_ANY_VERSION = r"\d+(\.\d+)+[\w.+]*"
 
 
 def learn(reported: Reported) -> list[FailingTests]:
@@ -25,20 +28,20 @@ def troubled(observation: Observation) -> set[str]:
 
 def judge(symptom: FailingTests, observation: Observation) -> Judgement:
     """Good only if each of its tests ran and passed. One that is skipped or has gone proves nothing."""
-    passed = set(observation.passed)
+    passed, tests = set(observation.passed), named_as_in(observation, symptom.tests)
     chains = [
         (test, chain)
         for test, chain in failures(observation)
-        if any(is_within(test, each) or is_within(each, test) for each in symptom.tests)
+        if any(is_within(test, each) or is_within(each, test) for each in tests)
     ]
     for _, chain in chains:
         if shown := error.find(symptom.how, chain):
             return Judgement(Outcome.BUG, shown)
-    failed = {test for test, _ in chains}
+    # A function stands for all its cases.
+    failed = {name for test, _ in chains for name in (test, function_of(test))}
     # For a file that could not be imported, it is enough that it now is and that some of it passes.
     if all(
-        each not in failed and (each in passed or any(is_within(t, each) for t in passed))
-        for each in symptom.tests
+        each not in failed and (each in passed or any(is_within(t, each) for t in passed)) for each in tests
     ):
         return Judgement(Outcome.PASS)
     if chains:
@@ -47,6 +50,34 @@ def judge(symptom: FailingTests, observation: Observation) -> Judgement:
         return Judgement(Outcome.OTHER)
     uncaught = next((each for each in observation.errors if each.test is None), None)
     return Judgement(Outcome.OTHER, uncaught or Raised("", "the failing tests were skipped, or did not run"))
+
+
+def function_of(test: str) -> str:
+    """Without the parameters of its case."""
+    file, colons, rest = test.partition("::")
+    return f"{file}{colons}{rest.partition('[')[0]}"
+
+
+def ran_in(observation: Observation) -> set[str]:
+    return {*observation.passed, *(test for test, _ in failures(observation))}
+
+
+def named_as_in(observation: Observation, tests: Collection[str]) -> set[str]:
+    """The names that these tests have in this run. `test_api[1.3]` is `test_api[1.2]` where lib 1.2 is installed."""
+    ran, lock = ran_in(observation), observation.key.lock
+    missing = {test for test in set(tests) - ran if function_of(test) != test}
+    if not missing:
+        return set(tests)
+    versions = sorted({*lock.packages.values(), str(lock.python.version), lock.python.minor}, reverse=True)
+    installed = re.compile(rf"(?<![\d.])(?:{'|'.join(map(re.escape, versions))})(?!\.?\d)")
+    functions, names = set(map(function_of, missing)), set(tests)
+    for new in sorted(ran - names):
+        if function_of(new) not in functions:
+            continue
+        pattern = _ANY_VERSION.join(map(re.escape, installed.split(new)))
+        if old := {test for test in missing if re.fullmatch(pattern, test)}:
+            names = names - old | {new}
+    return names
 
 
 def failures(observation: Observation) -> Iterator[tuple[str, list[Raised]]]:
@@ -62,5 +93,5 @@ def failures(observation: Observation) -> Iterator[tuple[str, list[Raised]]]:
 def is_within(test: str, whole: str) -> bool:
     """pytest names a test by its path, and unittest by its dotted name, of which a failed import gives a part."""
     if "::" in test or "/" in test:
-        return whole in ("", test) or test.startswith((f"{whole}::", f"{whole}/"))
+        return whole in ("", test) or test.startswith((f"{whole}::", f"{whole}/", f"{whole}["))
     return not whole or f".{whole}." in f".{test}."

@@ -26,6 +26,9 @@ def judge_working(result: Result, required: Collection[str] = ()) -> Result:
             error = next((each for each in errors if each.test not in troubled), errors[0])
             outcome = Outcome.UNAVAILABLE if error.test in troubled else Outcome.BUG
             return replace(result, outcome=outcome, error=error, reason=None)
+        if not seen.failed and failing_tests.named_as_in(seen, required).isdisjoint(seen.passed):
+            reason = "none of the tests that pass in your environment ran"
+            return replace(result, outcome=Outcome.UNAVAILABLE, cause=Cause.CUT_SHORT, reason=reason)
         # After a crash the remaining tests are not run. Both runners exit with 1 where tests only failed.
         if seen.passed and seen.exit_status in (0, 1):
             return replace(result, outcome=Outcome.PASS, error=None, cause=None, reason=None)
@@ -35,7 +38,7 @@ def judge_working(result: Result, required: Collection[str] = ()) -> Result:
 
 def broken_tests(seen: Observation, required: Collection[str]) -> list[Raised]:
     """The errors of the required tests, and of the files that hold them."""
-    wanted = set(required) - set(seen.passed)
+    wanted = failing_tests.named_as_in(seen, required) - set(seen.passed)
     return [
         chain[0]
         for test, chain in failing_tests.failures(seen)

@@ -47,7 +47,7 @@ def _watch_tests(source: str) -> None:
         triage_unittest.attach()
     if "pytest.main(" in source:
         sys.path.append(_HARNESS)
-        os.environ["PYTEST_PLUGINS"] = "triage_pytest"
+        watch.watch_pytest()
 
 
 def _write_report(path: str, started: bool, error: BaseException | None, stack: list[dict[str, Any]]) -> None:
@@ -66,6 +66,8 @@ def _write_report(path: str, started: bool, error: BaseException | None, stack: 
             "executed": sorted(_executed),
             "failed_tests": [link for chain in failed for link in chain],
             "passed": watch.kept["passed"],
+            "has_runner": "runner" in watch.kept,
+            "broken": "".join(watch.kept.get("broken", [])[:1]),
             "last_stack": stack,
             "inputs": triage_reads.inputs(),
         }

@@ -32,8 +32,11 @@ def attach() -> None:
             return plain_run(self, suite)
         make_result = self._makeResult
         self._makeResult = lambda: _reporting(make_result())
+        watch.tell("runner", "unittest")
+        if watch.runs_to_the_end():
+            self.failfast = False
         if watch.selected and hasattr(suite, "_tests"):
-            self.failfast, suite._tests = False, list(filter(_is_selected, _leaves(suite)))
+            suite._tests = list(filter(_is_selected, _leaves(suite)))
         try:
             return plain_run(self, suite)
         finally:

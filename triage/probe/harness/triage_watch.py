@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # A suite in which everything fails has few causes, and each failure's frames take up room.
 _MOST_FAILURES = 500
+_PLUGIN = "triage_pytest"
 _noted: set[str] = set()
 _report = ""
 _failures = 0
@@ -34,24 +35,49 @@ def start(report: str, tests: list[str]) -> None:
         return
     _report, selected[:] = report, tests
     atexit.register(_at_exit)
+    if os.environ.get("TRIAGE_WATCH_TESTS"):
+        watch_pytest()
     # Noted as they happen, since a crash or `os._exit` skips the handler above.
     if hasattr(sys, "addaudithook"):
         sys.addaudithook(_on_event)
 
 
+def watch_pytest() -> None:
+    """Done in each process, since a Makefile or the user may have set the variable to plugins of their own."""
+    os.environ["PYTEST_PLUGINS"] = ",".join([*_other_plugins(), _PLUGIN])
+
+
+def leave_later_runners_alone() -> None:
+    """A pytest that one of the tests starts is that test's own business."""
+    others = _other_plugins()
+    for name in ("TRIAGE_WATCH_TESTS", "PYTEST_PLUGINS"):
+        os.environ.pop(name, None)
+    if others:
+        os.environ["PYTEST_PLUGINS"] = ",".join(others)
+
+
+def _other_plugins() -> list[str]:
+    return [name for name in os.environ.get("PYTEST_PLUGINS", "").split(",") if name not in ("", _PLUGIN)]
+
+
+def runs_to_the_end() -> bool:
+    """Whether one test's failure must not keep the others from running."""
+    return bool(selected or os.environ.get("TRIAGE_ALL_TESTS"))
+
+
 def passed(test: str) -> None:
-    _record("passed", test)
+    tell("passed", test)
 
 
 def failed(test: str, error: BaseException) -> None:
     global _failures
     _failures += 1
     if _failures <= _MOST_FAILURES:
-        _record("failed", [dict(link, test=test) for link in describe(error)])
+        tell("failed", [dict(link, test=test) for link in describe(error)])
 
 
 def ended(stack: list[dict[str, Any]]) -> None:
-    _record("ended", stack)
+    tell("ended", stack)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
@@ -78,14 +104,14 @@ def _at_exit() -> None:
     for file in imported_files():
         _note(file)
     if triage_reads.inputs():
-        _record("inputs", triage_reads.inputs())
+        tell("inputs", triage_reads.inputs())
     error = getattr(sys, "last_value", None)
     if isinstance(error, BaseException):
-        _record("raised", describe(error))
+        tell("raised", describe(error))
 
 
-def _record(kind: str, value: object) -> None:
+def tell(kind: str, value: object) -> None:
     if _report:
         record(_report, kind, value)
     else:
-        kept[kind].append(value)
+        kept.setdefault(kind, []).append(value)
