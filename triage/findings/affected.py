@@ -10,6 +10,7 @@ from typing import Literal
 
 from packaging.version import Version
 
+from triage.findings.builds import OfAnotherBuild
 from triage.model.environment import Environment, as_version
 from triage.model.finding import Axis, Cell, Finding
 from triage.model.observation import Outcome
@@ -154,4 +155,5 @@ def standing(finding: Finding, environment: Environment) -> Standing:
             "possible" if past and all(cell and cell.outcome is Outcome.BUG for cell in rest) else "unknown"
         )
     others_differ = any(not as_reported(name) for name in needed & versions.keys() - located.keys())
-    return "affected" if exact and not exact.inferred and not others_differ else "inferred"
+    was_run = exact and not (exact.inferred or others_differ or isinstance(finding, OfAnotherBuild))
+    return "affected" if was_run else "inferred"

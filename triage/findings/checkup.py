@@ -8,6 +8,7 @@ from typing import Literal
 from packaging.version import Version
 
 from triage.findings.affected import Standing, clear_outside, fails_otherwise_later, locate, standing
+from triage.findings.builds import for_builds_in
 from triage.findings.cures import fitted_options
 from triage.model.catalogue import is_difference
 from triage.model.environment import Environment
@@ -54,6 +55,7 @@ class Checkup:
 
 
 def check_up(environment: Environment, findings: Sequence[Finding], ignore: Collection[str] = ()) -> Checkup:
+    findings = for_builds_in(environment.packages, findings)
     standings = [
         (each, _standing(each, environment))
         for each in findings

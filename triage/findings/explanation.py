@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from triage.findings.affected import Standing, standing
+from triage.findings.builds import OfAnotherBuild, for_builds_in
 from triage.findings.cures import fitted_options
 from triage.findings.matching import Match, match_report
 from triage.findings.signature import for_any_caller, signature
@@ -55,10 +56,18 @@ def explain(reports: Iterable[Report], known: Sequence[Finding], installed: Envi
     return Explanation(best_first, [each for name, each in similar.items() if name not in matches], has_error)
 
 
+def _packages(finding: Finding) -> set[str]:
+    return {axis.package for axis in finding.axes if axis.is_telling}
+
+
 def _fitted(match: Match, pasted: Environment, installed: Environment, known: Sequence[Finding]) -> Explained:
-    packages = {axis.package for axis in match.finding.axes if axis.is_telling}
+    # The text may name no build of a package at all.
+    if not isinstance(match.finding, OfAnotherBuild) and _packages(match.finding).isdisjoint(pasted.versions):
+        match = replace(match, finding=for_builds_in(installed.packages, [match.finding])[0])
+    packages = _packages(match.finding)
     is_installed = packages.isdisjoint(pasted.versions)
     environment = installed if is_installed else pasted
+    known = for_builds_in(environment.packages, known)
     where = standing(match.finding, environment)
     # With no traceback to name the caller, an environment that has only the called package's change says who it is not.
     provider = (

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from packaging.utils import canonicalize_name
 
 from triage.findings.affected import Standing, standing
+from triage.findings.builds import for_builds_in
 from triage.findings.signature import Signature, for_any_caller, is_in_a_package, module_of, signature
 from triage.findings.wordings import Certainty, callee, is_same_class, resemblance
 from triage.model.environment import Environment
@@ -48,6 +49,7 @@ def match_report(report: Report, findings: Iterable[Finding], *, also_alike: boo
     own = set(_DEFINED.findall("\n".join([report.cell, *report.fragments])))
     errors = [(number, each) for number, each in errors if callee(each.message).owner not in own]
     warnings = [(len(errors), each) for each in report.warnings]
+    findings = for_builds_in(report.environment.packages, findings)
     ranked = []
     for finding in (each for each in findings if any(axis.ranges for axis in each.axes)):
         known = signature(finding)
