@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from triage.model.errors import BadInput
@@ -37,6 +38,15 @@ def scenario_text(subject: Subject, finding: Finding | None, path: Path, *, alon
     ):  # Requirements that do not install have been made a scenario already.
         return command.source
     assert lock
+    # What came from the user's shell may be a secret, and is not kept.
+    variables = [
+        f"{name}={value}" for name, value in subject.variables.items() if os.environ.get(name) != value
+    ]
+    if variables:
+        command, alone = (
+            replace(command, arguments=("env", *variables, *command.arguments), script=None),
+            False,
+        )
     versions = finding.reporter.versions if finding and finding.symptom else lock.packages
     pinned = dict(zip(sorted(lock.packages), lock.requirements(), strict=True))
     wanted = [
