@@ -237,3 +237,15 @@ def test_a_case_that_has_gone_is_no_fix(suite, index):
         """
     suite.write("tests/test_it.py", code)
     assert suite.json("bisect", "--", "pytest")["axes"][0]["cells"]["1.2"]["outcome"] == "other"
+
+
+def test_a_module_that_a_release_ends_early_did_not_pass(triage, index):
+    index.history("lib", "ox")
+    index.publish("lib", "1.2", "raise SystemExit")
+    triage.virtualenv("lib==1.1")
+    triage.write("jobs/__init__.py", "")
+    triage.write(
+        "jobs/__main__.py", "import sys, lib\nfrom . import __path__\nsys.argv[1:] == ['a'] and lib.work()"
+    )
+    cells = triage.json("bisect", "--", "python", "-m", "jobs", "a")["axes"][0]["cells"]
+    assert [each["outcome"] for each in cells.values()] == ["pass", "bug", "other"]

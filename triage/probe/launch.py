@@ -132,7 +132,8 @@ class _CommandLaunch:
     def cut_short(self, report: Report) -> str:
         if report.why_no_proof:
             return report.why_no_proof
-        if not self.command.script or (report.last_stack is None and "os.exec" in self.command.code):
+        main = _own_main(self.command)
+        if not main or (report.last_stack is None and "os.exec" in self.command.source_of(main)):
             return ""
         stack = report.last_stack and list(map(self.place, report.last_stack))
         return why_cut_short(stack, self.command.source_of)
@@ -176,7 +177,7 @@ def launch_command(
             )
         arguments: list[str | Path] = [
             program,
-            *[HARNESS / "triage_main.py"] * bool(command.script),
+            *[HARNESS / "triage_main.py"] * bool(_own_main(command)),
             *command.arguments[1:],
         ]
         yield _CommandLaunch(
@@ -188,6 +189,17 @@ def launch_command(
             variables,
             program.parent == python.parent,
         )
+
+
+def _own_main(command: Command) -> str | None:
+    """The user's file that Python starts with, as a script or by `-m`."""
+    if command.script or command.arguments[:2] != ("python", "-m") or not command.arguments[2:]:
+        return command.script
+    module = command.arguments[2].replace(".", "/")
+    # Unless it is installed as editable, what runs is a copy in the virtualenv.
+    tops = ("", "src/") if all(each.editable for each in command.projects) else ("",)
+    files = (f"{top}{module}{end}" for top in tops for end in ("/__main__.py", ".py"))
+    return next(filter(command.source_of, files), None)
 
 
 def _trusted(report: Report) -> Report:
