@@ -117,3 +117,12 @@ def test_a_failure_of_the_plugin_is_not_a_tests(tmp_path):
     copy.write("conftest.py", "import triage_test_names\ndel triage_test_names.of_new_test")
     assert (copy.run().status, copy.failed) == (0, {})
     assert "of_new_test" in copy.report.broken
+
+
+def test_the_tests_of_an_installed_package(tmp_path):
+    copy = Copy(tmp_path, "")
+    copy.write("../site-packages/lib/__init__.py", "")
+    copy.write("../site-packages/lib/test_own.py", BOTH)
+    copy.write("conftest.py", f"import sys\nsys.path.append({str(tmp_path / 'site-packages')!r})")
+    copy.run("--pyargs", "lib", selected=["lib/test_own.py::test_red"])
+    assert (list(copy.failed), copy.passed) == (["lib/test_own.py::test_red"], [])
