@@ -1,6 +1,9 @@
 """`triage bounds`, on planted projects with the real pytest."""
 
+import tomllib
+
 import pytest
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tests.support.packages import CODE
@@ -183,5 +186,6 @@ def test_writing_changes_only_the_specifier(tmp_path, before, after):
     text = "\ufeff# top\r\n[project]\r\ndependencies = {}\r\n[tool.x]\r\ny   = ['lib>=1']"
     (file := tmp_path / "pyproject.toml").write_bytes(text.format(before).encode())
     file.chmod(0o640)
-    declare(file, [Bound("lib", ">=1", ">=2,<3")], Version("3.11"))
+    declared = Requirement(tomllib.loads(f"all = {before}")["all"][-1]).specifier
+    declare(file, [Bound("lib", str(declared), ">=2,<3")], Version("3.11"))
     assert (file.read_bytes().decode(), file.stat().st_mode & 0o777) == (text.format(after), 0o640)

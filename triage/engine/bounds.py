@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.engine.drive import drive, together
@@ -14,7 +15,7 @@ from triage.engine.moves import Moves
 from triage.engine.workbench import Workbench
 from triage.engine.working import Trials
 from triage.envs.baseline import Baseline
-from triage.findings.bounds import as_failing, bound_of, raised_to, unbounded
+from triage.findings.bounds import admits, as_failing, bound_of, raised_to, unbounded
 from triage.model.bounds import Bound, Bounds, Together
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import BadInput, suggestion
@@ -171,23 +172,27 @@ class _Search:
         self._working[name] = [
             str(versions[at]) for at in passes if at <= span.start and PYTHON not in known[at].moved
         ]
+        needs = self._trials.prober.subject.needs
+        is_scenarios_pin = not (needs.installed or needs.direct) and "==" in str(declared)
         return bound_of(
             dependency,
             {versions[at]: outcomes[at] for at in sorted(outcomes)},
             {versions[at]: result for at, result in known.items()},
             self._trials.required,
+            is_binding=not is_scenarios_pin,
         )
+
+    def _floors(self, bound: Bound) -> list[str]:
+        """The working releases that could be its floor, oldest first."""
+        # A lowest release that needs another Python is tried too, though the others may not all be had there.
+        working = dict.fromkeys([bound.lowest, *self._working[bound.package]]) if bound.lowest else ()
+        return [version for version in working if admits(SpecifierSet(bound.specifier), version)]
 
     def jointly(
         self, found: Sequence[Bound], dependencies: Sequence[Dependency]
     ) -> tuple[tuple[Bound, ...], Together | None]:
         """Raises the floors that fail in company."""
-        # A lowest release that needs another Python is tried too, though the others may not all be had there.
-        working = {
-            each.package: list(dict.fromkeys([each.lowest, *self._working[each.package]]))
-            for each in found
-            if each.lowest
-        }
+        working = {each.package: releases for each in found if (releases := self._floors(each))}
         if len(working) < 2:
             return tuple(found), None
 

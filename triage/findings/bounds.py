@@ -24,8 +24,13 @@ def bound_of(
     outcomes: Mapping[Version, Outcome],
     runs: Mapping[Version, Result],
     required: Collection[str],
+    *,
+    is_binding: bool = True,
 ) -> Bound:
-    """`outcomes` is in version order, and holds the inferred ones too."""
+    """`outcomes` is in version order, and holds the inferred ones too.
+
+    A scenario's pin only says where its bug was seen, so it is not binding.
+    """
     name, declared = name_of(dependency.requirement), dependency.requirement.specifier
     working = [version for version, outcome in outcomes.items() if outcome is Outcome.PASS]
     failing = [version for version, outcome in outcomes.items() if outcome is Outcome.BUG]
@@ -36,11 +41,9 @@ def bound_of(
     run_failing = [version for version in failing if version in runs]
     below = max((version for version in run_failing if version < lowest), default=None)
     above = min((version for version in run_failing if version > highest), default=None)
-    clauses = [f">={lowest}", *_exclusions(excluded, list(outcomes)), *[f"<{above}"] * bool(above)]
-    proposed = SpecifierSet(",".join(clauses))
-    if not above:
-        # A cap that no release has reached yet is the maintainer's guess, and nothing here speaks against it.
-        clauses += [str(c) for c in _caps(declared) if all(version in c for version in outcomes)]
+    works = _narrowed(SpecifierSet(), outcomes, runs)
+    specifier = _narrowed(declared, outcomes, runs) if is_binding else works
+    proposed = SpecifierSet(specifier)
 
     def failure(version: Version) -> Failing:
         return as_failing({name: str(version)}, runs[version], required)
@@ -48,7 +51,7 @@ def bound_of(
     return Bound(
         name,
         in_order(declared),
-        ",".join(clauses),
+        specifier,
         str(lowest),
         str(highest),
         tuple(map(str, excluded)),
@@ -63,17 +66,61 @@ def bound_of(
             for version, outcome in outcomes.items()
             if outcome is Outcome.UNAVAILABLE and (version in declared or version in proposed)
         },
-        tuple(_remarks(lowest, runs[lowest], required)),
+        (*_remarks(lowest, runs[lowest], required), *_on_ruled_out(working, proposed, works)),
+        works,
     )
 
 
 def raised_to(bound: Bound, floor: str) -> Bound:
+    """`floor` is a release that the bound admits. Only exclusions that the user did not write can go."""
+    declared = bound.declared.split(",")
     kept = [
         clause
-        for clause in bound.specifier.split(",")[1:]
-        if not clause.startswith("!=") or Version(clause[2:].removesuffix(".*")) > Version(floor)
+        for clause in bound.specifier.split(",")
+        if clause in declared
+        or not clause.startswith("!=")
+        or Version(clause[2:].removesuffix(".*")) >= Version(floor)
     ]
-    return replace(bound, specifier=",".join([f">={floor}", *kept]))
+    return replace(bound, specifier=_joined(_replacing(kept, f">={floor}")))
+
+
+def admits(specifier: SpecifierSet, version: Version | str) -> bool:
+    return specifier.contains(version, prereleases=True)
+
+
+def _narrowed(declared: SpecifierSet, outcomes: Mapping[Version, Outcome], run: Collection[Version]) -> str:
+    """What is declared, less what fails. Tests cannot show why the user ruled a release out, so it stays out."""
+    admitted = [version for version in outcomes if admits(declared, version)]
+    working = [version for version in admitted if outcomes[version] is Outcome.PASS]
+    if not working:
+        return in_order(declared)
+    lowest, highest = working[0], working[-1]
+    failing = [version for version, outcome in outcomes.items() if outcome is Outcome.BUG]
+    clauses = in_order(declared).split(",") if declared else []
+    has_floor = any(clause[0] in ">=~" for clause in clauses)
+    if admitted[0] < lowest or not has_floor:
+        clauses = _replacing(clauses, f">={lowest}")
+    between = [version for version in failing if lowest < version < highest and version in admitted]
+    clauses += _exclusions(between, list(outcomes))
+    above = [version for version in failing if version > highest]
+    cap = next((version for version in above if version in run), None)
+    if cap and any(version >= cap for version in above if version in admitted):
+        clauses = _replacing(clauses, f"<{cap}")
+    return _joined(clauses)
+
+
+def _replacing(clauses: Sequence[str], tighter: str) -> list[str]:
+    """With this floor or cap in place of the old ones. `~=` and `==` are both at once, and stay."""
+    return [*(clause for clause in clauses if clause[0] != tighter[0]), tighter]
+
+
+def _on_ruled_out(working: Sequence[Version], proposed: SpecifierSet, works: str) -> list[str]:
+    ruled_out = [version for version in working if not admits(proposed, version)]
+    if not ruled_out:
+        return []
+    if ruled_out == working:
+        return [f"No release that you allow works. {works} works, but only you can allow more."]
+    return [f"{works} works. What you have ruled out stays out, since tests cannot show your reason."]
 
 
 def as_failing(versions: Mapping[str, str], result: Result, required: Collection[str]) -> Failing:
@@ -83,16 +130,12 @@ def as_failing(versions: Mapping[str, str], result: Result, required: Collection
 
 
 def in_order(specifier: SpecifierSet) -> str:
-    """As people write one: the floor, the exclusions, the cap."""
-    return ",".join(sorted(map(str, specifier), key=lambda clause: (">=~!<".index(clause[0]), clause)))
+    return _joined(sorted(map(str, specifier)))
 
 
-def _caps(declared: SpecifierSet) -> list[SpecifierSet]:
-    caps = [str(clause) for clause in declared if clause.operator in ("<", "<=")]
-    for clause in (clause for clause in declared if clause.operator == "~="):
-        *leading, last = Version(clause.version).release[:-1]
-        caps.append("<" + ".".join(map(str, [*leading, last + 1])))
-    return list(map(SpecifierSet, caps))
+def _joined(clauses: Sequence[str]) -> str:
+    """As people write a specifier: the floor, the exclusions, the cap."""
+    return ",".join(sorted(clauses, key=lambda clause: "~=>!<".index(clause[0])))
 
 
 def _exclusions(excluded: Sequence[Version], releases: Sequence[Version]) -> list[str]:

@@ -23,7 +23,7 @@ class Bound:
     package: str
     declared: str
     specifier: str
-    """What to declare. Where nothing was shown, it is what is declared."""
+    """What to declare: what is declared, without the releases that fail. It never admits more."""
     lowest: str | None = None
     highest: str | None = None
     excluded: tuple[str, ...] = ()
@@ -39,6 +39,8 @@ class Bound:
     unknown: Mapping[str, str] = field(default_factory=dict)
     """Releases that `declared` or `specifier` admits and that could not be tried, with the reason where one was."""
     remarks: tuple[str, ...] = ()
+    works: str | None = None
+    """The releases that work as a specifier, whatever is declared."""
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,15 @@ def show_bounds(found: Bounds) -> Iterator[RenderableType]:
 
 def row(bound: Bound) -> list[str]:
     name = f"{bound.package} (extra {bound.extra})" if bound.extra else bound.package
-    is_same = SpecifierSet(bound.specifier) == SpecifierSet(bound.declared)
-    declare = "not known" if not bound.lowest else "the same" if is_same else bound.specifier
-    return [name, bound.declared or "any", bound.lowest or "", bound.highest or "", declare]
+    return [name, bound.declared or "any", bound.lowest or "", bound.highest or "", _advice(bound)]
+
+
+def _advice(bound: Bound) -> str:
+    if not bound.lowest:
+        return "not known"
+    if SpecifierSet(bound.specifier) != SpecifierSet(bound.declared):
+        return bound.specifier
+    return "no allowed release works" if bound.admitted_failing else "the same"
 
 
 def reasons(bound: Bound) -> Iterator[str]:
@@ -62,7 +68,7 @@ def closing(found: Bounds) -> Iterator[str]:
         if together.versions == lowest:
             yield "The lowest releases also work together."
         else:
-            yield f"The lowest that could be installed together and work: {describe_pins(together.versions)}."
+            yield f"The lowest allowed releases that work together: {describe_pins(together.versions)}."
     if found.left_out:
         yield f"Left out, since they fail in your environment: {', '.join(found.left_out[:20])}" + (
             f" and {len(found.left_out) - 20} more, which --json names" if found.left_out[20:] else ""

@@ -1,7 +1,6 @@
 """Writing bounds into a project's pyproject.toml, and leaving every other byte as it is."""
 
 import re
-import shutil
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,14 +8,13 @@ from pathlib import Path
 import tomlkit
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
 from packaging.version import Version
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import Array
 
 from triage.model.bounds import Bound
 from triage.model.errors import BadInput
-from triage.model.files import replacing_file
+from triage.model.files import write_atomically
 from triage.model.pins import holds_here, name_of
 from triage.subjects.project import find_project
 
@@ -49,16 +47,14 @@ def declare(path: Path, bounds: Sequence[Bound], python: Version) -> list[str]:
             bound = changed.get(name_of(requirement))
             # What the project always requires binds its extras too.
             if bound and bool(extra) == bool(bound.extra) and not requirement.url:
-                is_the_one = canonicalize_name(extra) == bound.extra or not extra
+                # The bound narrows what it was found from. Another line for the package may rule out more.
                 is_alike = requirement.specifier == SpecifierSet(bound.declared)
-                if (is_the_one or is_alike) and holds_here(requirement.marker, python):
+                if is_alike and holds_here(requirement.marker, python):
                     written.append(text := _with_specifier(item, bound.specifier))
                     array[at] = tomlkit.string(text, literal=item.as_string().startswith("'"))
     if written:
         tomllib.loads(edited := tomlkit.dumps(document))
-        with replacing_file(path) as file:
-            file.write((mark + edited).encode())
-            shutil.copymode(path, file.name)
+        write_atomically(path, (mark + edited).encode())
     return written
 
 
