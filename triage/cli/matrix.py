@@ -45,12 +45,14 @@ def matrix(
     from triage.cli.output import report
     from triage.engine import matrix as engine
     from triage.engine.question import Question
-    from triage.model.files import write_atomically
+    from triage.model.files import check_replaceable, write_atomically
     from triage.model.finding import plain
     from triage.model.scenario_folder import find_scenarios
     from triage.render.junit import junit as as_junit
     from triage.render.markdown import render_markdown
 
+    if junit:
+        check_replaceable(junit, b"<", "a JUnit report")
     question = Question(full=full, prereleases=pre, latest=latest, advise=True, exact_edges=True)
     with workbench(choices, refresh=check) as bench:
         chosen = engine.shard(find_scenarios(scenarios or (), bench.settings.scenarios), *parse_shard(shard))

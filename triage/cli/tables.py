@@ -101,12 +101,14 @@ def grid(
     from triage.cli.arguments import parse_pair
     from triage.cli.output import report
     from triage.engine import grid as engine
-    from triage.model.files import write_atomically
+    from triage.model.files import check_replaceable, write_atomically
     from triage.render import pair_table as pairs
     from triage.render.markdown import render_markdown
     from triage.render.pair_terminal import show_pair_table
     from triage.store.pair_tables import as_text
 
+    if out:
+        check_replaceable(out, b"{", "a table")
     question = engine.GridQuestion(parse_pair(package or ()), minors, full, afresh)
     with workbench(choices, sandbox=sandbox) as bench:
         table, probes, notes = engine.grid(bench, _subject(bench, asked), question)

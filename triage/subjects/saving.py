@@ -25,7 +25,7 @@ def place_for(name: str, scenarios: Path) -> Path:
     path = Path(name) if "/" in name else scenarios / name
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", path.name):
         raise BadInput(f"--save {name}: a name has letters, digits, - and _, as in --save proxies_removed.")
-    if (path := path.with_name(f"{path.name.removesuffix('.py')}.py")).exists():
+    if os.path.lexists(path := path.with_name(f"{path.name.removesuffix('.py')}.py")):
         raise BadInput(f"{path} exists already, and was left as it is. Give --save another name.")
     return path
 

@@ -35,7 +35,7 @@ def replacing(out: Path) -> Iterator[Path]:
             out.rename(old)
         try:
             draft.rename(out)
-        except OSError:
+        except BaseException:
             if old.exists():
                 old.rename(out)
             raise
@@ -46,11 +46,19 @@ def replacing(out: Path) -> Iterator[Path]:
 
 def _carry_over(out: Path, draft: Path) -> None:
     ours = set((out / MANIFEST).read_text().splitlines()) if (out / MANIFEST).exists() else set()
+    theirs = [name for name in _files(out) if name not in ours]
+    if clash := next((name for name in theirs if os.path.lexists(draft / name)), None):
+        raise BadInput(
+            f"The site would replace {out / clash}, which triage did not write. "
+            "Nothing was changed. Move that file, or choose another folder."
+        )
     tops = {name.partition("/")[0] for name in ours}
+    # Whole, since a folder such as .git needs its empty folders too.
     for entry in out.iterdir():
         if entry.name not in tops and entry.is_dir() and not entry.is_symlink():
             shutil.copytree(entry, draft / entry.name, symlinks=True, dirs_exist_ok=True)
-    for name in _files(out):
-        if name not in ours and not os.path.lexists(draft / name):
+    for name in theirs:
+        if not os.path.lexists(draft / name):
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(out / name, draft / name, follow_symlinks=False)
+    shutil.copymode(out, draft)
