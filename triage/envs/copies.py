@@ -10,16 +10,22 @@ from functools import partial
 from pathlib import Path
 
 from triage.envs.contents import Stamp, scan, stamp
-from triage.envs.guests import Guests, installed_files
+from triage.envs.guests import Guests, folders_on_path, installed_files
 from triage.envs.projects import Built, Projects
 from triage.envs.slot import Slot, Slots
 from triage.model.lock import Interpreter
 from triage.model.subject import Command
 
 
+def place_for_snapshot(slot: Slot, original: Path) -> Path:
+    """It ends in the original's whole path, so that it tells where it was taken from."""
+    return slot.folder.joinpath("files", *original.parts[1:])
+
+
 @dataclass
 class WorkingCopy:
     root: Path
+    original: Path
     built: Sequence[Built] = ()
     borrowed: tuple[Path, ...] = ()
     copied: dict[str, tuple[Path, Stamp]] = field(default_factory=dict)
@@ -29,7 +35,12 @@ class WorkingCopy:
         """What a virtualenv needs so that the user's own packages are installed in it, from this copy."""
         guests: dict[str, bytes | Path] = {}
         for info in self.borrowed:
-            guests |= installed_files(info, site, {info.parents[3]: virtualenv})
+            moves = {
+                folder: self.root / folder.resolve().relative_to(self.original)
+                for folder in folders_on_path(info)
+                if folder.resolve().is_relative_to(self.original)
+            }
+            guests |= installed_files(info, site, moves | {info.parents[3]: virtualenv})
         for built in self.built:
             guests |= installed_files(
                 built.info, site, {built.virtualenv: virtualenv, built.built_in: self.root}
@@ -73,13 +84,20 @@ class WorkingCopies:
             slot.destroy()
             slot.release()
 
+    def _new_copy(self, snapshot: Path) -> WorkingCopy:
+        self._taken.append(slot := self._slots.acquire_new())
+        original = Path("/", *snapshot.relative_to(self._slots.folder).parts[2:])
+        # As deep in its slot as the original is on the disk, so that no `../..` leads out of the slot.
+        # The names are short, since a socket's path must be.
+        root = slot.folder.joinpath(*["_"] * (len(original.parents) - 1), snapshot.name)
+        root.mkdir(parents=True)
+        return WorkingCopy(root, original)
+
     @contextmanager
     def lease(self, command: Command, python: Interpreter, projects: Projects) -> Iterator[WorkingCopy]:
         with self._choosing:
             if not self._idle:
-                self._taken.append(slot := self._slots.acquire_new())
-                (root := slot.folder / command.files.name).mkdir()
-                self._idle.append(WorkingCopy(root))
+                self._idle.append(self._new_copy(command.files))
             copy = self._idle.pop()
         try:
             fill = partial(copy.restore, command.files)

@@ -1,5 +1,7 @@
 """Files that stay in a virtualenv for one probe only: the user's own packages, and the harness."""
 
+import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -42,7 +44,21 @@ def installed_files(info: Path, site: str, moves: Mapping[Path, Path]) -> dict[s
         # Scripts name their interpreter, and an editable install's few files name its sources.
         if is_script or file.name == "direct_url.json" or file.suffix == ".pth" or len(file.parts) == 1:
             content = source.read_bytes()
-            for old, new in moves.items() if b"\0" not in content else ():
-                content = content.replace(bytes(old), bytes(new))
-            guests[name] = content
+            guests[name] = content if b"\0" in content else _moved(content, moves)
     return guests
+
+
+def folders_on_path(info: Path) -> list[Path]:
+    """Those outside its environment that a package's `.pth` files put on `sys.path`, as an editable install's do."""
+    record = PathDistribution(info).read_text("RECORD") or ""
+    files = (info.parent / name for name in re.findall(r"^[^/,\n]+\.pth(?=,)", record, re.MULTILINE))
+    lines = (line for file in files if file.is_file() for line in os.fsdecode(file.read_bytes()).splitlines())
+    folders = (Path(line.rstrip()) for line in lines if line.startswith("/"))
+    return [each for each in folders if each.is_dir() and not each.is_relative_to(info.parent)]
+
+
+def _moved(content: bytes, moves: Mapping[Path, Path]) -> bytes:
+    """In one pass and the longest first, since one of the folders may lie in another."""
+    new = {bytes(old): bytes(folder) for old, folder in moves.items()}
+    pattern = b"|".join(map(re.escape, sorted(new, key=len, reverse=True)))
+    return re.sub(pattern, lambda found: new[found[0]], content)

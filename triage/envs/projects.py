@@ -13,7 +13,7 @@ from triage.envs.installer import compilers
 from triage.envs.resolver import PLATFORM
 from triage.envs.uv import Uv
 from triage.model.cause import Cause, Unavailable
-from triage.model.files import digest, read_cached, write_cached
+from triage.model.files import digest, fence_for_git, read_cached, write_cached
 from triage.model.lock import Interpreter
 from triage.model.subject import LocalProject
 
@@ -38,6 +38,7 @@ class Projects:
     def __init__(self, uv: Uv, cache: Path) -> None:
         self._uv = uv
         self._folder = cache / "builds"
+        self._fence = fence_for_git(cache)
 
     def build(
         self,
@@ -71,7 +72,7 @@ class Projects:
         ]
         install += [*["--editable"] * project.editable, str(copy / project.folder)]
         try:
-            self._uv.run([*install, *self._uv.index_options(None, ())], cwd=copy)
+            self._uv.run([*install, *self._uv.index_options(None, ())], cwd=copy, variables=self._fence)
         except Unavailable as failure:
             lines = [
                 line.strip() for line in failure.detail.partition("hint:")[0].splitlines() if line.strip()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -60,6 +60,16 @@ def find_companions(script: Path, code: str, packages: Collection[str] = ()) -> 
     return Companions(dict(sorted(found.items())), tuple(dict.fromkeys(too_large)))
 
 
+def named_above(start: Path, code: str, arguments: Sequence[str]) -> set[Path]:
+    """What a script or its arguments name by a path such as `../data/x.csv`, as far as that path exists."""
+    found = set()
+    for name in (*_STRING.findall(code), *(each.rpartition("=")[2] for each in arguments)):
+        if name.startswith("../"):
+            path = Path(os.path.normpath(start / name))
+            found.add(next(each for each in (path, *path.parents) if os.path.exists(each)))
+    return found - set(start.parents)
+
+
 def _modules(folder: Path, text: str) -> Iterator[Path]:
     clauses = [clause for one, several in _IMPORT.findall(text) for clause in (one or several).split(",")]
     for module in {clause.split()[0].split(".")[0] for clause in clauses if clause.strip(" \t.")}:
@@ -92,7 +102,18 @@ def _named(folder: Path, text: str) -> Iterator[tuple[str, Iterator[Path]]]:
 def _files_in(path: Path, packages: Collection[str]) -> Iterator[Path]:
     if os.path.isfile(path):
         yield path
-    for parent, folders, names in os.walk(path) if canonicalize_name(path.name) not in packages else ():
+    if canonicalize_name(path.name) in packages:
+        return
+    for parent, folders, names in os.walk(path, followlinks=True):
         is_cache = not _MARKS_OF_A_CACHE.isdisjoint([*names, *folders])
-        folders[:] = [] if is_cache else [each for each in folders if each not in _NEVER]
+        wanted = [each for each in folders if each not in _NEVER and not _leads_back(Path(parent, each))]
+        folders[:] = [] if is_cache else wanted
         yield from (file for name in names if not is_cache and (file := Path(parent, name)).is_file())
+
+
+def _leads_back(folder: Path) -> bool:
+    """Whether it is a link to a folder on the way to it, so that a walk would never end."""
+    if not folder.is_symlink():
+        return False
+    end = folder.resolve()
+    return any(each.resolve().is_relative_to(end) for each in folder.parents)

@@ -17,7 +17,7 @@ from triage.envs.virtualenvs import Virtualenv
 from triage.model.cause import Cause, Unavailable
 from triage.model.disk import NO_ROOM, NO_ROOM_WORDS, check_room, full_disk
 from triage.model.errors import MachineFault
-from triage.model.files import stamp_of
+from triage.model.files import fence_for_git, stamp_of
 from triage.model.observation import Observation, Readings
 from triage.model.subject import Command
 from triage.probe.devices import Gpu, blame_device, watching_memory
@@ -90,6 +90,8 @@ def _observe(
     parent: Parent | None = None,
 ) -> tuple[Observation, list[str]]:
     kernel, kills_before, python = _KernelLine(), out_of_memory_kills(), virtualenv.python
+    # The temporary folder, and the folder of the slots, which holds the copies of the user's files too.
+    written_to = scratch.parent, virtualenv.root.parents[1]
     (events := scratch / "readings").write_bytes(b"")
 
     def storable(text: str) -> str:
@@ -100,6 +102,7 @@ def _observe(
         hosting(virtualenv.root, watchers(job.watch, virtualenv.site, events)),
     ):
         variables = {**probe_variables(job, python, scratch, cards), **launch.variables, **job.variables}
+        variables |= fence_for_git(*written_to)
         forked = parent and parent.command(launch.arguments, python)
         command = forked or launch.arguments
         if job.sandbox:
@@ -124,7 +127,7 @@ def _observe(
         errors = launch.errors(report, finished.exit_status, finished.output)
         cut_short = launch.cut_short(report) if finished.exit_status == 0 and not errors else ""
         if finished.exit_status != 0:
-            check_room(scratch.parent, virtualenv.root.parents[1])
+            check_room(*written_to)
     if finished.exit_status == -signal.SIGKILL and out_of_memory_kills() > kills_before:
         raise MachineFault("The machine ran out of memory during a probe. Try fewer --jobs.")
 
