@@ -80,7 +80,8 @@ class Workbench:
             self.evidence = Evidence(self._client, settings.cache / "source", self.supervisor.pause)
             stack.callback(self.evidence.close)
             self.toolchains = Toolchains(settings.cache, settings.disk_budget, self.supervisor, progress)
-            self.snapshots = stack.enter_context(closing(Snapshots(settings, self.toolchains.slots)))
+            snapshots = Snapshots(settings, self.toolchains.slots, sandboxed=choices.sandbox)
+            self.snapshots = stack.enter_context(closing(snapshots))
             self.executor = stack.enter_context(closing(self._make_executor()))
             self.pythons = InterpreterChoice(self.toolchains.interpreters, self.executor.interpreters)
             # First on the way out, so that after Ctrl-C no probe outlives what it uses.

@@ -9,7 +9,8 @@ from dataclasses import replace
 from importlib.util import decode_source
 from pathlib import Path
 
-from triage.model.companions import find_companions
+from triage.envs.guests import folders_on_path
+from triage.model.companions import find_companions, named_above
 from triage.model.errors import BadInput
 from triage.model.files import digest
 from triage.model.header import TriageTable
@@ -83,13 +84,20 @@ def among_user_files(
     projects = [*([project] if project else []), *(Project(folder) for _, folder in found.stated.folders)]
     named = [path for word in arguments if (path := _path_in(word, start))]
     roots = roots_around(start, projects, snapshots, named, script)
+    reached = {folder.resolve() for info in found.metadata.values() for folder in folders_on_path(info)}
+    if not typed.sandbox:
+        code = (replaced.get(script) or read_text(script)) if script else ""
+        reached |= {path for path in named_above(start, code, arguments) if snapshots.fits(path, MODEST)}
+    for path in sorted(reached):
+        if not any(map(path.is_relative_to, roots)):
+            roots.append(path)
     snapshot = snapshots.take(roots, start, replaced)
 
     def in_copy(word: str) -> str:
         """A full path into the user's files would lead out of the copy."""
         option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
         path = Path(os.path.realpath(value.partition("::")[0])) if value.startswith("/") else None
-        is_copied = path and any(map(path.is_relative_to, [*roots, *replaced]))
+        is_copied = path and any(map(path.is_relative_to, [*snapshot.roots, *replaced]))
         return (
             f"{option}{equals}./{os.path.relpath(path, start)}{''.join(value.partition('::')[1:])}"
             if path and is_copied
