@@ -39,9 +39,15 @@ def version_in(text: str) -> str | None:
     return found["number"] or (found["branch"] or found["latest"]).lower().replace("source", "main")
 
 
+def changed_to(text: str) -> str | None:
+    """The second version in `1.2 -> 1.3`."""
+    sides = re.split(r"[`\s]*(?:-+>|=>|→)[`\s]*", text[:200])
+    return version_in(sides[1]) if len(sides) == 2 and " " not in sides[0] else None
+
+
 def labelled_package(label: str) -> str | None:
     """`PyTorch version (GPU?)` is torch, `Version` is the report's own package, and `CUDA version` is none."""
-    words = without_verdict(_FILLER.sub(" ", label)).split()
+    words = without_verdict(_FILLER.sub(" ", re.sub(r" ?(/|and|&) ?OS\b", "", label))).split()
     if not words:
         return "" if "version" in label.lower() or outcome(label) is not Verdict.NONE else None
     if is_popular(distribution("-".join(words))):
@@ -62,8 +68,9 @@ def read_label(text: str) -> list[Stated] | None:
     remark = rest[value.end() :] if value else ""
     # Several on one line, or a remark on how it went, is for the reader of sentences.
     if (
-        re.search(rf"[A-Za-z]: *{VERSION}|^[,;] *{NAME}[ =]+{VERSION}", remark)
+        re.search(rf"[A-Za-z]: *{VERSION}|^[,;] *{NAME}[ =]+{VERSION}|^ ?/ ?{VERSION}", remark)
         or outcome(remark) is not Verdict.NONE
+        or changed_to(rest)
     ):
         return None
     name, version = labelled_package(label), version_in(rest)

@@ -5,9 +5,19 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from triage.intake.mentions import Mention, find_mentions, known_in, with_names_for_pronouns
+from triage.intake.mentions import Mention, find_mentions
+from triage.intake.owners import NEARBY, known_in, with_names_for_pronouns
 from triage.intake.stated import Authority, Stated, Verdict
-from triage.intake.verdicts import DOWNGRADE, TRIAL, UPGRADE, is_bare_denial, is_own, outcome, verdict_of
+from triage.intake.verdicts import (
+    DOWNGRADE,
+    TRIAL,
+    UPGRADE,
+    is_bare_denial,
+    is_current_one,
+    is_own,
+    outcome,
+    verdict_of,
+)
 from triage.model.environment import as_version
 
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!vs\.)\s+|\n")
@@ -17,7 +27,6 @@ _CLAUSE_START = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_SENTENCE = 2000
-_NEARBY = 150
 
 
 @dataclass
@@ -44,6 +53,16 @@ def read_prose(paragraph: str, in_context: Collection[str]) -> list[Stated]:
         for each in _sentence(earlier, sentence, following, in_context)
     ]
     return [each for each in stated if each.verdict is not Verdict.HEARSAY]
+
+
+def suggestions(paragraph: str, in_context: Collection[str]) -> list[Stated]:
+    """The versions that its last sentence asks someone to try."""
+    last = "".join(sentences(paragraph)[-1:])
+    if not re.search(
+        r"^(Please )?[Tt]ry |\b([Cc]an|[Cc]ould) you (please )?(try|downgrade|install|pin|test)", last
+    ):
+        return []
+    return [Stated(each.package, each.version, Authority.PROSE) for each in find_mentions(last, in_context)]
 
 
 def verdict_on(place: str, said: Sequence[str]) -> Verdict:
@@ -75,16 +94,16 @@ def _sentence(earlier: str, sentence: str, following: str, in_context: Collectio
         if move := _move(sentence, one, other):
             verdicts |= _around_move(*move, verdicts)
     for mention, verdict in verdicts.items():
-        is_doubtful = not mention.package and mention.version.count(".") < 2
-        # Only the words nearby are looked at, so that a sentence full of numbers is read quickly.
-        lead = sentence[max(mention.start - _NEARBY, 0) : mention.start]
-        named = (
-            [] if mention.package else known_in(lead, in_context) or known_in(earlier[-_NEARBY:], in_context)
-        )
-        named_before = named[-1] if named and (not is_doubtful or lead.endswith(("version ", "v"))) else ""
-        yield Stated(
-            mention.package, mention.version, Authority.PROSE, verdict, is_doubtful, named_before=named_before
-        )
+        lead = sentence[max(mention.start - NEARBY, 0) : mention.start]
+        is_current = is_current_one(lead, sentence[mention.end :][:NEARBY])
+        stated = Stated(mention.package, mention.version, Authority.PROSE, verdict, is_current=is_current)
+        if mention.package:
+            yield stated._replace(is_doubtful=mention.is_doubtful)
+            continue
+        named = known_in(lead, in_context) or known_in(earlier[-NEARBY:], in_context) or [""]
+        is_doubtful = mention.version.count(".") < 2
+        is_version = not is_doubtful or lead.endswith("version ")
+        yield stated._replace(is_doubtful=is_doubtful, named_before=named[-1] if is_version else "")
 
 
 def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:

@@ -10,7 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from triage.intake.code import find_cell, find_commands, find_fragments, imported_modules, main_script
 from triage.intake.markup import read_markup
-from triage.intake.mentions import known_in
+from triage.intake.owners import known_in
 from triage.intake.statements import StatementReader
 from triage.intake.versions import settle
 from triage.model.environment import Environment

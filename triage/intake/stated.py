@@ -9,7 +9,7 @@ from triage.model.names import distribution
 NAME = r"[A-Za-z][\w.-]{0,60}"
 VERSION = (
     r"\d{1,8}(?:\.\d{1,14}){1,5}(?:\.?(?:a|b|rc)\d{1,4})?(?:[.-]?post\d{1,9})?(?:[.-]?dev\d{0,14})?"
-    r"(?:\+[A-Za-z\d]+(?:[._-][A-Za-z\d]+){0,9})?"
+    r"(?:\+[A-Za-z\d]+(?:(?:[._]|-(?![cp][py]\d))[A-Za-z\d]+){0,9})?"
 )
 ANY_VERSION = rf"(?:{VERSION}|\d{{1,14}}(?:\.post\d+)?)"
 UNIT = r" ?(?:s|ms|secs?|seconds?|minutes?|hours?|[TGMK]i?B|[GM]Hz|x|times)\b"
@@ -47,6 +47,8 @@ class Stated(NamedTuple):
     verdict: Verdict = Verdict.NONE
     is_doubtful: bool = False
     """Alone, it may be any number with a label, such as `margin: 0.5`."""
+    is_current: bool = False
+    """The writer says in so many words that this is the one they have."""
     place: str = ""
     """The writer's name for the machine that has it, where they compare several."""
     named_before: str = ""

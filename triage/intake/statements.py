@@ -1,12 +1,13 @@
 """All that a report states about versions: each listing, form and sentence, under what introduces it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from triage.intake.labels import read_label, version_in
 from triage.intake.listings import ListingReader
-from triage.intake.prose import read_prose, sentences, verdict_on
+from triage.intake.prose import read_prose, sentences, suggestions, verdict_on
 from triage.intake.sessions import SessionReader
 from triage.intake.stated import Authority, Stated, Verdict
 from triage.intake.tables import find_tables
@@ -34,8 +35,12 @@ class StatementReader:
         self._listings = ListingReader()
         self._session = SessionReader(lines)
         self._sentences: list[str] = []
+        self._times_named = Counter(
+            word for line in lines for word in re.findall("[a-z]+", line.text.lower())
+        )
         self._paragraph: list[str] = []
         self._listed: list[Stated] = []
+        self._suggested: list[Stated] = []
         self._introduced = Verdict.NONE
         """What the last heading or sentence says of the listing that follows it."""
         self._question = ""
@@ -49,6 +54,7 @@ class StatementReader:
                     each._replace(authority=Authority.TITLE) for each in read_prose(line.words, in_context)
                 )
                 self._sentences.append(line.words)
+                self._question = line.words if line.text.startswith("##") else ""
             else:
                 self._read(line, tables.get(number))
         self._read(Line(""), None)
@@ -149,7 +155,12 @@ class StatementReader:
             for words, following in pairwise([*self._paragraph, ""])
         )
         self._paragraph.clear()
-        stated = read_prose(text, self._context)
+        # A product that is named only once is seldom what the report is about.
+        stated = [
+            each
+            for each in read_prose(text, self._context)
+            if not (each.package and each.is_doubtful and self._times_named[each.package] < 2)
+        ]
         self._sentences += sentences(text)
         last = "".join(sentences(text)[-1:]).strip()
         is_heading = len(last.split()) < 7 and not last.endswith(".")
@@ -157,10 +168,18 @@ class StatementReader:
         if self._is_item or (is_heading and self._introduced is Verdict.GOOD):
             stated = [self._as_introduced(each) for each in stated]
         self.stated += stated
+        self._settle_suggestion(text, stated)
         if not (stated and is_heading) and not (self._is_item and not last.endswith(":")):
             self._introduced = _introduction(last) if is_heading or last.endswith(":") else Verdict.NONE
             self._is_cure = is_cure(last)
             self._place = _place_in(last) if is_heading or last.endswith(":") else ""
+
+    def _settle_suggestion(self, paragraph: str, stated: list[Stated]) -> None:
+        """In a thread, "Could you try 1.2?" is followed by what came of it."""
+        result = outcome("".join(sentences(paragraph)[:1]))
+        if not stated and result in (Verdict.GOOD, Verdict.IN_VAIN):
+            self.stated += (each._replace(verdict=result) for each in self._suggested)
+        self._suggested = suggestions(paragraph, self._context)
 
     def _end_listing(self) -> None:
         # "It worked, and I did this:" before an installer's log speaks of the versions that were replaced.

@@ -8,8 +8,9 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from triage.intake.labels import heading_verdict, labelled_package, version_in
-from triage.intake.mentions import find_mentions, is_known
+from triage.intake.labels import changed_to, heading_verdict, labelled_package, version_in
+from triage.intake.mentions import find_mentions
+from triage.intake.owners import is_known
 from triage.intake.stated import VERSION, Authority, Stated, Verdict
 from triage.intake.verdicts import outcome
 from triage.model.names import is_place
@@ -128,7 +129,10 @@ def _of_one_place(
     authority = Authority.PROSE if is_trial and result is not Verdict.NONE else Authority.LABEL
     for label, cell in zip(labels, cells, strict=True):
         name, version = labelled_package(label), version_in(cell)
-        if version and name is not None and not _NOT_INSTALLED.search(label):
+        if (changed := changed_to(cell)) and version and name:
+            yield Stated(name, version, Authority.TOOL, Verdict.EARLIER)
+            yield Stated(name, changed, Authority.TOOL)
+        elif version and name is not None and not _NOT_INSTALLED.search(label):
             own = next(
                 (each for each in (outcome(cell), heading_verdict(label)) if each is not Verdict.NONE),
                 verdict,

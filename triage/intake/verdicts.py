@@ -7,13 +7,13 @@ from triage.intake.stated import Verdict
 
 def _any(words: str) -> re.Pattern[str]:
     choices = "|".join(words.split()).replace("~", " ").replace("NOT", r"\w+n[’']t")
-    return re.compile(rf"(?<![\w.-])(?:{choices})(?![\w-])", re.IGNORECASE)
+    return re.compile(rf"(?<![\w.\\-])(?:{choices})(?![\w\\-])", re.IGNORECASE)
 
 
 # In these lists `~` stands for a space, and `NOT` for any contraction with it.
 _NEGATION = _any(r"not no never without NOT dont doesnt didnt cant cannot unable none nothing stop\w* non")
 _CURE = _any(r"""
-    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing)(?!~(?:\w+~)?to\b) help(?:s|ed)? cure[sd]? work-?arounds?
+    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing)(?!~(?:\w+~)?to\b) (?<!please~)(?<!any~)(?<!for~)(?<!the~)(?<!your~)help(?:s|ed)? sort(?:s|ed)~(?:it|that|this|things) cure[sd]? work-?arounds?
     works?~around solution (?:go\w*|went)~away disappear\w* vanish\w* gone restore[sd] avoid\w* unblock\w*
     (?:did|does)~the~trick (?:going|working|works|runs?|passe[sd])~again back~to~normal
 """)
@@ -21,12 +21,13 @@ _GOOD = _any(r"""
     work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green normal(?:ly)? behave[sd]?
     successfully(?!~\w+(?:ed|~up)\b) correct(?:ly)? properly perfectly smoothly cleanly happ(?:y|ily) unaffected
     as~(?:expected|it~(?:should|d(?:oes|id))|intended|before) well(?<!as~well) (?:goes|went|runs|ran|gets?|got)~through
+    (?:never|not|NOT)~(?:saw|see|seen|got|get|had)(?=~(?:it~|this~|that~)?(?:with|on|in|under)\b)
     to~(?:the~end|completion) (?:all|the)~right ✅ ✔️? ✓ 👍 🟢 :white_check_mark:
 """)
 _BAD = _any(r"""
     fail\w* broken? break\w* crash\w* \w*errors? \w*exceptions? bug(?:s|gy)? issues? problems? trouble complain\w*
     happen\w* occur\w* reproduc\w+ repro affect\w+ hang\w* regress\w+ wrong incorrect\w* bad red throw\w* rais\w+
-    segfaults? warnings? appear\w* present the~case dies? died (?:blow|blew)s?~up traceback ❌ ✗ ✘ 🔴 :x:
+    segfaults? warnings? appear\w* present the~case introduced dies? died (?:blow|blew)s?~up traceback ❌ ✗ ✘ 🔴 :x:
 """)
 _UNCHANGED = _any(r"""
     (?:same|identical)~(?:\w+~)?(?:\w*error|problem|issue|result|thing|behaviou?r|outcome|failure|traceback|story|crash)s?
@@ -37,11 +38,12 @@ _UNCHANGED = _any(r"""
     also~(?:\w+~)?(?:fail|happen|occur|reproduc|broke|affect|crash)\w* (?:same~way|identically|just~as~bad\w*)
 """)
 _HEARSAY = _any(r"""
-    requires? required needs? asks?~for (?:fixed|added|deprecated|removed|introduced|supported|available)~(?:in|since)
+    requires? required needs? asks?~for (?:fixed|added|deprecated|removed|supported|available)~(?:in|since)
     supposed should(?!\W*$) please would might will (?:can|could)~you suggest\w* recommend\w* claims?
     (?<!\d~)(?<!\d~now~)(?<!it~)(?<!pip~)(?<!list~)(?<!show~)(?<!freeze~)sa(?:id|ys)(?!\W*$)
     advi[sc]\w+ according~to changelog release~notes e\.g (?:not|NOT|never)~(?:yet~)?(?:tried|tested|checked)
     (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) in~case hop(?:e[sd]?|ing) to~see~(?:if|whether)
+    plan(?:s|ning)? want(?:ed)?~to intend\w*~to (?:is|was|were)~(?:about|for|filed|reported) tutorial blog course~uses
     (?:trained|saved|compiled|built|written)~(?:with|for|against) (?:manual|docs|documentation|tutorial)~(?:for|of)
 """)
 _HAS = _any(r"""
@@ -57,6 +59,11 @@ _REGRESSION = _any(r"""
     (?:started|began)~(?:\w+ing|to|after|when)
     (?:after|since)~(?:\S+~){0,3}(?:upgrad|updat|bump|refresh)\w*
 """)
+_IN_USE = re.compile(
+    r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still )?(on|use|using|have|running)) ([\w.-]+[ =]+){0,2}$",
+    re.IGNORECASE,
+)
+_AT_PRESENT = re.compile(r",? \(?(at the moment|right now|currently|(which )?is what (I|we)|(my )?current)")
 DOWNGRADE = _any(r"downgrad\w+ revert\w* roll\w*~?back back~to pin(?:ned|ning)")
 UPGRADE = _any(r"upgrad\w+ updat\w+ bump\w* mov(?:e|ed|ing) switch\w* migrat\w+ went going")
 TRIAL = _any(r"tr(?:y|ied|ying) tested attempted")
@@ -68,7 +75,11 @@ def _is_negated(words: str, found: re.Match[str]) -> bool:
 
 def is_bare_denial(words: str) -> bool:
     """As in "but not on 1.2" and "1.2 does not": the opposite of what went before."""
-    return bool(re.search(r"^\W*not\b|(?:\bnot|n[’']t)\W*$", words, re.IGNORECASE))
+    return bool(
+        re.search(
+            r"^\W*not\b|(?:\bnot|n[’']t)(?: (?:have|show|do) (?:it|this|that))?\W*$", words, re.IGNORECASE
+        )
+    )
 
 
 def outcome(words: str) -> Verdict:
@@ -100,6 +111,11 @@ def verdict_of(words: str) -> Verdict:
 
 def is_cure(words: str) -> bool:
     return bool(_CURE.search(words) or DOWNGRADE.search(words))
+
+
+def is_current_one(before: str, after: str) -> bool:
+    """Whether the words around a version say that it is the one in use."""
+    return bool(_IN_USE.search(before) or _AT_PRESENT.match(after))
 
 
 def tells_of_regression(words: str) -> bool:

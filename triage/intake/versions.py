@@ -39,20 +39,7 @@ def settle(
     # The last group is whatever any sentence names.
     meant = {name for group in subjects[:-1] for name in group}
     for each in unnamed:
-        is_subject_known = len(candidates) == 1 and not each.is_doubtful
-        if each.version.isalpha() and each.authority <= Authority.PROSE:
-            # A branch has no number to go by, so it counts only where there is one package that it can be of.
-            if len(packages := set(by_package) - {PYTHON}) == 1:
-                by_package[packages.pop()].append(each._replace(authority=Authority.LOG))
-            continue
-        nearest = _nearest(each, by_package, meant)
-        if (
-            each.named_before
-            and each.named_before not in by_package
-            and not _is_close(each, by_package.get(nearest or "", []))
-        ):
-            by_package[each.named_before].append(each)
-        elif package := nearest or (is_subject_known and _is_telling(each) and candidates[0]):
+        if package := _owner(each, by_package, meant, candidates[0] if len(candidates) == 1 else ""):
             by_package[package].append(each)
     versions = Versions()
     for package, statements in by_package.items():
@@ -61,6 +48,19 @@ def settle(
         )
         _settle(package, standing, versions, may_guess=not nothing_helped)
     return versions
+
+
+def _owner(unnamed: Stated, by_package: dict[str, list[Stated]], meant: Collection[str], subject: str) -> str:
+    """The package of a version that is given with no name. `subject` is the one that the report is about."""
+    if unnamed.version.isalpha() and unnamed.authority <= Authority.PROSE:
+        # A branch has no number to go by, so it counts only where there is one package that it can be of.
+        packages = set(by_package) - {PYTHON}
+        return packages.pop() if len(packages) == 1 else ""
+    nearest = _nearest(unnamed, by_package, meant) or ""
+    named = unnamed.named_before
+    if named and named not in by_package and not _is_close(unnamed, by_package.get(nearest, [])):
+        return named
+    return nearest or (subject if _is_telling(unnamed) and not unnamed.is_doubtful else "")
 
 
 def _after_installers(stated: list[Stated], *, once_worked: bool) -> list[Stated]:
@@ -150,8 +150,21 @@ def _ordered(version: str) -> Version:
 
 def _installed(had: list[Stated], *, may_guess: bool) -> str:
     """The first statement of the highest authority, made more precise by any other."""
-    best = max(had, key=lambda each: (each.authority, each.version[0].isdigit(), each.verdict is Verdict.HAS))
-    if may_guess and best.authority is Authority.PROSE and best.verdict is Verdict.NONE:
+    best = max(
+        had,
+        key=lambda each: (
+            each.authority,
+            each.version[0].isdigit(),
+            each.is_current,
+            each.verdict is Verdict.HAS,
+        ),
+    )
+    if (
+        may_guess
+        and best.authority is Authority.PROSE
+        and best.verdict is Verdict.NONE
+        and not best.is_current
+    ):
         # People report a bug from the newer side.
         best = max(
             (each for each in had if each.authority is Authority.PROSE),

@@ -58,7 +58,7 @@ _NOT_PACKAGES = _words("""
     mssql clickhouse cassandra memcached minio grafana prometheus traefik caddy haproxy iis excel libreoffice office
     matlab blender unity qgis ros tesseract poppler ghostscript imagemagick pandoc latex texlive chromedriver
     geckodriver raspberry sur catalina tahoe bookworm bullseye buster jammy focal noble freebsd gentoo pop-os
-    tensorrt l4t dbr emr mistral qwen gemma phi sdxl claude gemini
+    tensorrt l4t dbr emr mistral qwen gemma phi sdxl claude gemini eks gke aks ecs openapi swagger
 """)
 # Where people run things. They stand beside versions as packages do: "production 2.0.1".
 _PLACES = _words("""

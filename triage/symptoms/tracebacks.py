@@ -56,6 +56,7 @@ _FIELD = re.compile(
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
     r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
+    r"|\^C|\[\d\d/\w{3}/\d{4}|[\d.]{7,15} - - \[|(DEBUG|CRITICAL):|\d\d:\d\d:\d\d|npm |FAILED |Killed$|Sentry is"
     r"|Process finished|Exception ignored|NOTE: If your"
     r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: |#\d+ [A-Z]|The full traceback"
     r"|[|\s-]*(DEBUG|INFO|WARNING|ERROR|CRITICAL) +[|-]|\S+:\d+: \w*Warning: "
