@@ -6,6 +6,7 @@ from packaging.utils import canonicalize_name
 
 from triage.intake.stated import ANY_VERSION, NAME, Authority, Stated, Verdict
 from triage.model.names import distribution
+from triage.model.pins import PYTHON
 
 _BUILD = r"(?:-\S+)?"
 _REPLACED = re.compile(
@@ -31,7 +32,7 @@ _PAIR = re.compile(rf"({NAME}?)-({ANY_VERSION})")
 _NOISE = re.compile(
     r"(Collecting|Downloading|Using cached|Uninstalling|Attempting uninstall|Building wheel|Created wheel|Obtaining"
     r"|Requirement already|Requires|Required-by|Summary|deepspeed wheel compiled|WARNING: You are using pip"
-    r"|You should consider upgrading|ERROR: |INFO: pip)\b|\[(notice|WARNING)\]"
+    r"|You should consider upgrading|ERROR: |INFO: pip|DEPRECATION)\b|\[(notice|WARNING)\]"
     r"|\S+ \S+ (requires|depends on) [\w.\[\]-]+( ?\(?[<>=!~]|$)"
 )
 
@@ -56,6 +57,8 @@ class InstallerReader:
             self._removed[canonicalize_name(found[1])] = found[2]
             return [Stated(canonicalize_name(found[1]), found[2], Authority.TOOL, Verdict.REMOVED)]
         if found := _REPLACED.fullmatch(text):
+            if re.search(r"\d-h[\da-f]{7}_\d", text) and distribution(found[1]) != PYTHON:
+                return []  # conda's build of a system library.
             self._removed[distribution(found[1])] = found[2]
             return self._installed(distribution(found[1]), found[3])
         if found := _ADDED.fullmatch(text):

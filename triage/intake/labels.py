@@ -18,7 +18,7 @@ _LABELLED = re.compile(r"([A-Za-z][\w .()?/-]{0,70}?) *(?::|：|\?(?= )|\.{3,}|=
 _VALUE = re.compile(
     rf"(?:[✅❌☑✓✔✗] ?)?[\"'(]?(?:version |v|==|Python )?(?:(?P<number>{VERSION})(?![\w%]|\.\d|{UNIT})"
     rf"|(?:pip install (?:-U )?)?(?P<address>{GIT_URL})"
-    r"|(?:(?:latest|current|git|github|installed|built|from|the|branch) ){0,4}"
+    r"|(?:(?:latest|current|git|github|installed|built|from|the|branch) ){0,4}(?:https://\S{1,200}/tree/)?"
     r"(?P<branch>main|master|(?<=from )source)\b(?! (?!branch|at|as|commit|from)[a-z])|(?P<latest>latest)\b)",
     re.IGNORECASE,
 )
@@ -59,7 +59,7 @@ def labelled_package(label: str) -> str | None:
 def read_label(text: str) -> list[Stated] | None:
     """None where the line is not a label with a value."""
     text = _EXAMPLE.sub("", re.sub(r"^[-*•+] +|[`*]", "", text))
-    if not (found := _LABELLED.fullmatch(text)):
+    if not (found := _LABELLED.fullmatch(text)) or re.search(r"\w\. [A-Z]", found[1]):
         return None
     label, rest = found[1], found[2]
     if " " not in label and re.fullmatch(r"None|not installed|N/A", rest, re.IGNORECASE):
@@ -68,7 +68,7 @@ def read_label(text: str) -> list[Stated] | None:
     remark = rest[value.end() :] if value else ""
     # Several on one line, or a remark on how it went, is for the reader of sentences.
     if (
-        re.search(rf"[A-Za-z]: *{VERSION}|^[,;] *{NAME}[ =]+{VERSION}|^ ?/ ?{VERSION}", remark)
+        re.search(rf"[A-Za-z]: *{VERSION}|^[,;] *{NAME}[ =]+{VERSION}|^(?: ?/| \(\S+\),) ?{VERSION}", remark)
         or outcome(remark) is not Verdict.NONE
         or changed_to(rest)
     ):
@@ -80,7 +80,9 @@ def read_label(text: str) -> list[Stated] | None:
         if " = " not in text or (name and version.count(".") > 1) or name == PYTHON:
             is_doubtful = "version" not in label.lower() and is_any_number(name, version)
             return [Stated(name, version, Authority.LABEL, heading_verdict(label), is_doubtful)]
-    about_machine = any(is_machine_part(distribution(word)) for word in label.split()[:4])
+    about_machine = not re.search(rf"{VERSION}, ", label) and any(
+        is_machine_part(distribution(word)) for word in label.split()[:4]
+    )
     is_all_machine = "python" not in text.lower() and "==" not in rest and not re.match(r"env", label, re.I)
     return [] if about_machine and is_all_machine and len(label.split()) < 6 else None
 

@@ -26,6 +26,8 @@ _COLUMNS = re.compile(rf"({NAME})( +)(?:\(!\) +)?({ANY_VERSION})(?: +(\S.*))?")
 _ALIGNED = re.compile(
     r"(?:[^\w\s#>$]{1,3} ?)?([A-Za-z][\w.()-]{0,60}(?: [\w.()-]{1,30}){0,3}) {2,}(?:\(!\) +)?(\S.*)"
 )
+_FURTHER_COLUMN = re.compile(rf"(?<=\d) {{2,}}({NAME}) {{2,}}({VERSION})")
+_INLINE_TABLE = re.compile(rf"({NAME}) = \{{.*\bversion = \"(?:==)?({VERSION})\".*")
 _BRANCH = r"[│├└─┬╰|`+ -]*"
 _TREE = re.compile(
     rf"{_BRANCH}({NAME}){_EXTRAS}(?: v({VERSION})| \(({VERSION})\)|==({VERSION})"
@@ -63,6 +65,7 @@ class ListingReader:
         if re.fullmatch(r"Package +Version( .*)?", text):
             self._in_list = True
             return []
+        self._in_list |= bool(re.search(r"\bpip3? list\b", text))
         if not text:
             self._in_list = self._is_aligned = False
             self._headings = []
@@ -132,6 +135,8 @@ class ListingReader:
         """A name on one line and its version on a later one, as `pip show`, a lock file and JSON have them."""
         if re.fullmatch(r"\[[\w.\[\]-]+\]", text):
             self._is_own_project = text in ("[project]", "[tool.poetry]", "[metadata]")
+        if found := _INLINE_TABLE.fullmatch(text):
+            return [Stated(canonicalize_name(found[1]), found[2], Authority.LABEL)]
         if found := _OPEN_ENTRY.fullmatch(text):
             self._shown = found[1]
             return []
@@ -187,7 +192,16 @@ class ListingReader:
             is_row = aligned and (version or (self._is_aligned and name != PYTHON))
             return [] if is_row and name != "" else None
         self._is_aligned |= bool(aligned)
-        return [Stated(name, version, authority, is_doubtful=is_any_number(name, version))]
+        # A long list may be printed in several columns.
+        pairs = [
+            (name, version),
+            *((labelled_package(one), other) for one, other in _FURTHER_COLUMN.findall(value)),
+        ]
+        return [
+            Stated(one, other, authority, is_doubtful=is_any_number(one, other))
+            for one, other in pairs
+            if one
+        ]
 
     def _is_installers_row(self, name: str, remark: str) -> bool:
         """pip and poetry list distributions by their own names. A library's table says `sklearn`, and `CUDA`."""

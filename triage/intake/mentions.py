@@ -18,7 +18,8 @@ _NUMBER = re.compile(
     FLAGS,
 )
 _OF_THE_SAME = re.compile(
-    r"(?: \([^()]*\)(?= to)| before| previously)?,? ?\(?(?:and|or|nor|to|from|vs\.?|-+>|→|=>|/|-)? ?|.*\b(?:mine|ours) is "
+    r"(?: \([^()]*\)(?= to)| before| previously)?,? ?\(?(?:and|or|nor|to|from|vs\.?|-+>|→|=>|/|-)? ?"
+    r"|.*\b(?:mine|ours) is "
 )
 _BRANCH = r"main|master|(?<=from )source"
 _NOT_OF_GIT = r"(?! (?:function|process|thread|class|module|code|loop|script|file|problem|issue)|\.py)"
@@ -61,18 +62,28 @@ def find_mentions(sentence: str, in_context: Collection[str]) -> list[Mention]:
 
 
 def _unnumbered(sentence: str, numbered: list[Mention], in_context: Collection[str]) -> Iterator[Mention]:
-    """`latest`, `main` and their like. Any word can stand beside these, so only a known package counts."""
+    """`latest`, `main` and their like. In "the latest numpy (2.0.1)" the number says it better."""
     if not re.search("main|master|source|latest|newest", sentence, FLAGS):
         return
     taken: set[int] = set()
     for found in (found for pattern in _MOVING for found in pattern.finditer(sentence)):
         version = found["ref"].lower().replace("source", "main").replace("newest", "latest")
-        # In "the latest numpy (2.0.1)" the number says it better.
         nearby = {each.package for each in numbered if found.start() < each.start < found.end() + 30}
-        names = [name for name in known_in(found["names"], in_context) if name not in nearby]
+        names = [name for name in _packages_in(found, in_context) if name not in nearby]
         if found.start("ref") not in taken and (names or not found["names"]):
             taken.add(found.start("ref"))
             yield from (Mention(name, version, *found.span("ref")) for name in names or [""])
+
+
+def _packages_in(found: re.Match[str], in_context: Collection[str]) -> list[str]:
+    """Any word can stand beside "main", so an unknown one counts only in "x@main" and "installed x from main"."""
+    lead = found.string[: found.start()][-20:].lower()
+    is_installed = f"@{found['ref']}" in found[0] or (
+        lead.endswith(("installed ", "built ")) and " from " in found[0]
+    )
+    name = distribution(found["names"])
+    is_one = is_installed and " " not in name and may_be_package(name)
+    return [name] if is_one else known_in(found["names"], in_context)
 
 
 def _numbered(sentence: str, in_context: Collection[str]) -> Iterator[Mention]:
@@ -85,7 +96,9 @@ def _numbered(sentence: str, in_context: Collection[str]) -> Iterator[Mention]:
         if found["url"]:
             package, version = git_requirement(found["url"])
             named = re.search(rf"({WORD})(?:\[[\w,-]*\])? ?@ ?$", before)
-            owner = Owner(distribution(named[1]) if named else package)
+            source = re.search(rf"({WORD})(?: is| was)?(?: installed)? (?:from|via) $", before)
+            known = known_in(source[1], in_context) if source else []
+            owner = Owner(distribution(named[1]) if named else [*known, package][0])
         elif found["python"]:
             owner, version = Owner(PYTHON), found["python"]
         elif listed := listed or listed_owners(numbers[place : place + _LONGEST_LIST], in_context):

@@ -29,15 +29,19 @@ _ADVERB = (
     "patch|library|package|back|up|down|itself|which|whose|the|my|own|now|still|also|here|currently|has|been"
 )
 _LINK = (
-    r"version|release|ver\.?|is|are|was|got|went|sits|stays|at|to|from|between"
-    r"|(?:bump|u\w+|mov|downgrad|pinn|lock|install|resolv|stay|remain)ed"
+    r"version|release|ver\.?|is|are|was|got|went|sits|stays|gives|prints|returns|says|shows|reports|at|to|from|between"
+    r"|(?:bump|u\w+|mov|downgrad|pinn|lock|install|resolv|stay|remain)ed|\w+(?:ed|es)(?= from | to | at )"
 )
 _NAME_BEFORE = re.compile(
-    rf"(?<![\w./\\-])(?P<name>{WORD}?)(?:\[[\w,-]{{1,40}}\])?(?:['’]s)?(?P<link>[ :,(=@–—-]{{0,4}}"
-    rf"(?:(?<=[ (])(?:(?:{_ADVERB}) ){{0,3}}(?:{_LINK})[ :(=]{{1,3}}(?:(?:now|still|also|both|currently|on) )?){{0,4}})$",
+    rf"(?<![\w./\\-])(?<!\w['’])(?P<name>{WORD}?)(?:\[[\w,-]{{1,40}}\])?(?:['’]s)?(?P<link>[ :,(=@–—-]{{0,4}}"
+    rf"(?:(?<=[ (])(?:(?:{_ADVERB}) ){{0,3}}(?:{_LINK})[ :(=]{{1,3}}"
+    r"(?:(?:now|still|also|both|currently|on) )?){0,4}'?)$",
     FLAGS,
 )
-_NAME_AFTER = re.compile(rf" (?:(?:version|release) )?(?P<link>of |for |)(?:the )?(?P<name>{WORD})", FLAGS)
+_NAME_AFTER = re.compile(
+    rf" (?:(?:version|release) )?(?P<link>of |de |von |for |)(?:the )?(?P<name>{WORD})", FLAGS
+)
+_NAME_IN_BRACKETS = re.compile(rf" (?P<link>\()(?P<name>{WORD})\)", FLAGS)
 # What stands between a package and its version: "numpy (which pandas needs) is 2.0.1".
 _ASIDE = re.compile(
     r" ?\([^()]*\)(?=,? [a-z]| $)|, (?:which|as|a|the|\w+ed) [^,]*,(?= (?:is|was|went|got|has|to|from|at)\b)"
@@ -55,7 +59,12 @@ _NAMES_BEFORE = re.compile(
 _IN_A_LIST = re.compile(r"\)?(?:, ?| ?[/+&|] ?|,? and )$")
 _DETERMINER = re.compile(r"\b(the|an?|our|some|these|this|its|their) $", FLAGS)
 _BEFORE_A_PACKAGE = re.compile(
-    r"(^\W*|\b(us(e|es|ing)|have|(un)?install\w*|(up|down)grad\w+|updat\w+|pin\w*|package|library|pip) )$",
+    r"(^\W*|\b(us(e|es|ing)|have|(un)?install\w*|(up|down)grad\w+|updat\w+|pin\w*|package|library|pip)( to)? )$",
+    FLAGS,
+)
+
+_BEFORE_A_THING = re.compile(
+    r"([^\w\s] ?|\b(with|on|in|of|and|or|but|under|plus|from|since|has|had|runs?|running|got|tried|add\w*|my) )$",
     FLAGS,
 )
 
@@ -75,6 +84,12 @@ def is_known(name: str, in_context: Collection[str]) -> bool:
 def known_in(text: str, in_context: Collection[str]) -> list[str]:
     names = (distribution(word) for word in re.findall(r"[A-Za-z][\w-]*", text, re.ASCII))
     return [name for name in dict.fromkeys(names) if name != PYTHON and is_known(name, in_context)]
+
+
+def last_known_in(text: str, in_context: Collection[str]) -> str:
+    """Python and pip are named in passing too often to count."""
+    names = map(distribution, reversed(re.findall(r"[A-Za-z][\w-]*", text, re.ASCII)))
+    return next((name for name in names if name not in (PYTHON, "pip") and is_known(name, in_context)), "")
 
 
 def with_names_for_pronouns(sentence: str, in_context: Collection[str]) -> str:
@@ -111,15 +126,16 @@ def listed_owners(numbers: Sequence[re.Match[str]], in_context: Collection[str])
 def owner_after(number: re.Match[str], in_context: Collection[str]) -> Owner | None:
     """As in "version 1.2 of numpy", "1.2 for numpy" and "the 1.2 numpy wheel"."""
     sentence = number.string
-    found = _NAME_AFTER.match(sentence, number.end())
+    found = _NAME_AFTER.match(sentence, number.end()) or _NAME_IN_BRACKETS.match(sentence, number.end())
     if not found or not may_be_package(name := distribution(found["name"])):
         return None
-    word_before = distribution("".join(sentence[: number.start()][-60:].split()[-1:]).strip(":=,("))
-    if found["link"] == "of ":
+    word_before = distribution("".join(sentence[: number.start()][-60:].split()[-1:]).strip(":=("))
+    if found["link"] in ("of ", "de ", "von "):
         is_sure = is_known(name, in_context) or word_before == "version"
         return Owner(name) if is_sure or _is_precise(number["version"]) else None
     has_its_own = re.match(r"[ :=(]+v?\d", sentence[found.end() :][:20])
-    is_taken = may_be_package(word_before) or is_machine_part(word_before)
+    is_taken = not word_before.endswith(",") and (may_be_package(word_before) or is_machine_part(word_before))
+    is_taken = is_taken and not word_before.startswith("version")
     if has_its_own or is_taken or not is_known(name, in_context):
         return None
     return Owner(name) if found["link"] or word_before == "the" else None
@@ -134,6 +150,8 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
         return Owner("") if _is_precise(version) else None
     word, link, lead = found["name"], found["link"], before[: found.start()]
     name = _whole_name(lead, word)
+    if name == "pip" and re.search("installed|resolved|got", link):
+        return Owner("")
     if is_known(name, in_context) and (link.strip() != "," or not lead):
         return Owner(name)
     is_ours = is_own_name(name) and "==" not in link
@@ -148,10 +166,16 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
     is_listed = bool(earlier and _IN_A_LIST.fullmatch(lead))
     if not (_is_precise(version) or "version" in link or (is_listed and follows_one)):
         return None
-    # Packages are mostly written in lower case, and other products with a capital.
-    is_product = word.isalpha() and not word.islower() and "py" not in name
-    is_introduced = follows_one if is_listed else bool(_BEFORE_A_PACKAGE.search(lead))
-    return Owner(name, is_doubtful=is_product and not is_introduced)
+    is_introduced = follows_one if is_listed else _is_introduced(word, link, lead)
+    looks_like_one = not word.isalpha() or "py" in name
+    return Owner(name, is_doubtful=not (looks_like_one or is_introduced))
+
+
+def _is_introduced(word: str, link: str, lead: str) -> bool:
+    """Packages are mostly written in lower case, so a word with a capital needs stronger words before it."""
+    if len(word) < 3 or re.search(r"(?<!version) is\b", link):
+        return False
+    return bool(_BEFORE_A_PACKAGE.search(lead) or (word.islower() and _BEFORE_A_THING.search(lead)))
 
 
 def _is_precise(version: str) -> bool:
@@ -160,7 +184,7 @@ def _is_precise(version: str) -> bool:
 
 def _whole_name(lead: str, word: str) -> str:
     """With the words before it, for "PyTorch Lightning" and "Django REST framework"."""
-    name = distribution(unabbreviated(re.sub(r"(?<=[a-z]{3})[_-]?version$", "", word)))
+    name = distribution(unabbreviated(re.sub(r"\.__version__$|(?<=[a-z]{3})[_-]?version$", "", word)))
     longer = (distribution("-".join([*lead.split()[-count:], word])) for count in (2, 1))
     return next(filter(is_popular, longer), name)
 
@@ -172,7 +196,7 @@ def _is_subject(name: str, link: str, lead: str, after: str, in_context: Collect
     # As in "soundfile for reading the clips (version 0.12.1)".
     if _DETERMINER.search(lead) and name.isalpha() and "py" not in name and known_in(lead, in_context):
         return False
-    is_loose = re.search(r",|\b(to|from|at|between|was|are)\b|(?<!version) is\b", link)
+    is_loose = re.search(r",|\b(to|from|at|between|was|are|\w{4,}s)\b", link)
     return not is_loose or any(verb.search(lead[-20:]) for verb in (UPGRADE, DOWNGRADE))
 
 

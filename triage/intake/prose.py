@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from triage.intake.mentions import Mention, find_mentions
-from triage.intake.owners import NEARBY, known_in, with_names_for_pronouns
+from triage.intake.owners import NEARBY, last_known_in, with_names_for_pronouns
 from triage.intake.stated import Authority, Stated, Verdict
 from triage.intake.verdicts import (
     DOWNGRADE,
@@ -19,12 +19,22 @@ from triage.intake.verdicts import (
     verdict_of,
 )
 from triage.model.environment import as_version
+from triage.model.names import distribution, is_place, is_popular
+from triage.model.pins import PYTHON
 
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!vs\.)\s+|\n")
 _CLAUSE_START = re.compile(
     r"(?P<contrast>;|\b(?:but|whereas|while|however|yet|though|although|unlike|until)\b)"
-    r"|[,()]|\b(?:and|so|because|then|before|after|since)\b| [-–—] ",
+    r"|[,()]|\b(?:and|so|because|then|before|after|since)\b| [-–—] "
+    r"|\b(?:trained|saved|pickled|created|exported|compiled) (?:with|against)\b",
     re.IGNORECASE,
+)
+# As in "torch2.1.0", and "botocore/1.31.1" in a user agent.
+_JOINED = re.compile(
+    r"(?<![\w/\\.+-])([A-Za-z][A-Za-z-]{2,30}(?:\d(?=/))?)/?(?=\d+(?:\.\d+){1,3}(?![\w/]|\.\d))", re.ASCII
+)
+_ASKS_ABOUT_WHAT_HAPPENS = re.compile(
+    r"\b(expected|intended|intentional|normal|known|why|anyone|ideas?)\b", re.I
 )
 _LONGEST_SENTENCE = 2000
 
@@ -38,8 +48,15 @@ class _Clause:
     verdict: Verdict
 
 
+def _apart(joined: re.Match[str]) -> str:
+    name = distribution(joined[1])
+    return f"{joined[1]} " if is_popular(name) or (name == PYTHON and "/" in joined[0]) else joined[0]
+
+
 def sentences(paragraph: str) -> list[str]:
+    paragraph = re.sub(r"(?<=\d)\.\*(?!\*)", ".x", paragraph)
     plain = re.sub(r"[`*\"“”]|(?<![a-z+])https?://\S+", "", paragraph.replace("\\n", " "))
+    plain = re.sub("(['’]ve| have) got ", " have ", _JOINED.sub(_apart, plain))
     return [
         re.sub(" +", " ", each)[:_LONGEST_SENTENCE] for each in _SENTENCE_END.split(plain) if each.strip()
     ]
@@ -85,25 +102,27 @@ def _sentence(earlier: str, sentence: str, following: str, in_context: Collectio
         return
     clauses = _clauses(sentence, mentions)
     sequel = Verdict.NONE if find_mentions(following, in_context) else outcome(following)
-    verdicts = {
-        mention: _verdict(clauses, number, sequel, is_question=sentence.endswith("?"))
-        for number, clause in enumerate(clauses)
-        for mention in clause.mentions
-    }
+    is_question = sentence.endswith("?") and not _ASKS_ABOUT_WHAT_HAPPENS.search(sentence)
+    verdicts: dict[Mention, Verdict] = {}
+    for number, clause in enumerate(clauses):
+        if clause.mentions:
+            verdicts |= dict.fromkeys(
+                clause.mentions, _verdict(clauses, number, sequel, is_question=is_question)
+            )
     for one, other in pairwise(mentions):
         if move := _move(sentence, one, other):
             verdicts |= _around_move(*move, verdicts)
     for mention, verdict in verdicts.items():
         lead = sentence[max(mention.start - NEARBY, 0) : mention.start]
-        is_current = is_current_one(lead, sentence[mention.end :][:NEARBY])
+        is_current = is_current_one(lead, sentence[mention.end :][:NEARBY]) and not _is_about_one_place(lead)
         stated = Stated(mention.package, mention.version, Authority.PROSE, verdict, is_current=is_current)
         if mention.package:
             yield stated._replace(is_doubtful=mention.is_doubtful)
             continue
-        named = known_in(lead, in_context) or known_in(earlier[-NEARBY:], in_context) or [""]
+        named = last_known_in(f"{earlier[-NEARBY:]} {lead}", in_context)
         is_doubtful = mention.version.count(".") < 2
         is_version = not is_doubtful or lead.endswith("version ")
-        yield stated._replace(is_doubtful=is_doubtful, named_before=named[-1] if is_version else "")
+        yield stated._replace(is_doubtful=is_doubtful, named_before=named if is_version else "")
 
 
 def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:
@@ -158,7 +177,13 @@ def _verdict(clauses: Sequence[_Clause], number: int, sequel: Verdict, *, is_que
         return Verdict.EARLIER
     if is_trial:
         return Verdict.IN_VAIN
-    return Verdict.HAS if is_own(lead) or UPGRADE.search(lead) else Verdict.NONE
+    is_had = is_own(lead) and not _is_about_one_place(lead)
+    return Verdict.HAS if is_had or UPGRADE.search(lead) else Verdict.NONE
+
+
+def _is_about_one_place(words: str) -> bool:
+    """A sentence such as "on my laptop I have 1.2" leaves it open whether that is where it fails."""
+    return any(map(is_place, re.findall(r"\b(?:on|in|at) (?:my|our|the) (\w+)", words.lower())))
 
 
 def _fails_further_on(later: Sequence[_Clause]) -> bool:
@@ -201,7 +226,11 @@ def _move(sentence: str, one: Mention, other: Mention) -> tuple[Mention, Mention
         return one, other
     if between == " and " and re.search(r"\bbetween (\S+[ =]+){0,2}$", before):
         return one, other
-    return (other, one) if re.fullmatch(r",? \(?(from|was|previously) (\S+[ =]+){0,2}", between) else None
+    return (
+        (other, one)
+        if re.fullmatch(r",? \(?((up |down )?from|(it )?was|previously|instead of) (\S+[ =]+){0,2}", between)
+        else None
+    )
 
 
 def _around_move(left: Mention, taken: Mention, verdicts: dict[Mention, Verdict]) -> dict[Mention, Verdict]:

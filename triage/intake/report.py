@@ -47,7 +47,7 @@ _ASKS = re.compile(
 _PYTHON_IN_PATH = re.compile(
     r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})(?:-\d\d)?[/\\]|\bFROM \S{0,80}python:(3)\.([\d.]{0,5}\d)"
     r"|[/\\](?:[vV]ersions[/\\]|[pP]ython[/\\]|python@3\.\d\d?/|cpython-)(3)\.(\d{1,2}(?:\.\d{1,2})?)[/\\_-]"
-    r"|\bPython\.(3)\.(\d{1,2})_"
+    r"|\bPython\.(3)\.(\d{1,2})_|(?<![\w.-])py(3)(\d{1,2})(?![\w-]|\.\w)"
 )
 
 

@@ -12,11 +12,12 @@ from triage.model.pins import PYTHON
 from triage.symptoms.lines import Line
 
 _ASKS = re.compile(
-    r"(?<![\w.])(?:(?P<python>sys\.version\b|(?:platform\.)?python_version\(\))"
+    r"(?<![\w.])(?:(?P<python>sys\.version(?:_info)?\b|(?:platform\.)?python_version\(\))"
     r"|(?P<cuda>torch\.version\.cuda)"
     r"|(?P<module>\w{1,40}(?:\.\w{1,40}){0,3}?)\.(?:__version__|VERSION\b|get_version\(\)|version(?:\.version)?\b(?![.(])))"
     rf"|\b(?:version|get_distribution)\([\"'](?P<named>{NAME})[\"']\)"
     rf"|(?:^|[$❯%>!#&;] ?|-m |run )(?P<program>{NAME}) (?:--version|-V)(?=$| *[&;#])"
+    r"|(?<![\w.])(?<!import )(?P<bare>__version__)|\bversion\((?P<variable>\w+)\)"
     rf"|\bpip3? show (?P<shown>{NAME}) *\|"
 )
 _PROMPT = re.compile(r">>> |In ?\[\d*\]:|(\(\S{1,40}\) )?\S{0,80}[$❯%] ")
@@ -25,7 +26,7 @@ _ANSWER = re.compile(
     rf"(?:Out ?\[\d+\]:|Version:)?[\s`'\"(\[]*(?P<versions>(?:v?{VERSION}[\s`'\",)\]]*){{1,20}})"
     r"(?:(?:True|False|None|\(|\| packaged).*)?"
 )
-_LABELLED_ANSWER = re.compile(rf"(?P<label>[A-Za-z][\w. ]{{0,40}}?)[ :=]+['\"]?(?P<version>{VERSION})['\"]?")
+_VERSION_INFO = re.compile(r"\((\d+), (\d+), (\d+)[,)].*")
 # The rest of a script, the words "this prints" and a warning may stand between a question and its answer.
 _FURTHEST_ANSWER = 12
 _MOST_WAITING = 40
@@ -67,8 +68,10 @@ class SessionReader:
         for found in _ASKS.finditer(code):
             if found["python"] or found["cuda"]:
                 yield PYTHON if found["python"] else "cuda"
-            elif found["module"]:
-                yield from map(self._package, self._loop.get(found["module"], [found["module"]]))
+            elif name := found["module"] or found["bare"]:
+                yield from map(self._package, self._loop.get(name, [name]))
+            elif name := found["variable"]:
+                yield from map(distribution, self._loop.get(name, []))
             else:
                 yield distribution(re.sub(r"^(python|pip)[\d.]+$", r"\1", found[found.lastgroup or 0]))
 
@@ -82,11 +85,11 @@ class SessionReader:
     def _answer(self, text: str) -> list[Stated] | None:
         if not self._waiting:
             return None
+        if parts := _VERSION_INFO.fullmatch(text):
+            text = ".".join(parts.groups())
         if bare := _ANSWER.fullmatch(text):
             versions = re.findall(VERSION, bare["versions"])[: len(self._waiting)]
-        elif (named := _LABELLED_ANSWER.fullmatch(text)) and named["label"] in self._waiting[0].code:
-            versions = [named["version"]]
-        else:
+        elif not (versions := self._labelled(text)):
             # An answer that names its own package is for the other readers, and leaves the order unknown.
             if re.search(VERSION, text) and self._lines_since and "Warning" not in text:
                 self._waiting.clear()
@@ -95,13 +98,20 @@ class SessionReader:
         pairs = [(self._waiting.popleft().package, version) for version in versions]
         # flake8 and others go on to list their plugins.
         pairs += [(each.package, each.version) for each in find_mentions(text, ()) if each.package and bare]
-        return [Stated(*pair, Authority.TOOL) for pair in pairs if not is_machine_part(pair[0])]
+        return [Stated(*pair, Authority.TOOL) for pair in pairs if pair[0] and not is_machine_part(pair[0])]
+
+    def _labelled(self, text: str) -> list[str]:
+        """The versions in a line whose other words are those of the code that prints it."""
+        versions, words = re.findall(VERSION, text), re.findall(r"\w+", re.sub(VERSION, "", text))
+        code = self._waiting[0].code
+        is_printed = words and len(versions) <= len(self._waiting) and all(word in code for word in words)
+        return versions if is_printed and "__name__" not in code else []
 
 
 def _apart(text: str) -> tuple[str, str]:
     """The code, and the answer where that is on the same line."""
     found = re.search(
-        r"(?<=[_)`\s])(?:# ?(?:-+>|=>)?|-+>|=>|==?|:|\b(?:is|gives|prints|returns|says|shows)\b) ?(?=[ `'\"(]*\d)",
+        r"(?<=[_)`\s])(?:# ?(?:-+>|=>)?|-+>|=>|==?|:) ?(?=[ `'\"(]*\d)",
         text,
     )
     return (text[: found.start()], text[found.end() :].strip(" .")) if found else (text, "")

@@ -57,7 +57,7 @@ class Stated(NamedTuple):
 
 def git_requirement(url: str) -> tuple[str, str]:
     """The package's name, and the address without `#egg=`."""
-    url = url.rstrip(".,")
+    url = url.rstrip(".,;:")
     egg = re.search(r"[#&]egg=([\w.-]+)[^&]*&?", url)
     if egg:
         url = f"{url[: egg.start() + 1]}{url[egg.end() :]}".rstrip("#&")

@@ -7,12 +7,13 @@ from itertools import pairwise
 
 from triage.intake.labels import read_label, version_in
 from triage.intake.listings import ListingReader
+from triage.intake.owners import is_known
 from triage.intake.prose import read_prose, sentences, suggestions, verdict_on
 from triage.intake.sessions import SessionReader
 from triage.intake.stated import Authority, Stated, Verdict
 from triage.intake.tables import find_tables
 from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, tells_of_regression, verdict_of
-from triage.model.names import is_place
+from triage.model.names import distribution, is_place, is_popular
 from triage.symptoms.lines import Line
 
 _LOOKS_LIKE_CODE = re.compile(
@@ -20,6 +21,7 @@ _LOOKS_LIKE_CODE = re.compile(
 )
 _NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
 _COMMENTED_OUT = re.compile(r"#+ *(- +)?([\w.\[\]-]+==?\d\S*$|RUN )")
+_UNNAMED_FIELD = re.compile(r"(?:Version|Installed): +(\d.*)", re.IGNORECASE)
 _LONGEST_HEADING = 90
 _MOST_PLACES = 8
 _SHORTEST_WRAPPED_LINE = 60
@@ -71,7 +73,8 @@ class StatementReader:
     def _read(self, line: Line, in_table: list[Stated] | None) -> None:
         typed = line.text.strip()
         words = line.words or typed
-        if re.match(r"[-*+•] \[ \]", typed):
+        # A form's boxes are ticked without much thought: "I have tried the latest version".
+        if re.match(r"[-*+•] \[( \]|[xX]\](?!.*\d\.\d))", typed):
             return
         listed = self._listing(typed, words) if in_table is None else in_table
         if listed is not None:
@@ -91,9 +94,9 @@ class StatementReader:
             self._paragraph.append(words)
             if line.is_heading:
                 self._end_paragraph()
-        if typed:
+        if typed.strip("=-"):
             is_short = listed is None and len(words) < _LONGEST_HEADING and not re.search(r"\d\.\d", words)
-            self._question = words.rstrip(":? ") if is_short and not line.block else ""
+            self._question = words.rstrip(":? ") if is_short and (not line.block or is_popular(words)) else ""
 
     def _listing(self, typed: str, words: str) -> list[Stated] | None:
         if (answers := self._session.read(typed)) is not None:
@@ -104,6 +107,11 @@ class StatementReader:
             and (answers := read_label(f"{self._question}: {words}"))
         ):
             return answers
+        # Under a heading that names the package.
+        if (found := _UNNAMED_FIELD.fullmatch(words)) and is_known(
+            distribution(self._question), self._context
+        ):
+            return read_label(f"{self._question}: {found[1]}")
         is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
         return self._listings.read(words.replace("`", "") if is_marked_up else typed)
 
@@ -143,9 +151,17 @@ class StatementReader:
             is_written = bool(_NAMES_VERSIONS.search(text)) or len(text.split()) < 7
             self._listed += (
                 each if is_written else each._replace(authority=Authority.LOG, verdict=Verdict.NONE)
-                for each in read_prose(text, self._context)
+                for each in self._in_words(text)
                 if each.package
             )
+
+    def _in_words(self, text: str) -> list[Stated]:
+        """A word that may or may not be a package counts if the report names it again."""
+        return [
+            each._replace(is_doubtful=False) if each.package else each
+            for each in read_prose(text, self._context)
+            if not (each.package and each.is_doubtful and self._times_named[each.package] < 2)
+        ]
 
     def _end_paragraph(self) -> None:
         if not self._paragraph:
@@ -155,12 +171,7 @@ class StatementReader:
             for words, following in pairwise([*self._paragraph, ""])
         )
         self._paragraph.clear()
-        # A product that is named only once is seldom what the report is about.
-        stated = [
-            each
-            for each in read_prose(text, self._context)
-            if not (each.package and each.is_doubtful and self._times_named[each.package] < 2)
-        ]
+        stated = self._in_words(text)
         self._sentences += sentences(text)
         last = "".join(sentences(text)[-1:]).strip()
         is_heading = len(last.split()) < 7 and not last.endswith(".")

@@ -86,20 +86,23 @@ def read_table(rows: _Rows, in_context: Collection[str]) -> list[Stated]:
         across = any(map(_names_a_place, columns[0]))
         down = not across and any(_names_a_place(cell) or _OVER_PACKAGES.search(cell) for cell in grid[0][1:])
     if down > across:
-        labels, places, are_trials = columns[names_at], columns[names_at + 1 :], False
+        labels, places, are_rows = columns[names_at], columns[names_at + 1 :], False
     else:
-        labels, places, are_trials = grid[0], grid[1:], True
+        labels, places, are_rows = grid[0], grid[1:], True
     # Numbers with one dot are as likely to be measurements.
-    is_sure = bool(down or across) and any(
+    is_sure = any(
         is_known(labelled_package(label) or "", in_context) or _OVER_PACKAGES.search(label)
         for label in (*labels, *grid[0])
     )
-    return [
-        each
+    # Rows with an outcome tell of trials, like a sentence, and not of what is installed.
+    has_results = are_rows and any(_result(labels, place) is not Verdict.NONE for place in places)
+    stated = [
+        each._replace(authority=Authority.PROSE) if has_results else each
         for place in places
-        for each in _of_one_place(labels, place, in_context, is_trial=are_trials)
-        if is_sure or each.version.count(".") > 1 or is_known(each.package, in_context)
+        for each in _of_one_place(labels, place, in_context, is_row=are_rows)
     ]
+    is_sure = (is_sure and bool(down or across)) or any(each.version.count(".") > 1 for each in stated)
+    return [each for each in stated if is_sure or is_known(each.package, in_context)]
 
 
 def _has_version(cells: Sequence[str]) -> bool:
@@ -117,16 +120,14 @@ def _evidence(labels: Sequence[str], in_context: Collection[str]) -> int:
 
 
 def _of_one_place(
-    labels: Sequence[str], cells: Sequence[str], in_context: Collection[str], *, is_trial: bool
+    labels: Sequence[str], cells: Sequence[str], in_context: Collection[str], *, is_row: bool
 ) -> Iterator[Stated]:
     """`cells` are one row or one column, and `labels` say what each of them is."""
     place = "" if version_in(cells[0]) else cells[0]
-    if not is_trial and _NOT_INSTALLED.search(place):
+    if not is_row and _NOT_INSTALLED.search(place):
         return
     result = _result(labels, cells)
     verdict = heading_verdict(place) if result is Verdict.NONE else result
-    # A row with an outcome tells of one trial, like a sentence, and not of what is installed.
-    authority = Authority.PROSE if is_trial and result is not Verdict.NONE else Authority.LABEL
     for label, cell in zip(labels, cells, strict=True):
         name, version = labelled_package(label), version_in(cell)
         if (changed := changed_to(cell)) and version and name:
@@ -137,11 +138,11 @@ def _of_one_place(
                 (each for each in (outcome(cell), heading_verdict(label)) if each is not Verdict.NONE),
                 verdict,
             )
-            yield Stated(name, version, authority, own, place=place)
-        elif is_trial and not version and not re.search("note|comment|error", label, re.IGNORECASE):
+            yield Stated(name, version, Authority.LABEL, own, place=place)
+        elif is_row and not version and not re.search("note|comment|error", label, re.IGNORECASE):
             for each in find_mentions(cell, in_context):
                 if each.package:
-                    yield Stated(each.package, each.version, authority, verdict, place=place)
+                    yield Stated(each.package, each.version, Authority.LABEL, verdict, place=place)
 
 
 def _result(labels: Sequence[str], cells: Sequence[str]) -> Verdict:

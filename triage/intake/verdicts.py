@@ -13,12 +13,16 @@ def _any(words: str) -> re.Pattern[str]:
 # In these lists `~` stands for a space, and `NOT` for any contraction with it.
 _NEGATION = _any(r"not no never without NOT dont doesnt didnt cant cannot unable none nothing stop\w* non")
 _CURE = _any(r"""
-    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing)(?!~(?:\w+~)?to\b) (?<!please~)(?<!any~)(?<!for~)(?<!the~)(?<!your~)help(?:s|ed)? sort(?:s|ed)~(?:it|that|this|things) cure[sd]? work-?arounds?
-    works?~around solution (?:go\w*|went)~away disappear\w* vanish\w* gone restore[sd] avoid\w* unblock\w*
+    fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing)(?!~(?:\w+~)?to\b)
+    (?<!please~)(?<!any~)(?<!for~)(?<!the~)(?<!your~)help(?:s|ed)?
+    sort(?:s|ed)~(?:it|that|this|things) cure[sd]? work-?arounds?
+    works?~around solution (?:go\w*|went)~away restore[sd] avoid\w* unblock\w*
+    (?:it|this|that|\w*errors?|problems?|issues?|warnings?|crash|bug)(?:[’']s)?~(?:\w+~){0,2}(?:disappear\w*|vanish\w*|gone)
     (?:did|does)~the~trick (?:going|working|works|runs?|passe[sd])~again back~to~normal
 """)
 _GOOD = _any(r"""
-    work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green normal(?:ly)? behave[sd]?
+    work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green
+    normal(?:ly(?!~(?:on|us|run)))? behave[sd]?
     successfully(?!~\w+(?:ed|~up)\b) correct(?:ly)? properly perfectly smoothly cleanly happ(?:y|ily) unaffected
     as~(?:expected|it~(?:should|d(?:oes|id))|intended|before) well(?<!as~well) (?:goes|went|runs|ran|gets?|got)~through
     (?:never|not|NOT)~(?:saw|see|seen|got|get|had)(?=~(?:it~|this~|that~)?(?:with|on|in|under)\b)
@@ -40,11 +44,13 @@ _UNCHANGED = _any(r"""
 _HEARSAY = _any(r"""
     requires? required needs? asks?~for (?:fixed|added|deprecated|removed|supported|available)~(?:in|since)
     supposed should(?!\W*$) please would might will (?:can|could)~you suggest\w* recommend\w* claims?
-    (?<!\d~)(?<!\d~now~)(?<!it~)(?<!pip~)(?<!list~)(?<!show~)(?<!freeze~)sa(?:id|ys)(?!\W*$)
+    (?<![\d_]~)(?<!\d~now~)(?<!it~)(?<!pip~)(?<!list~)(?<!show~)(?<!freeze~)sa(?:id|ys)(?!\W*$)
     advi[sc]\w+ according~to changelog release~notes e\.g (?:not|NOT|never)~(?:yet~)?(?:tried|tested|checked)
     (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) in~case hop(?:e[sd]?|ing) to~see~(?:if|whether)
     plan(?:s|ning)? want(?:ed)?~to intend\w*~to (?:is|was|were)~(?:about|for|filed|reported) tutorial blog course~uses
-    (?:trained|saved|compiled|built|written)~(?:with|for|against) (?:manual|docs|documentation|tutorial)~(?:for|of)
+    (?:not|NOT)~(?:been~able|had~(?:time|a~chance))
+    (?:trained|saved|compiled|built|written|pickled|seriali[sz]ed|created|exported|generated)~(?:with|for|against)
+    (?:manual|docs|documentation|tutorial)~(?:for|of)
 """)
 _HAS = _any(r"""
     (?:I|we)(?:[’']m|[’']re|[’']ve|~am|~are)?~(?:\w+ly~|back~)?(?:on|use|using|have(?!~\w+ed\b)|run|running)
@@ -55,7 +61,8 @@ _EARLIER = _any(
 )
 _REGRESSION = _any(r"""
     broke broken~(?:since|after|by) regress\w+ no~longer any~?more stopped used~to worked went~red last~green
-    (?:was|were|ran)~(?:\w+~)?(?:fine|ok|working|green|passing) ran~to before previously
+    (?:was|were|ran)~(?:\w+~)?(?:fine|ok|working|green|passing) ran~to
+    before(?=\W*$|[.,;]|~(?:th[ai]|I|we|but)) previously
     (?:started|began)~(?:\w+ing|to|after|when)
     (?:after|since)~(?:\S+~){0,3}(?:upgrad|updat|bump|refresh)\w*
 """)
@@ -77,7 +84,9 @@ def is_bare_denial(words: str) -> bool:
     """As in "but not on 1.2" and "1.2 does not": the opposite of what went before."""
     return bool(
         re.search(
-            r"^\W*not\b|(?:\bnot|n[’']t)(?: (?:have|show|do) (?:it|this|that))?\W*$", words, re.IGNORECASE
+            r"^\W*(not|only (with|on|in|since))\b|(?:\bnot|n[’']t)(?: (?:have|show|do) (?:it|this|that))?\W*$",
+            words,
+            re.IGNORECASE,
         )
     )
 

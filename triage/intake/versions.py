@@ -132,7 +132,8 @@ def _settle(package: str, stated: list[Stated], into: Versions, *, may_guess: bo
             for each in said(Verdict.NONE)
             if each.authority in (Authority.PROSE, Authority.LABEL)
         )
-        working = [each for each in named if each not in failing and _ZERO < _ordered(each) < _ordered(own)]
+        older = [each for each in named if each not in failing and _ZERO < _ordered(each) < _ordered(own)]
+        working = sorted(older, key=_ordered)[:1]
     if own:
         into.installed[package] = own
         if others := [

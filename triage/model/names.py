@@ -26,14 +26,15 @@ _ALIASES = {
     "airflow": "apache-airflow", "faiss": "faiss-cpu", "whisper": "openai-whisper", "open-clip": "open-clip-torch",
     "newspaper": "newspaper3k", "mysqldb": "mysqlclient", "speech-recognition": "speechrecognition",
     "slugify": "python-slugify", "decouple": "python-decouple", "engineio": "python-engineio",
-    "corsheaders": "django-cors-headers", "pdfminer": "pdfminer-six", "cryptodome": "pycryptodomex",
+    "corsheaders": "django-cors-headers", "pdfminer": "pdfminer-six", "cryptodome": "pycryptodomex", "wx": "wxpython",
+    "redis-py": "redis", "aws-cli": "awscli",
     "django-rest-framework": "djangorestframework", "beautifulsoup": "beautifulsoup4", "opencv": "opencv-python",
 }  # fmt: skip
 
 _ABBREVIATIONS = {
     "np": "numpy", "pd": "pandas", "tf": "tensorflow", "xr": "xarray", "mpl": "matplotlib", "sns": "seaborn",
-    "nx": "networkx", "pl": "polars", "pa": "pyarrow", "st": "streamlit", "gr": "gradio", "gpd": "geopandas",
-    "xgb": "xgboost", "lgb": "lightgbm", "sa": "sqlalchemy", "bnb": "bitsandbytes", "drf": "rest_framework",
+    "nx": "networkx", "tfp": "tensorflow_probability", "st": "streamlit", "gr": "gradio", "gpd": "geopandas",
+    "xgb": "xgboost", "lgb": "lightgbm", "bnb": "bitsandbytes", "drf": "rest_framework",
 }  # fmt: skip
 
 # The parts of a machine that reports list beside packages, and the labels of other numbers.
@@ -91,6 +92,7 @@ _ENGLISH = _words("""
     less lib library lock locked lockfile look looks lower higher major mean means minor module near need needs
     nightly number otherwise pass passes picked picks plain plus prints project pulled pulls pypi quite read reads
     releases report reported reports resolved resolves sadly seems seen series ship ships sits status third three
+    myself ourselves underneath answer reason cause culprit output input install both mine ours theirs
     told two unfortunately vanilla well whatever
 """)
 # Only these are believed beside a bare two-part number, as in "numpy 2.0". Any name is beside "2.0.1".

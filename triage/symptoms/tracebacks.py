@@ -41,6 +41,11 @@ _IN_PROSE = re.compile(
     rf"(?P<quote>[`\"“]?)(?<![A-Za-z\d_.])(?P<type>{_TYPE}(?:{_ERROR_NAME}))"
     r"(?:: (?=\S)|`?(?::| saying| that says| with the message:?) (?P<inner>[`\"“])|`: )"
 )
+_EXPECTED = re.compile(r"\b(I|we)(['’]d| would)? expect(ed)?( (an?|it|to|get|see|raise))* $", re.IGNORECASE)
+# Where a message that has no quotation marks around it ends.
+_WRITER_GOES_ON = re.compile(
+    r"\. |(?<=['\")]),? (?:when|after|since|while|and|but|which|on|with) (?=[a-z]|I )"
+)
 _ONLY_NAMED = re.compile(
     rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|hits?"
     r"|(?:fail|crash|end|die|exit|stop|abort|result)\w* (?:with|in|on))"
@@ -54,13 +59,14 @@ _FIELD = re.compile(
     re.I,
 )
 _NOT_A_MESSAGE = re.compile(
-    r"##\[|[$❯%] |>>> |In \[|\(\w+\) \S+[$#]|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
+    r"##\[|[$❯%] |>>> |In \[|\([\w.-]+\) (\S+[$#@]|PS )|➜| *[+-]{9}"
+    r"|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
     r"|(Error|ERROR|WARNING|INFO|srun|make)\b[:\[]|\[(ERROR|WARNING|INFO|[EW] )"
     r"|\^C|\[\d\d/\w{3}/\d{4}|[\d.]{7,15} - - \[|(DEBUG|CRITICAL):|\d\d:\d\d:\d\d|npm |FAILED |Killed$|Sentry is"
     r"|Process finished|Exception ignored|NOTE: If your"
     r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: |#\d+ [A-Z]|The full traceback"
     r"|[|\s-]*(DEBUG|INFO|WARNING|ERROR|CRITICAL) +[|-]|\S+:\d+: \w*Warning: "
-    r"|\[[EWI]\d{3,4} |(DEBUG|INFO|WARNING) \d|\[rank\d|.{0,60}\d%\|"
+    r"|\[[EWI]\d{3,4} |(DEBUG|INFO|WARNING|ERROR) |\[rank\d|.{0,60}\d%\|"
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 _LAUNCHER = re.compile(
@@ -69,7 +75,7 @@ _LAUNCHER = re.compile(
 # What the other ranks die of once one of them has failed.
 _AFTERMATH = re.compile(
     r"Connection (closed|reset) by peer|NCCL communicator was aborted|^Caught \w+ in |remote process exited"
-    r"|Watchdog caught collective|Socket Timeout|failed to recv, got 0 bytes"
+    r"|Watchdog caught collective|Socket Timeout|has been shut down|failed to recv, got 0 bytes"
 )
 # Two processes that print the same error at once give "KeyErrorKeyError: : 'a''a'".
 _DOUBLED = re.compile(r"([\w.]{4,200}?)\1+(?:: ?)+(.*)")
@@ -160,13 +166,13 @@ def _in_prose(position: int, line: Line) -> Iterator[_Chain]:
     text = line.words or line.text
     for found in islice(_IN_PROSE.finditer(text), 3):
         before, after = text[: found.start()], text[found.end() :]
-        if re.search(r"\b(except|raise)\b|\braises\(", before[-12:]):
+        if re.search(r"\b(except|raise)\b|\braises\(", before[-12:]) or _EXPECTED.search(before[-60:]):
             continue
         quote = found["inner"] or ("" if found[0].endswith("`: ") else found["quote"])
         if quote:
             message = after.partition("”" if quote == "“" else quote)[0]
         else:
-            message = after if line.block else after.partition(". ")[0].rstrip(".")
+            message = after if line.block else _WRITER_GOES_ON.split(after)[0].rstrip(".")
         yield _Chain(position, [_raised(found["type"], message)], in_prose=True)
 
 
@@ -205,6 +211,7 @@ class _Stream:
         self._in_group = False
         self._wrapped = ""
         self._block = 0
+        self._is_blank = False
         self._is_ignored = False
         self._starts_in_package = False
         self._open = 0
@@ -214,6 +221,7 @@ class _Stream:
     def read(self, number: int, line: Line) -> bool:
         """Returns whether the line belongs to a traceback."""
         text = line.text
+        follows_gap, self._is_blank = self._is_blank, not text.strip()
         if line.block != self._block:
             self._block, self._margin, self._frames, self._message_block = line.block, None, [], None
         self._in_group = "+ Exception Group Traceback" in text or (
@@ -241,7 +249,11 @@ class _Stream:
             return True
         if self._exception(number, line, bare, indent):
             return True
-        return self._continues_message(line) or self._source(bare, indent)
+        # A traceback that was cut short ends at the next paragraph.
+        is_paragraph = (
+            follows_gap and not indent and not line.block and not line.stream and bare[:1].isalpha()
+        )
+        return self._continues_message(line) or (not is_paragraph and self._source(bare, indent))
 
     def _frame(self, bare: str) -> bool:
         # Trees and tables are drawn with the same line.
@@ -299,7 +311,8 @@ class _Stream:
         bare = self._untangled(bare)
         # VS Code's debugger puts the message on the next line.
         bare = re.sub(r"^Exception has occurred: ([\w.]+)( +\(note: .*)?$", r"\1:", bare)
-        if not self._frames and (line.words or bare) == "Exception:":  # The writer's heading.
+        is_title = number == 0 and line.is_heading and _WRITER_GOES_ON.search(bare)
+        if is_title or (not self._frames and (line.words or bare) == "Exception:"):  # The writer's heading.
             return False
         found = _NAMED_EXCEPTION.match(bare) or _NAMED_EXCEPTION.match(line.words)
         # Any name will do where an exception is due: after frames, and no deeper than the heading.
@@ -360,7 +373,9 @@ class _Stream:
         may_go_on = (
             line.block or line.stream or not message or message.endswith(":") or line.text.startswith(" ")
         )
-        is_anothers = self._open > 1 and line.text.startswith("    ")
+        is_anothers = self._open > 1 and (
+            line.text.startswith("    ") or line.text in self.chains[-1].links[0].ancestry
+        )
         if line.text.strip() and may_go_on and not is_anothers and not _NOT_A_MESSAGE.match(line.text):
             self._extend(line.text)
             return True
