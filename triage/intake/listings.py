@@ -205,6 +205,7 @@ class ListingReader:
 
     def _is_installers_row(self, name: str, remark: str) -> bool:
         """pip and poetry list distributions by their own names. A library's table says `sklearn`, and `CUDA`."""
+        self._in_list &= name != "Python"
         if self._in_list:
             return name != "PyTorch" and (name.islower() or not is_machine_part(distribution(name)))
         is_described = name.islower() and bool(re.match(r"[A-Z]\S* \S+ \S", remark))

@@ -26,7 +26,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!vs\.)\s+|\n")
 _CLAUSE_START = re.compile(
     r"(?P<contrast>;|\b(?:but|whereas|while|however|yet|though|although|unlike|until)\b)"
     r"|[,()]|\b(?:and|so|because|then|before|after|since)\b| [-–—] "
-    r"|\b(?:trained|saved|pickled|created|exported|compiled) (?:with|against)\b",
+    r"|\b(?:trained|saved|pickled|created|exported|compiled) (?:with|against)\b|(?<=\d )(?:requires|needs)\b",
     re.IGNORECASE,
 )
 # As in "torch2.1.0", and "botocore/1.31.1" in a user agent.

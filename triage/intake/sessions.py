@@ -23,7 +23,7 @@ _ASKS = re.compile(
 _PROMPT = re.compile(r">>> |In ?\[\d*\]:|(\(\S{1,40}\) )?\S{0,80}[$❯%] ")
 _LOOP = re.compile(r"\bfor (\w+) in [(\[]?([\w\"', .-]{1,400})")
 _ANSWER = re.compile(
-    rf"(?:Out ?\[\d+\]:|Version:)?[\s`'\"(\[]*(?P<versions>(?:v?{VERSION}[\s`'\",)\]]*){{1,20}})"
+    rf"(?:Out ?\[\d+\]:|Version:|#)?[\s`'\"(\[]*(?P<versions>(?:(?:v|u')?{VERSION}[\s`'\",)\]]*){{1,20}})"
     r"(?:(?:True|False|None|\(|\| packaged).*)?"
 )
 _VERSION_INFO = re.compile(r"\((\d+), (\d+), (\d+)[,)].*")
@@ -44,6 +44,8 @@ class SessionReader:
         self._modules = dict(_imported_names(lines))
         self._waiting: deque[_Question] = deque(maxlen=_MOST_WAITING)
         self._lines_since = 0
+        self._prints_more = False
+        """The script prints other things too, so a number such as 2.5 may be one of those."""
         self._loop: dict[str, list[str]] = {}
 
     def read(self, text: str) -> list[Stated] | None:
@@ -60,8 +62,9 @@ class SessionReader:
             if answer:
                 self._waiting.clear()
             self._waiting += (_Question(package, code) for package in asked)
-            self._lines_since = 0
+            self._lines_since, self._prints_more = 0, False
             return self._answer(answer)
+        self._prints_more |= "print(" in text
         return self._answer(text)
 
     def _asked_in(self, code: str) -> Iterator[str]:
@@ -78,6 +81,7 @@ class SessionReader:
     def _package(self, module: str) -> str:
         first, dot, rest = module.partition(".")
         whole = self._modules.get(first, unabbreviated(first)) + dot + rest
+        whole = "pyopenssl" if first == "OpenSSL" else whole
         # Several distributions share each of these first names.
         depth = 3 if whole.startswith(("google.", "azure.", "ruamel.", "zope.")) else 1
         return distribution("-".join(whole.split(".")[:depth]))
@@ -91,8 +95,11 @@ class SessionReader:
             versions = re.findall(VERSION, bare["versions"])[: len(self._waiting)]
         elif not (versions := self._labelled(text)):
             # An answer that names its own package is for the other readers, and leaves the order unknown.
-            if re.search(VERSION, text) and self._lines_since and "Warning" not in text:
+            is_code = re.match(r"[\w.]+(\(| = )", text)
+            if re.search(VERSION, text) and self._lines_since and not is_code and "Warning" not in text:
                 self._waiting.clear()
+            return None
+        if self._prints_more and versions[0].count(".") < 2:
             return None
         self._lines_since = 0
         pairs = [(self._waiting.popleft().package, version) for version in versions]
@@ -111,7 +118,7 @@ class SessionReader:
 def _apart(text: str) -> tuple[str, str]:
     """The code, and the answer where that is on the same line."""
     found = re.search(
-        r"(?<=[_)`\s])(?:# ?(?:-+>|=>)?|-+>|=>|==?|:) ?(?=[ `'\"(]*\d)",
+        r"(?<=[_)`\s])(?:# ?(?:-+>|=>|[a-z]+:?(?= ))?|-+>|=>|==?|:) ?(?=[ `'\"(]*\d)",
         text,
     )
     return (text[: found.start()], text[found.end() :].strip(" .")) if found else (text, "")

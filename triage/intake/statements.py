@@ -17,7 +17,7 @@ from triage.model.names import distribution, is_place, is_popular
 from triage.symptoms.lines import Line
 
 _LOOKS_LIKE_CODE = re.compile(
-    r"(import |from \S+ import|def |class |assert |[\w.\[\], ]+ [-+*]?= |[\w.]+\(|\w+=)"
+    r"(>>> |import |from \S+ import|def |class |assert |[\w.\[\], ]+ [-+*]?= |[\w.]+\(|\w+=)"
 )
 _NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
 _COMMENTED_OUT = re.compile(r"#+ *(- +)?([\w.\[\]-]+==?\d\S*$|RUN )")
@@ -203,7 +203,9 @@ class StatementReader:
         self._listed.clear()
 
     def _as_introduced(self, stated: Stated) -> Stated:
-        stated = stated._replace(place=stated.place or self._place)
+        if stated.place:  # What introduces a comparison is not said of each side.
+            return stated
+        stated = stated._replace(place=self._place)
         if self._introduced is Verdict.NONE or stated.verdict not in (Verdict.NONE, Verdict.EARLIER):
             return stated
         if stated.verdict is Verdict.EARLIER and self._introduced in (Verdict.GOOD, Verdict.IN_VAIN):

@@ -6,7 +6,7 @@ its labels count as packages only if something says so: a known name among them,
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from triage.intake.labels import changed_to, heading_verdict, labelled_package, version_in
 from triage.intake.mentions import find_mentions
@@ -19,6 +19,7 @@ from triage.symptoms.lines import Line
 _Rows = Sequence[Sequence[str]]
 _WIDEST_TABLE = 40
 _RULE = re.compile(r"[-=+:|~\s\u2500-\u257f]+")
+_DITTO = re.compile(r"same|ditto|unchanged|[\"〃=]", re.I)
 _OVER_PACKAGES = re.compile(r"package|librar|\blibs?\b|module|dependenc|component|software|version", re.I)
 _NOT_INSTALLED = re.compile(r"requir|latest|minimum|\bmin\b|\bmax\b|support|available|wanted|newest", re.I)
 
@@ -77,6 +78,8 @@ def read_table(rows: _Rows, in_context: Collection[str]) -> list[Stated]:
     grid = [[*row, *[""] * (width - len(row))] for row in (rows if has_headings else [[], *rows])]
     if len(grid) < 2:
         return []
+    if width > 3 and grid[0][0] and grid[0][:2] == grid[0][2:4]:  # A long list, in two halves side by side.
+        return read_table([*(row[:2] for row in grid), *(row[2:4] for row in grid[1:])], in_context)
     columns = [list(column) for column in zip(*grid, strict=True)]
     names_at = max(range(min(width, 3)), key=lambda n: _evidence(columns[n], in_context))
     down = _evidence(columns[names_at], in_context)
@@ -89,6 +92,11 @@ def read_table(rows: _Rows, in_context: Collection[str]) -> list[Stated]:
         labels, places, are_rows = columns[names_at], columns[names_at + 1 :], False
     else:
         labels, places, are_rows = grid[0], grid[1:], True
+    for earlier, place in pairwise(places):
+        place[:] = (
+            above if _DITTO.fullmatch(cell) and version_in(above) else cell
+            for above, cell in zip(earlier, place, strict=True)
+        )
     # Numbers with one dot are as likely to be measurements.
     is_sure = any(
         is_known(labelled_package(label) or "", in_context) or _OVER_PACKAGES.search(label)
@@ -102,6 +110,8 @@ def read_table(rows: _Rows, in_context: Collection[str]) -> list[Stated]:
         for each in _of_one_place(labels, place, in_context, is_row=are_rows)
     ]
     is_sure = (is_sure and bool(down or across)) or any(each.version.count(".") > 1 for each in stated)
+    if len({each.place for each in stated}) < 2:
+        stated = [each._replace(place="") for each in stated]
     return [each for each in stated if is_sure or is_known(each.package, in_context)]
 
 

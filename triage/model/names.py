@@ -27,7 +27,7 @@ _ALIASES = {
     "newspaper": "newspaper3k", "mysqldb": "mysqlclient", "speech-recognition": "speechrecognition",
     "slugify": "python-slugify", "decouple": "python-decouple", "engineio": "python-engineio",
     "corsheaders": "django-cors-headers", "pdfminer": "pdfminer-six", "cryptodome": "pycryptodomex", "wx": "wxpython",
-    "redis-py": "redis", "aws-cli": "awscli",
+    "redis-py": "redis", "aws-cli": "awscli", "pywt": "pywavelets",
     "django-rest-framework": "djangorestframework", "beautifulsoup": "beautifulsoup4", "opencv": "opencv-python",
 }  # fmt: skip
 
@@ -50,7 +50,7 @@ _NOT_PACKAGES = _words("""
     min max total rate ratio threshold alpha beta gamma scale timeout bogomips mhz stepping model section chapter
     figure table line page issue pr nginx httpd rabbitmq systemd slurm ffmpeg server cluster image firmware env
     environment api chart diffusion python-abi numpy-base pytorch-cuda pytorch-mutex llama gpt jetpack
-    qt gtk tk tcl geos proj hdf5 libxml2 libxslt libnetcdf libjpeg zlib openblas blas lapack mkl openmp openmpi
+    qt gtk tk tcl geos proj hdf5 libhdf5 libxml2 libxslt libnetcdf libjpeg zlib openblas blas lapack mkl openmp openmpi
     mpich opengl mesa llvm-openmp cublas xla mongodb kafka nixos manjaro mint suse opensuse almalinux raspbian bash
     zsh brew ruby perl dotnet pdm pixi micromamba miniforge branch tag revision device hardware browser cores
     architecture vram swap duration latency throughput speedup elapsed terraform packer vagrant podman compose

@@ -26,6 +26,7 @@ _STREAM = re.compile(
 )
 # A process starts to print before another has ended its line.
 _RANK_MIDWAY = re.compile(r"(?<=[^\s:>])(?=\[rank\d+\]:)")
+_REPEATED = re.compile(r" \[repeated \d+x across cluster\].*")
 _HEADING = "Traceback (most recent call last):"
 _MOST_PREFIXES = 8
 _ESCAPE = re.compile(r"\\+([nrt\"'])")
@@ -113,4 +114,5 @@ def _without_known_prefix(line: Line) -> Line:
         if found := _STREAM.match(text):
             text = _LOG_PREFIX.sub("", text[found.end() :])
             stream += next(filter(None, found.groups()))
+    text = _REPEATED.sub("", text) if stream else text
     return line._replace(text=text.rstrip(), stream=stream)

@@ -69,6 +69,11 @@ _NOT_A_MESSAGE = re.compile(
     r"|\[[EWI]\d{3,4} |(DEBUG|INFO|WARNING|ERROR) |\[rank\d|.{0,60}\d%\|"
     r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
+# Python's own messages take one line, so what follows them is other output.
+_WHOLE_MESSAGE = re.compile(
+    r"(^|has no attribute |No module named |keyword argument |argument: )'[^']*'$|^cannot import name .*\)$"
+    r"|(is not (defined|subscriptable|callable|iterable)|index out of range|division by zero)$"
+)
 _LAUNCHER = re.compile(
     r"ChildFailedError|Process(Raised|Exited)Exception|CalledProcessError|RayTaskError|SignalException"
 )
@@ -376,7 +381,10 @@ class _Stream:
         is_anothers = self._open > 1 and (
             line.text.startswith("    ") or line.text in self.chains[-1].links[0].ancestry
         )
-        if line.text.strip() and may_go_on and not is_anothers and not _NOT_A_MESSAGE.match(line.text):
+        may_go_on = (
+            may_go_on and not is_anothers and not ("\n" not in message and _WHOLE_MESSAGE.search(message))
+        )
+        if line.text.strip() and may_go_on and not _NOT_A_MESSAGE.match(line.text):
             self._extend(line.text)
             return True
         self._message_block = None
