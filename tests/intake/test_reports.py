@@ -173,7 +173,23 @@ def test_any_mixture_is_read_and_no_version_is_made_up(parts, between):
 
 
 @pytest.mark.parametrize(
-    "unit", ["a", "1.", " ", "a ", "(", "a-", "<!--", "```\n", "| a ", "A: ", "Error: ", "import a\n"]
+    "unit",
+    [
+        "a",
+        "1.",
+        " ",
+        "a ",
+        "(",
+        "a-",
+        "<!--",
+        "```\n",
+        "| a ",
+        "A: ",
+        "Error: ",
+        "import a\n",
+        "a  1.2  ",
+        "a.__version__ ",
+    ],
 )
 def test_long_repetitions_come_to_an_end(unit):
     assert (

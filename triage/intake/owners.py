@@ -12,6 +12,7 @@ from triage.intake.stated import VERSION
 from triage.intake.verdicts import DOWNGRADE, UPGRADE
 from triage.model.names import (
     distribution,
+    is_also_a_word,
     is_machine_part,
     is_own_name,
     is_popular,
@@ -24,6 +25,7 @@ FLAGS = re.IGNORECASE | re.ASCII
 WORD = r"[A-Za-z](?:[\w.-]{0,60}\w)?"
 # Only the words nearby are looked at, so that a sentence full of numbers is read quickly.
 NEARBY = 160
+_JUST_BEFORE = 5
 _NOT_A_RELEASE = re.compile(r"\d\d?\.\d\d?\.(19|20)\d\d|(\d+\.){3}\d+")
 _ADVERB = (
     "patch|library|package|back|up|down|itself|which|whose|the|my|own|now|still|also|here|currently|has|been"
@@ -87,9 +89,13 @@ def known_in(text: str, in_context: Collection[str]) -> list[str]:
 
 
 def last_known_in(text: str, in_context: Collection[str]) -> str:
-    """Python and pip are named in passing too often to count."""
     names = map(distribution, reversed(re.findall(r"[A-Za-z][\w-]*", text, re.ASCII)))
-    return next((name for name in names if name not in (PYTHON, "pip") and is_known(name, in_context)), "")
+    meant = (
+        name
+        for words_back, name in enumerate(names)
+        if name not in (PYTHON, "pip") and (words_back < _JUST_BEFORE or not is_also_a_word(name))
+    )
+    return next((name for name in meant if is_known(name, in_context)), "")
 
 
 def with_names_for_pronouns(sentence: str, in_context: Collection[str]) -> str:
@@ -132,7 +138,8 @@ def owner_after(number: re.Match[str], in_context: Collection[str]) -> Owner | N
     word_before = distribution("".join(sentence[: number.start()][-60:].split()[-1:]).strip(":=("))
     if found["link"] in ("of ", "de ", "von "):
         is_sure = is_known(name, in_context) or word_before == "version"
-        return Owner(name) if is_sure or _is_precise(number["version"]) else None
+        is_noun = not is_sure and " the " in found[0]
+        return Owner(name, is_doubtful=is_noun) if is_sure or _is_precise(number["version"]) else None
     has_its_own = re.match(r"[ :=(]+v?\d", sentence[found.end() :][:20])
     is_taken = not word_before.endswith(",") and (may_be_package(word_before) or is_machine_part(word_before))
     is_taken = is_taken and not word_before.startswith("version")
@@ -173,7 +180,7 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
 
 def _is_introduced(word: str, link: str, lead: str) -> bool:
     """Packages are mostly written in lower case, so a word with a capital needs stronger words before it."""
-    if len(word) < 3 or re.search(r"(?<!version) is\b", link):
+    if len(word) < 3 or re.search(r"(?<!version) is\b|: release", link):
         return False
     return bool(_BEFORE_A_PACKAGE.search(lead) or (word.islower() and _BEFORE_A_THING.search(lead)))
 

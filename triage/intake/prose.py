@@ -115,6 +115,8 @@ def _sentence(earlier: str, sentence: str, following: str, in_context: Collectio
     for mention, verdict in verdicts.items():
         lead = sentence[max(mention.start - NEARBY, 0) : mention.start]
         is_current = is_current_one(lead, sentence[mention.end :][:NEARBY]) and not _is_about_one_place(lead)
+        if verdict is Verdict.HEARSAY and is_current_one("", sentence[mention.end :][:NEARBY]):
+            verdict = Verdict.HAS
         stated = Stated(mention.package, mention.version, Authority.PROSE, verdict, is_current=is_current)
         if mention.package:
             yield stated._replace(is_doubtful=mention.is_doubtful)

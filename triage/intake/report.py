@@ -15,7 +15,7 @@ from triage.intake.statements import StatementReader
 from triage.intake.versions import settle
 from triage.model.environment import Environment
 from triage.model.errors import BadInput
-from triage.model.names import distribution
+from triage.model.names import distribution, is_also_a_word
 from triage.model.observation import Raised
 from triage.model.pins import PYTHON, name_of
 from triage.model.report import Report
@@ -142,7 +142,8 @@ def _subjects(lines: Sequence[Line], context: Collection[str]) -> Iterator[list[
     yield known_in(lines[0].words, context) if lines and lines[0].is_heading else []
     yield known_in(" ".join(line.words for line in lines if line.is_heading), context)
     yield known_in(" ".join(context), context)
-    yield known_in(" ".join(line.words for line in lines), context)
+    named = known_in(" ".join(line.words for line in lines), context)
+    yield [name for name in named if not is_also_a_word(name)]
 
 
 def _python_in_paths(text: str) -> str | None:

@@ -8,22 +8,23 @@ from itertools import pairwise
 from triage.intake.labels import read_label, version_in
 from triage.intake.listings import ListingReader
 from triage.intake.owners import is_known
-from triage.intake.prose import read_prose, sentences, suggestions, verdict_on
+from triage.intake.places import judged_by_place, places_in
+from triage.intake.prose import read_prose, sentences, suggestions
 from triage.intake.sessions import SessionReader
 from triage.intake.stated import Authority, Stated, Verdict
 from triage.intake.tables import find_tables
 from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, tells_of_regression, verdict_of
-from triage.model.names import distribution, is_place, is_popular
+from triage.model.names import distribution, is_popular
 from triage.symptoms.lines import Line
 
 _LOOKS_LIKE_CODE = re.compile(
     r"(>>> |import |from \S+ import|def |class |assert |[\w.\[\], ]+ [-+*]?= |[\w.]+\(|\w+=)"
 )
+_COMMAND_OR_WARNING = re.compile(r"[$!%] ?\w|pip3? install |(\S+:\d+: )?\w+Warning: ")
 _NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
 _COMMENTED_OUT = re.compile(r"#+ *(- +)?([\w.\[\]-]+==?\d\S*$|RUN )")
 _UNNAMED_FIELD = re.compile(r"(?:Version|Installed): +(\d.*)", re.IGNORECASE)
 _LONGEST_HEADING = 90
-_MOST_PLACES = 8
 _SHORTEST_WRAPPED_LINE = 60
 
 
@@ -60,7 +61,7 @@ class StatementReader:
             else:
                 self._read(line, tables.get(number))
         self._read(Line(""), None)
-        self._judge_places()
+        self.stated = judged_by_place(self.stated, self._sentences)
 
     @property
     def once_worked(self) -> bool:
@@ -79,11 +80,11 @@ class StatementReader:
         listed = self._listing(typed, words) if in_table is None else in_table
         if listed is not None:
             self._end_paragraph()
-            self._listed += listed
+            self._listed += (each for each in listed if not self._is_setting(each, line))
         elif not typed:
             self._end_paragraph()
             self._end_listing()
-        elif line.block or _LOOKS_LIKE_CODE.match(typed) or re.match(r"[$!%] ?\w|pip3? install ", typed):
+        elif line.block or _LOOKS_LIKE_CODE.match(typed) or _COMMAND_OR_WARNING.match(typed):
             self._end_paragraph()
             self._code_or_output(line)
         else:
@@ -98,43 +99,27 @@ class StatementReader:
             is_short = listed is None and len(words) < _LONGEST_HEADING and not re.search(r"\d\.\d", words)
             self._question = words.rstrip(":? ") if is_short and (not line.block or is_popular(words)) else ""
 
+    def _is_setting(self, stated: Stated, line: Line) -> bool:
+        """In a configuration file, `schema: 1.0.2` is seldom a package."""
+        is_key = line.language in ("yaml", "yml") and stated.authority is Authority.LABEL
+        return is_key and not is_known(stated.package, self._context)
+
     def _listing(self, typed: str, words: str) -> list[Stated] | None:
         if (answers := self._session.read(typed)) is not None:
             return answers
-        if (
-            self._question
-            and version_in(words.strip("`"))
-            and (answers := read_label(f"{self._question}: {words}"))
-        ):
+        if answers := self._answer(words):
             return answers
-        # Under a heading that names the package.
-        if (found := _UNNAMED_FIELD.fullmatch(words)) and is_known(
-            distribution(self._question), self._context
-        ):
-            return read_label(f"{self._question}: {found[1]}")
         is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
         return self._listings.read(words.replace("`", "") if is_marked_up else typed)
 
-    def _judge_places(self) -> None:
-        """Versions take the verdict of their machine. Of two machines, one works and the other does not."""
-        places = list(dict.fromkeys(each.place for each in self.stated if each.place))[:_MOST_PLACES]
-        verdicts = {place: self._verdict_on(place) for place in places}
-        said = set(verdicts.values()) - {Verdict.NONE}
-        if len(places) == 2 and len(said) == 1:
-            other = Verdict.HAS if Verdict.GOOD in said else Verdict.GOOD
-            verdicts |= {place: other for place in places if verdicts[place] is Verdict.NONE}
-        if len(places) > 1 and Verdict.HAS in verdicts.values():
-            self.stated = [
-                each._replace(verdict=verdicts.get(each.place, each.verdict))
-                if each.verdict is Verdict.NONE
-                else each
-                for each in self.stated
-            ]
-
-    def _verdict_on(self, place: str) -> Verdict:
-        names = [place, *filter(is_place, re.findall("[a-z]+", place.lower()))]
-        verdicts = (verdict_on(name, self._sentences) for name in names[:3])
-        return next((each for each in verdicts if each is not Verdict.NONE), Verdict.NONE)
+    def _answer(self, words: str) -> list[Stated] | None:
+        """A version whose package is named by the line before it: a form's question, or a heading."""
+        if self._question and version_in(words.strip("`")):
+            return read_label(f"{self._question}: {words}")
+        field = _UNNAMED_FIELD.fullmatch(words)
+        if field and is_known(distribution(self._question), self._context):
+            return read_label(f"{self._question}: {field[1]}")
+        return None
 
     def _code_or_output(self, line: Line) -> None:
         text = line.text.strip()
@@ -183,7 +168,7 @@ class StatementReader:
         if not (stated and is_heading) and not (self._is_item and not last.endswith(":")):
             self._introduced = _introduction(last) if is_heading or last.endswith(":") else Verdict.NONE
             self._is_cure = is_cure(last)
-            self._place = _place_in(last) if is_heading or last.endswith(":") else ""
+            self._place = "".join(places_in(last)[-1:]) if is_heading or last.endswith(":") else ""
 
     def _settle_suggestion(self, paragraph: str, stated: list[Stated]) -> None:
         """In a thread, "Could you try 1.2?" is followed by what came of it."""
@@ -216,11 +201,6 @@ class StatementReader:
 def _goes_on(line: str, following: str) -> bool:
     is_cut = len(line.split()) > 4 and line[-1].isalpha() and following[:1].isdigit()
     return is_cut or len(line) >= _SHORTEST_WRAPPED_LINE or line.endswith(",")
-
-
-def _place_in(heading: str) -> str:
-    words = re.findall("[a-z]+", heading.lower())
-    return next((word for word in reversed(words) if is_place(word) and not word.startswith("env")), "")
 
 
 def _introduction(sentence: str) -> Verdict:

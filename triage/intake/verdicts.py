@@ -18,7 +18,7 @@ _CURE = _any(r"""
     sort(?:s|ed)~(?:it|that|this|things) cure[sd]? work-?arounds?
     works?~around solution (?:go\w*|went)~away restore[sd] avoid\w* unblock\w*
     (?:it|this|that|\w*errors?|problems?|issues?|warnings?|crash|bug)(?:[’']s)?~(?:\w+~){0,2}(?:disappear\w*|vanish\w*|gone)
-    (?:did|does)~the~trick (?:going|working|works|runs?|passe[sd])~again back~to~normal
+    (?:did|does)~the~(?:trick|job) (?:going|working|works|runs?|passe[sd])~again back~to~normal
 """)
 _GOOD = _any(r"""
     work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green
@@ -43,14 +43,21 @@ _UNCHANGED = _any(r"""
 """)
 _HEARSAY = _any(r"""
     requires? required needs? asks?~for (?:fixed|added|deprecated|removed|supported|available)~(?:in|since)
-    supposed should(?!\W*$) please would might will (?:can|could)~you suggest\w* recommend\w* claims?
+    supposed should(?!\W*$) please would(?!~(?:just|not|always)) might will(?!~not) (?:can|could)~you suggest\w*
+    recommend\w* claims?
     (?<![\d_]~)(?<!\d~now~)(?<!it~)(?<!pip~)(?<!list~)(?<!show~)(?<!freeze~)sa(?:id|ys)(?!\W*$)
     advi[sc]\w+ according~to changelog release~notes e\.g (?:not|NOT|never)~(?:yet~)?(?:tried|tested|checked)
     (?:can[’']?t|cannot|unable~to)~(?:upgrade|downgrade|move|go~back) in~case hop(?:e[sd]?|ing) to~see~(?:if|whether)
+    know~(?:if|whether) not~sure wonder\w* similar~(?:bug|issue|report|problem)
     plan(?:s|ning)? want(?:ed)?~to intend\w*~to (?:is|was|were)~(?:about|for|filed|reported) tutorial blog course~uses
     (?:not|NOT)~(?:been~able|had~(?:time|a~chance))
     (?:trained|saved|compiled|built|written|pickled|seriali[sz]ed|created|exported|generated)~(?:with|for|against)
     (?:manual|docs|documentation|tutorial)~(?:for|of)
+""")
+# These have the words of an outcome, and tell of none.
+_NO_OUTCOME = _any(r"""
+    (?:great|good|hard|nice|awesome|your|the|at|my)~work good~(?:morning|evening|day) (?:get|for)~the~fix
+    work(?:s|ed)(?:~fine)?~on~(?:the~|an?~)?[CG]PU
 """)
 _HAS = _any(r"""
     (?:I|we)(?:[’']m|[’']re|[’']ve|~am|~are)?~(?:\w+ly~|back~)?(?:on|use|using|have(?!~\w+ed\b)|run|running)
@@ -70,7 +77,9 @@ _IN_USE = re.compile(
     r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still )?(on|use|using|have|running)) ([\w.-]+[ =]+){0,2}$",
     re.IGNORECASE,
 )
-_AT_PRESENT = re.compile(r",? \(?(at the moment|right now|currently|(which )?is what (I|we)|(my )?current)")
+_AT_PRESENT = re.compile(
+    r",? \(?(at the moment|right now|currently|(which )?is what (I|we)|which I([’']m| am) using|(my )?current)"
+)
 DOWNGRADE = _any(r"downgrad\w+ revert\w* roll\w*~?back back~to pin(?:ned|ning)")
 UPGRADE = _any(r"upgrad\w+ updat\w+ bump\w* mov(?:e|ed|ing) switch\w* migrat\w+ went going")
 TRIAL = _any(r"tr(?:y|ied|ying) tested attempted")
@@ -93,6 +102,7 @@ def is_bare_denial(words: str) -> bool:
 
 def outcome(words: str) -> Verdict:
     """What came of running it."""
+    words = _NO_OUTCOME.sub("", words)
     cure = _CURE.search(words)
     good = [not _is_negated(words, found) for found in _GOOD.finditer(words)]
     bad = [_is_negated(words, found) for found in _BAD.finditer(words)]

@@ -59,7 +59,7 @@ _NOT_PACKAGES = _words("""
     mssql clickhouse cassandra memcached minio grafana prometheus traefik caddy haproxy iis excel libreoffice office
     matlab blender unity qgis ros tesseract poppler ghostscript imagemagick pandoc latex texlive chromedriver
     geckodriver raspberry sur catalina tahoe bookworm bullseye buster jammy focal noble freebsd gentoo pop-os
-    tensorrt l4t dbr emr mistral qwen gemma phi sdxl claude gemini eks gke aks ecs openapi swagger
+    tensorrt l4t dbr emr mistral qwen gemma phi sdxl claude gemini eks gke aks ecs openapi swagger rev
 """)
 # Where people run things. They stand beside versions as packages do: "production 2.0.1".
 _PLACES = _words("""
@@ -140,8 +140,14 @@ _POPULAR = (
     soupsieve sqlparse stable-baselines3 structlog tensorflow-probability textual tf-keras thinc threadpoolctl
     tifffile tomlkit torch-geometric torchao torchdata torchtext tox trimesh trio twine tzdata unsloth uvloop vtk
     waitress watchfiles weasyprint websocket-client whitenoise wrapt xxhash yarl
+    tensorflow-addons tensorflow-datasets tensorflow-hub tensorflow-text
 """)
 )
+# These are also everyday words, so naming one is not yet speaking of the package.
+_ALSO_WORDS = _words("""
+    arrow black channels click datasets distributed evaluate markdown mock packaging pip regex requests rich six
+    tables wheel
+""")
 # People call their own modules so, and strangers have published packages under these names.
 _OWN = _words("""
     api app apps common config configs constants core data dataset example examples helper helpers libs main model
@@ -183,6 +189,10 @@ def is_well_known(name: str) -> bool:
 
 def is_popular(name: str) -> bool:
     return name in _POPULAR
+
+
+def is_also_a_word(name: str) -> bool:
+    return name in _ALSO_WORDS
 
 
 def is_own_name(name: str) -> bool:

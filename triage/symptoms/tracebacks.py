@@ -53,6 +53,9 @@ _ONLY_NAMED = re.compile(
     rf"`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
     rf"|^`?(?P<alone>(?!Exception\b)(?:{_ERROR_NAME}))`?$"
 )
+_AS_REPR = re.compile(
+    rf"(?<=[ `])(?P<type>{_ERROR_NAME})\((?P<quote>['\"])(?P<message>.{{1,300}}?)(?P=quote),?\)"
+)
 # As Django's error page and the JSON of serverless functions give them.
 _FIELD = re.compile(
     r'(?:Exception (Type|Value):\s*(.*)|"(?:error|exc|exception)_?(type|message)": *"((?:[^"\\]|\\.)*)")',
@@ -195,6 +198,8 @@ def _in_fields(lines: Sequence[Line]) -> Iterator[_Chain]:
 
 def _only_named(lines: Sequence[Line]) -> Iterator[_Chain]:
     for position, line in enumerate(lines):
+        if (shown := _AS_REPR.search(line.words)) and not re.search(r"\braise |=", line.words):
+            yield _Chain(position, [_raised(shown["type"], shown["message"])], in_prose=True)
         found = _ONLY_NAMED.search(line.words)
         if found and not re.search(
             r"should|expect|would|n.t |\bnot |never", line.words[: found.start()], re.I
