@@ -89,7 +89,7 @@ _ENGLISH = _words("""
     with within without work workaround worked working works would yes yesterday yet you your
     across actually affected ago along alongside anyway apparently available being beyond brought case code comes
     default dependency dependencies during former four further hence identical indeed inside itself known latter
-    less lib library lock locked lockfile look looks lower higher major mean means minor module near need needs
+    less library lock locked lockfile look looks lower higher major mean means minor module near need needs
     nightly number otherwise pass passes picked picks plain plus prints project pulled pulls pypi quite read reads
     releases report reported reports resolved resolves sadly seems seen series ship ships sits status third three
     myself ourselves underneath answer reason cause culprit output input install both mine ours theirs
