@@ -10,7 +10,7 @@ from uv import find_uv_bin
 from tests.support.findings import MASK, plant, store
 from tests.support.serving import Response, Server
 from triage.findings.matching import match_report
-from triage.intake.environment_file import read_environment
+from triage.intake.environments import read_environment
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput
 

@@ -77,7 +77,7 @@ def test_the_hook_checks_each_file_and_annotates_its_line(planted):
 )
 def test_an_import_is_said_to_fail_only_between_runs_in_which_it_did(version, module):
     finding = at_import(plant("bug", {"lib": "oX.x.xo"})[0], "lib", only=("1.1", "1.3"))
-    assert unimportable(finding, Environment({"lib": version})) == module
+    assert unimportable(finding, Environment.of({"lib": version})) == module
 
 
 def test_a_release_that_only_passed_beside_an_older_partner_is_not_called_fine():
@@ -86,9 +86,9 @@ def test_a_release_that_only_passed_beside_an_older_partner_is_not_called_fine()
     run["1.1"] = Cell(Outcome.PASS, observation="run", moved={"base": "1.0"})
     top = derive_axis("top", {}, finding.axes[0].releases, "1.0", run)
     finding = replace(finding, axes=(top, finding.axes[1]))
-    standings = [standing(finding, Environment({"top": f"1.{n}", "base": "1.1"})) for n in range(4)]
+    standings = [standing(finding, Environment.of({"top": f"1.{n}", "base": "1.1"})) for n in range(4)]
     assert standings == ["affected", "unknown", "unknown", "good"]
-    assert standing(finding, Environment({"top": "1.1", "base": "1.0"})) == "good"
+    assert standing(finding, Environment.of({"top": "1.1", "base": "1.0"})) == "good"
 
 
 def test_a_release_newer_than_the_catalogue_is_fine_once_the_bug_was_fixed(planted):
@@ -105,7 +105,7 @@ def test_an_entry_whose_feature_later_went_away_is_no_alarm(triage):
 @pytest.mark.parametrize(("version", "where"), [("1.1", "good"), ("1.0", "unknown")])
 def test_a_python_with_a_wheel_of_one_release_says_nothing_of_another(version, where):
     finding = replace(plant("build", {"lib": "xXo", "python": "oX"})[0], kind="install")
-    assert standing(finding, Environment({"lib": version}, "1.0")) == where
+    assert standing(finding, Environment.of({"lib": version}, "1.0")) == where
 
 
 def test_a_lost_module_is_named_where_another_package_may_import_it(triage):

@@ -136,7 +136,7 @@ def test_the_browser_and_python_agree(visit):
         {name: version for name, version in zip(VECTORS["histories"], each, strict=True) if version}
         for each in product([None, *VECTORS["installed"]], repeat=2)
     ]
-    expected = [standing(finding, Environment(each)) for each in stated]
+    expected = [standing(finding, Environment.of(each)) for each in stated]
     asked = "([bug, all]) => all.map(each => triageMatch.standing(bug, new Map(Object.entries(each))))"
     assert page.evaluate(asked, [entry, stated]) == expected
     assert set(expected) == {"affected", "inferred", "good", "unknown"}

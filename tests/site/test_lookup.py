@@ -16,7 +16,8 @@ from tests.support.findings import store
 from tests.support.project import Project
 from triage.findings.checkup import check_up
 from triage.findings.matching import match_report
-from triage.intake.environment_file import parse_environment
+from triage.intake.environments import parse_environment
+from triage.intake.environments.file import File
 from triage.intake.report import parse_report
 
 VECTORS = Path(__file__).with_name("vectors")
@@ -70,7 +71,7 @@ def test_errors_in_the_browser(visit):
 
 @pytest.mark.parametrize("vector", VERSIONS, ids=lambda each: each["text"])
 def test_versions_in_python(vector):
-    checkup = check_up(parse_environment(vector["text"], "pasted"), KNOWN)
+    checkup = check_up(parse_environment(File(vector["text"], "pasted")), KNOWN)
     cures = checkup.for_all or [option for each in checkup.affected for option in each.options]
     assert checkup.answer == vector["answer"]
     assert [each.scenario for each in checkup.possible] == vector.get("possible", [])

@@ -21,7 +21,7 @@ def explain(
         Argument(metavar="[FILE]", help="An error, a traceback or a whole log. By default, standard input."),
     ] = "-",
     env: Annotated[
-        Path | None, Option(metavar="PATH", help="Fit the cures to this environment, not the active one.")
+        Path | None, Option(metavar="PATH", help="Fit the fixes to this environment, not the project's.")
     ] = None,
     catalogue: WithCatalogue = True,
     as_json: Json = False,
@@ -31,7 +31,6 @@ def explain(
 
     from triage.cli.output import report
     from triage.findings import explanation
-    from triage.intake.environment_file import active_environment
     from triage.intake.logs import read_log
     from triage.model.settings import load_settings
     from triage.render.explanation import explanation_document, show_explanation
@@ -39,12 +38,16 @@ def explain(
 
     database = load_settings(Path.cwd()).db
     known = Catalogue(database, left_out=not catalogue).under(stored_findings(database))
-    installed = _environment(str(env)) if env else active_environment()
+    installed = _environment(str(env)) if env else _environment_if_any()
     found = explanation.explain(read_log(_pasted(file)), known, installed)
     next_step = "triage bisect -- COMMAND"
     if file != "-":
         next_step += f"   # or, from the text alone: triage bisect {shlex.quote(file)}"
-    report(explanation_document(found, next_step), show_explanation(found, next_step), as_json=as_json)
+    report(
+        explanation_document(found, installed, next_step),
+        show_explanation(found, installed, next_step),
+        as_json=as_json,
+    )
 
 
 def _pasted(file: str) -> str:
@@ -90,7 +93,7 @@ def check(
     catalogue: WithCatalogue = True,
     as_json: Json = False,
 ) -> None:
-    """Say which known bugs an environment has, by default the active one."""
+    """Say which known bugs an environment has, by default the project's."""
     import os
     import sys
 
@@ -106,7 +109,7 @@ def check(
     if as_json and files and files[1:]:
         raise BadInput("--json describes one environment. Check the files one at a time.")
     settings = load_settings(Path.cwd())
-    environments = {file: _environment(file) for file in files or [""]}
+    environments = {file: _environment(file) for file in files} if files else {"": _piped_or_at_hand()}
     own = read_published(source) if source else stored_findings(settings.db)
     known = Catalogue(settings.db, left_out=not catalogue).under(own)
     names, ignored = [each.scenario for each in known], {*(ignore or ()), *settings.ignore}
@@ -118,9 +121,9 @@ def check(
     for file, environment in environments.items():
         checkup = check_up(environment, known, ignored)
         failing = [each for each in checkup.affected if each.unimportable or each.finding.scenario in loud]
-        checked = Checked(checkup, len(known), [*notes, *environment.notes], failing)
-        if len(environments) > 1:
-            print(f"{file}:")
+        checked = Checked(
+            checkup, environment, len(known), [*notes, *environment.notes, *environment.gaps()], failing
+        )
         report(check_document(checked), show_check(checked, everything=everything), as_json=as_json)
         if github:
             listed = os.path.isfile(file) and not os.access(file, os.X_OK)
@@ -132,18 +135,48 @@ def check(
 
 
 def _environment(file: str) -> "Environment":
+    import sys
+
+    from triage.subjects.environment import python_for, read_any_environment
+    from triage.subjects.project import Project
+
+    if file == "-":
+        return _pasted_environment(sys.stdin.buffer.read())
+    stated = read_any_environment(Path(file)).stated
+    return stated.on(python_for(stated, Project(Path(file).resolve().parent)))
+
+
+def _pasted_environment(data: bytes) -> "Environment":
+    from triage.intake.environments import parse_environment
+    from triage.intake.environments.file import File
+    from triage.model.text import decode_text
+
+    if not data.strip():
+        raise BadInput("standard input: no package was found. Try: pip freeze | triage check")
+    return parse_environment(File(decode_text(data), "standard input"))
+
+
+def _piped_or_at_hand() -> "Environment":
     import select
     import sys
 
-    from triage.intake.environment_file import active_environment, parse_environment
-    from triage.model.text import decode_text
-    from triage.subjects.sides import stated_in
+    from triage.subjects.environment import environment_at_hand
 
-    if file and file != "-":
-        return stated_in(Path(file))
     # CI often leaves an open pipe on standard input that nobody writes to.
     is_piped = sys.stdin and not sys.stdin.isatty() and select.select([sys.stdin], [], [], 5)[0]
-    data = sys.stdin.buffer.read() if file or is_piped else b""
-    if file or data.strip():
-        return parse_environment(decode_text(data), "standard input")
-    return active_environment()
+    data = sys.stdin.buffer.read() if is_piped else b""
+    return _pasted_environment(data) if data.strip() else environment_at_hand(Path.cwd())
+
+
+def _environment_if_any() -> "Environment":
+    """An error can be explained without one, and a broken one may be why the user asks."""
+    import sys
+
+    from triage.model.environment import Environment
+    from triage.subjects.environment import environment_at_hand
+
+    try:
+        return environment_at_hand(Path.cwd())
+    except BadInput as error:
+        print(f"Note: no environment was read. {error}", file=sys.stderr)
+        return Environment()

@@ -108,8 +108,10 @@ class Asked:
         environment = brief.report.environment
         if self.env:
             from triage.subjects.sides import stated_in
+            from triage.subjects.sources import check_confined_sources, find_sources
 
-            environment = stated_in(self.env, self.python)
+            environment = stated_in(self.env).on(self.python)
+            check_confined_sources(find_sources(environment, None, bench), bench)
         environment = replace(environment, python=parse_python(self.python) or environment.python)
         brief = replace(
             brief,
@@ -163,6 +165,7 @@ class Asked:
             raise BadInput(
                 f"{subject.scenario.path} is a scenario already. Ask without --save: {subject.command_line('bisect')}"
             )
+        subject = self._with_sources_of_env(subject, bench)
         sought = self._sought(subject.options.symptom)
         if repeat and sought and sought.kind in ("slow", "memory"):
             raise BadInput(f"--repeat does not go with {sought.kind}, which repeats its runs anyway.")
@@ -171,6 +174,18 @@ class Asked:
         declared = sought.declared if sought and sought.kind == "error" else None
         typed_kind = ("--symptom", self.symptom) if self.symptom and self.symptom != "error" else ()
         return replace(subject, options=changed, symptom=declared, typed=(*typed_kind, *subject.typed))
+
+    def _with_sources_of_env(self, subject: "Subject", bench: "Workbench") -> "Subject":
+        """A scenario that is run in another environment takes its packages from where that does."""
+        from triage.subjects.sides import stated_in
+        from triage.subjects.sources import check_confined_sources, find_sources
+
+        if not (subject.scenario and self.env):
+            return subject
+        theirs = find_sources(stated_in(self.env).on(self.python), None, bench)
+        if bench.choices.sandbox or subject.options.sandbox:
+            check_confined_sources(theirs, bench)
+        return replace(subject, needs=replace(subject.needs, sources=theirs.over(subject.needs.sources)))
 
     def _sought(self, own: "SymptomTable | None") -> "SymptomTable | None":
         """The header's symptom, under the options. Another kind replaces it whole."""
@@ -211,13 +226,15 @@ class Asked:
         from triage.model.environment import Environment
         from triage.subjects.sides import stated_in
 
-        stated = stated_in(self.env, self.python) if self.env else Environment()
-        return replace(stated, python=self.python or stated.python)
+        stated = stated_in(self.env) if self.env else Environment()
+        return stated.on(self.python)
 
     def side(self, option: str, text: str | None) -> "Side | None":
+        from triage.model.environment import Environment
         from triage.subjects.sides import read_side
 
-        return read_side(option, text, self.python) if text else None
+        side = read_side(option, text) if text else None
+        return side.on(side.python or self.python) if isinstance(side, Environment) else side
 
     def _variables(self) -> dict[str, str]:
         for name in self.pass_env or ():

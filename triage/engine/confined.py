@@ -18,7 +18,7 @@ from uv import find_uv_bin
 from triage.envs.choice import InterpreterChoice
 from triage.envs.locks import Locks
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM, Resolver
-from triage.envs.uv import Uv
+from triage.envs.uv import Uv, met_damaged_download
 from triage.model.cause import Cause, Unavailable
 from triage.model.environment import as_version
 from triage.model.files import digest, read_cached, write_atomically, write_cached
@@ -33,7 +33,7 @@ from triage.process.supervisor import OverLimit, Supervisor, scratch_folder
 from triage.releases.evidence import Evidence
 from triage.releases.index import DAY, Index
 from triage.releases.sdists import is_zip, sdist_of, sources_in
-from triage.releases.wheels import Unreadable
+from triage.releases.wheels import Damaged, Unreadable
 
 _SECONDS = 600
 _MOST_BUILDS = 6
@@ -66,9 +66,10 @@ class ConfinedBuilder:
             except (Unavailable, Unreadable, OverLimit, InvalidWheelFilename, zipfile.BadZipFile) as error:
                 why = str(error) or "its sdist cannot be read"
                 reason = f"needs {package} {release.version}, which does not build in the sandbox: {why}"
-                write_cached(
-                    folder / "failed.json", {"reason": reason, "expires": time.time() + FAILURE_LIFETIME}
-                )
+                if not isinstance(error, Damaged) and not met_damaged_download(getattr(error, "detail", "")):
+                    write_cached(
+                        folder / "failed.json", {"reason": reason, "expires": time.time() + FAILURE_LIFETIME}
+                    )
                 raise Unavailable(Cause.BUILD, reason) from error
 
     def _build(self, package: str, release: Release, python: Interpreter, folder: Path) -> Path:

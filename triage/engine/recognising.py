@@ -17,7 +17,7 @@ def recognise(prober: Prober, known: Sequence[Finding]) -> None:
     seen = prober.sighting
     if not (known and seen and seen.lock and seen.observation and seen.error):
         return
-    installed = Environment(dict(seen.lock.packages), str(seen.lock.python.version))
+    installed = Environment.of(seen.lock.packages, str(seen.lock.python.version))
     others = (each for each in known if each.code != prober.subject.code_digest)
     chain = (seen.error, *(each for each in seen.observation.errors if each.test == seen.error.test))
     matches = match_report(Report("", installed, {}, (chain,)), others)

@@ -34,7 +34,7 @@ from triage.process.supervisor import Supervisor
 from triage.releases.evidence import Evidence
 from triage.releases.http import IndexClient
 from triage.releases.index import Index
-from triage.releases.user_sources import user_sources
+from triage.releases.user_sources import pips_places, user_sources
 from triage.store.catalogue import Catalogue
 from triage.store.database import Database
 from triage.store.findings import Findings
@@ -193,6 +193,11 @@ class Workbench:
                     usual=ambient.index_url,
                 )
             return self._indexes[sources]
+
+    def pips_places(self) -> list[str]:
+        """The extra indexes and folders in pip's settings, unless triage was told which index to use."""
+        chosen = self.choices.sources.over(self.settings.sources)
+        return [] if chosen.index_url or chosen.no_index else pips_places(Path.cwd())
 
     def _is_sandboxed(self, subject: Subject) -> bool:
         return self.choices.sandbox or subject.options.sandbox

@@ -12,11 +12,12 @@ from packaging.version import Version
 from triage.envs.baseline import Baseline
 from triage.envs.locks import Locks
 from triage.model.cause import Cause, Unavailable
-from triage.model.environment import Environment, as_version
+from triage.model.environment import Environment, FromIndex, as_version
 from triage.model.errors import BadInput, MachineFault
 from triage.model.lock import Interpreter, Lock, Way
 from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
 from triage.model.progress import Notes
+from triage.model.sources import bare_index
 
 
 class Baselines:
@@ -87,12 +88,14 @@ class Baselines:
 
     def stated(self, environment: Environment, base: Baseline) -> Baseline:
         """The subject in another environment. What that lacks comes from `base`."""
-        for note in environment.notes:
+        python = as_version(environment.python)
+        environment = environment.on(python or base.python.version)
+        for note in (*environment.notes, *environment.gaps()):
             self._notes.add(note)
         stated = environment.versions
         needed = {*map(name_of, base.requirements), *self._axes} & stated.keys()
+        self._check_sources(environment, needed)
         theirs = self.checked({name: stated[name] for name in sorted(needed)}, "The environment")
-        python = as_version(environment.python)
         wanted = SpecifierSet(f"=={python.major}.{python.minor}.*" if python else f"=={base.python.version}")
         prefer = {**base.packages, **{name: version.public for name, version in stated.items()}}
         if self._needs.installed:
@@ -113,6 +116,23 @@ class Baselines:
             except Unavailable as failure:
                 self._notes.add(f"The environment's {', '.join(late)} had to be replaced: it {failure}.")
         return found
+
+    def _check_sources(self, environment: Environment, needed: Collection[str]) -> None:
+        """One search uses one source for each package, so a namesake from another must not pass for it."""
+        index, tied = self._index, dict(self._index.sources.package_indexes)
+        for each in environment.installed:
+            url = each.source.url if isinstance(each.source, FromIndex) else None
+            used = [tied[each.name]] if each.name in tied else [*index.urls, *index.sources.find_links]
+            if (
+                url
+                and each.name in needed
+                and not index.stands_for(url)
+                and bare_index(url) not in map(bare_index, used)
+            ):
+                raise BadInput(
+                    f"{environment.origin} takes {each.name} from {bare_index(url)}, and {self._needs.origin} "
+                    f"from {index.place_of(each.name)}. Releases from two sources cannot be compared."
+                )
 
     def checked(self, pins: Pins, where: str) -> dict[str, Version]:
         """For each, the release that stands for it."""

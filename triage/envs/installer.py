@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
-from triage.envs.uv import Uv
+from triage.envs.uv import Uv, met_damaged_download
 from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
@@ -56,7 +56,8 @@ class Installer:
                 self._pip(private, lock, [lines[name] for name in unshared])
         except Unavailable as failure:
             entry = {"failure": failure.args, "expires": time.time() + FAILURE_LIFETIME}
-            write_cached(self._failure_file(lock), entry)
+            if not met_damaged_download(failure.detail):
+                write_cached(self._failure_file(lock), entry)
             raise
 
     def try_out(self, lock: Lock) -> None:

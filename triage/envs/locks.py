@@ -15,7 +15,7 @@ from triage.envs.cpu_builds import CpuBuilds
 from triage.envs.resolver import Request, Resolver, unlisted_in
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock, Way
-from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
+from triage.model.pins import NEVER, PYTHON, Pins, name_of, pinned_version, with_pins
 from triage.model.progress import Notes
 from triage.model.subject import Needs
 from triage.releases.index import DAY, Index
@@ -162,7 +162,7 @@ class Locks:
         """`staying` is installed too, where the requirements say nothing else."""
         uv = self.needs.uv
         # A requirement whose marker never holds is how uv is told to leave a package out.
-        left_out = tuple(f"{name} ; python_version < '0'" for name in self.needs.supplied)
+        left_out = tuple(f"{name} ; {NEVER}" for name in self.needs.supplied)
         limits = (
             ((), left_out)
             if unconstrained

@@ -5,8 +5,9 @@ import re
 import sys
 import threading
 import time
+import zipfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,11 +15,11 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from triage.envs.uv import Uv
+from triage.envs.uv import Uv, met_damaged_download
 from triage.model.cause import Unavailable
 from triage.model.files import digest, read_cached, write_cached
 from triage.model.lock import Interpreter, Lock
-from triage.model.pins import name_of, pinned_version
+from triage.model.pins import NEVER, name_of, pinned_version
 from triage.process.supervisor import scratch_folder
 
 PLATFORM = f"{sys.platform}-{platform.machine()}"
@@ -29,6 +30,8 @@ FAILURE_LIFETIME = 24 * 3600
 _NOT_LISTED = re.compile(
     r"there (?:are no versions|is no version) of `?([\w.-]+)|`?([\w.-]+)`? was not found in the"
 )
+# Otherwise uv passes over a release whose download is damaged without a word.
+_SAY_WHAT_IS_SKIPPED = {"RUST_LOG": "uv_resolver=warn"}
 
 
 def unlisted_in(failure: Unavailable) -> set[str]:
@@ -83,10 +86,12 @@ class Resolver:
         known = read_cached(entry)
         if known is None or time.time() > known.get("expires", float("inf")):
             undated: set[str] = set()
+            output = ""
             try:
-                known = {"packages": self._compile(request, undated)}
+                packages, output = self._compile(request, undated)
+                known = {"packages": packages}
             except Unavailable as failure:
-                if _NOT_LISTED.search(failure.detail):
+                if _NOT_LISTED.search(failure.detail) or met_damaged_download(failure.detail):
                     return failure
                 known = {
                     "failure": failure.args,
@@ -96,22 +101,63 @@ class Resolver:
             # Only the past stays as it is. A folder or an undated index may hold more tomorrow.
             in_the_past = request.as_of and request.as_of < datetime.now(UTC)
             is_local = self._uv.sources.find_links or any("file:" in each for each in request.requirements)
-            if in_the_past and not undated and not is_local:
+            if in_the_past and not (undated or is_local or met_damaged_download(output)):
                 write_cached(entry, known)
         if "failure" in known:
             return Unavailable(*known["failure"])
         return Lock(request.python, known["packages"], {}, request.as_of, request.build_constraints)
 
-    def _compile(self, request: Request, undated: set[str]) -> dict[str, str]:
+    def name_at(self, address: str, python: Interpreter) -> str:
+        """Of the package in a repository or an archive. Finding out may build it. Raises Unavailable."""
+        with scratch_folder() as folder:
+            (folder / "address.in").write_text(address)
+            options = ["--no-deps", "--no-header", "--no-annotate", *self._uv.index_options(None, ())]
+            command = [
+                "pip",
+                "compile",
+                "address.in",
+                "--output-file=lock.txt",
+                f"--python={python.executable}",
+            ]
+            self._uv.run([*command, *options], cwd=folder)
+            return next(iter(parse_lock((folder / "lock.txt").read_text())))
+
+    def _compile(self, request: Request, undated: set[str]) -> tuple[dict[str, str], str]:
+        """The packages, and what uv printed.
+
+        uv ties only a package that is asked for by name to its index. So the other tied packages are
+        first replaced by empty stand-ins. Those that turn out to be needed are named, and uv runs again.
+        """
+        overrides = {name_of(each): each for each in map(Requirement, request.overrides)}
+        settled = {name for name, each in overrides.items() if each.url or str(each.marker) == NEVER}
+        named = {name_of(each) for each in map(Requirement, request.requirements)}
+        tied = dict(self._uv.sources.package_indexes).keys() - settled
+        if overridden := tied & named & overrides.keys():  # An override would undo the tie.
+            kept = [each for each in request.requirements if name_of(Requirement(each)) not in overridden]
+            others = [str(each) for name, each in overrides.items() if name not in overridden]
+            instead = [str(overrides[name]) for name in sorted(overridden)]
+            request = replace(request, requirements=(*kept, *instead), overrides=tuple(others))
+        packages, output = self._run_uv(request, undated, unnamed := tied - named)
+        if needed := sorted(unnamed & packages.keys()):
+            return self._compile(replace(request, requirements=(*request.requirements, *needed)), undated)
+        return packages, output
+
+    def _run_uv(self, request: Request, undated: set[str], replaced: Set[str]) -> tuple[dict[str, str], str]:
+        def of_the_rest(lines: Sequence[str]) -> list[str]:
+            return [line for line in lines if name_of(Requirement(line)) not in replaced]
+
         exact = map(Requirement, (*request.requirements, *request.constraints))
         pinned = {name_of(requirement) for requirement in exact if pinned_version(requirement)}
         preferences = Lock(request.python, request.prefer).requirements()
-        inputs = {
-            "--constraints=": request.constraints,
-            "--overrides=": request.overrides,
-            "--build-constraints=": request.build_constraints,
-        }
         with scratch_folder() as folder:
+            inputs = {
+                "--constraints=": of_the_rest(request.constraints),
+                "--overrides=": [
+                    *of_the_rest(request.overrides),
+                    *(_stand_in(folder, name) for name in replaced),
+                ],
+                "--build-constraints=": list(request.build_constraints),
+            }
             command = ["pip", "compile", "--no-header", "--no-annotate"]
             command.append(self._uv.requirements_file(folder, request.requirements))
             if request.python.executable:
@@ -123,7 +169,7 @@ class Resolver:
                     (folder / f"{number}.in").write_text("\n".join(lines))
                     command.append(f"{option}{number}.in")
             lock = folder / "lock.txt"
-            self._uv.run_dated(
+            output = self._uv.run_dated(
                 [*command, f"--output-file={lock.name}"],
                 request.as_of,
                 pinned,
@@ -131,13 +177,17 @@ class Resolver:
                 folder,
                 # uv takes an existing output file as preferences.
                 prepare=lambda: lock.write_text("\n".join(preferences)),
+                variables=_SAY_WHAT_IS_SKIPPED,
             )
-            packages = parse_lock(lock.read_text())
-        # An index binds only a package that is asked for by name, so one that came along is named too.
-        tied = packages.keys() & dict(self._uv.sources.package_indexes).keys()
-        if unnamed := sorted(tied - {name_of(Requirement(each)) for each in request.requirements}):
-            return self._compile(replace(request, requirements=(*request.requirements, *unnamed)), undated)
-        return packages
+            return parse_lock(lock.read_text()), output
+
+
+def _stand_in(folder: Path, package: str) -> str:
+    """An override with an empty wheel of that name, for which uv asks no index."""
+    stem = f"{package.replace('-', '_')}-0"
+    with zipfile.ZipFile(path := folder / f"{stem}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{stem}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {package}\nVersion: 0\n")
+    return f"{package} @ {path.as_uri()}"
 
 
 def parse_lock(text: str) -> dict[str, str]:

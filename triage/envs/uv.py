@@ -28,12 +28,8 @@ _WITHHELD = ("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "RUST_LOG")
 _SECRET = re.compile(r"TOKEN|SECRET|^TRIAGE_")
 # Many mirrors do not say that their files never change. uv then fetches each again, and builds each
 # sdist again, in every command. Only a settings file can tell it otherwise.
-_INDEX = """
-[[index]]
-url = {}
-default = {}
-cache-control.files = "max-age=365000000, immutable"
-"""
+_FILES_NEVER_CHANGE = 'cache-control.files = "max-age=365000000, immutable"\n'
+_INDEX = "[[index]]\nurl = {}\ndefault = {}\n" + _FILES_NEVER_CHANGE
 # They also give their pages no lifetime. A grid resolves thousands of times, and each would ask for them all again.
 _BRIEFLY_FRESH = 'cache-control.api = "max-age=30"\n'
 _TIME_LIMIT = 3600
@@ -56,6 +52,16 @@ _BUILD_FAILED = re.compile(
 _BROKEN_FILE = re.compile(
     r"wheel is invalid|Failed to parse|invalid package format|Invalid zip|does not match the|malformed wheel"
 )
+# A download that is no archive or no metadata, as when a server answers with an error page.
+_DAMAGED = re.compile(
+    r"invalid package format|has invalid metadata|Invalid zip"
+    r"|Failed to (extract|read from zip|parse metadata)"
+)
+
+
+def met_damaged_download(output: str) -> bool:
+    """What uv concluded then may not hold tomorrow, so it is never kept."""
+    return bool(_DAMAGED.search(_without_build_log(output)))
 
 
 class DiskFull(MachineFault):
@@ -109,7 +115,7 @@ class Uv:
         cwd: Path,
         prepare: Callable[[], object] = lambda: None,
         variables: Mapping[str, str] = {},
-    ) -> None:
+    ) -> str:
         """Run as of a date. uv drops files that have no upload time, so their packages are added to
         `undated`, freed from the date, and the command is run again."""
         while True:
@@ -128,19 +134,23 @@ class Uv:
             elif failure:
                 raise failure
             else:
-                return
+                return output
 
     def requirements_file(self, folder: Path, requirements: Sequence[str]) -> str:
         """Writes them, and returns the file's name. Only a pyproject.toml can tie a package to one index."""
-        names = {canonicalize_name(re.split(r"[^\w.-]", line)[0]) for line in requirements}
+        names = {
+            canonicalize_name(re.split(r"[^\w.-]", line)[0]) for line in requirements if "://" not in line
+        }
         tied = [(name, url) for name, url in self.sources.package_indexes if name in names]
         if not tied:
             (folder / "requirements.in").write_text("\n".join(requirements))
             return "requirements.in"
         text = f"[project]\nname = 'triage-cell'\nversion = '0'\ndependencies = {json.dumps(requirements)}\n"
-        text += "[tool.uv.sources]\n" + "".join(f"'{name}'.index = 'for-{name}'\n" for name, _ in tied)
-        for name, url in tied:
-            text += f"[[tool.uv.index]]\nname = 'for-{name}'\nurl = {json.dumps(url)}\nexplicit = true\n"
+        indexes = {url: f"tied-{n}" for n, url in enumerate(dict.fromkeys(url for _, url in tied))}
+        text += "[tool.uv.sources]\n" + "".join(f"'{name}'.index = '{indexes[url]}'\n" for name, url in tied)
+        for url, name in indexes.items():
+            text += f"[[tool.uv.index]]\nname = '{name}'\nurl = {json.dumps(url)}\nexplicit = true\n"
+            text += "format = 'flat'\n" if self.sources.is_flat(url) else _FILES_NEVER_CHANGE
         (folder / "pyproject.toml").write_text(text)
         return "pyproject.toml"
 
@@ -198,6 +208,10 @@ class Uv:
             return DiskFull(f"The disk is full. Free some space, or run `triage gc --all`.\n{_gist(output)}")
         if _REFUSED.search(own_words) or _NETWORK.search(own_words):
             return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
+        if "Hash mismatch" in own_words:
+            return MachineFault(
+                f"The index sent a file that is not the one it lists. Try again later.\n{_gist(own_words)}"
+            )
         if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
             return Unavailable(
                 Cause.BUILD, ": ".join(filter(None, (f"{build} does not build", build_error(output)))), output

@@ -5,7 +5,6 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -49,7 +48,7 @@ def fitted_options(
 
 
 def _new_bugs(environment: Environment, changes: dict[str, str], known: Sequence[Finding]) -> int:
-    after = replace(environment, packages=environment.packages | changes)
+    after = environment.with_versions(changes)
     touched = (
         each for each in known if any(axis.package in changes for axis in each.axes) and not is_minor(each)
     )
@@ -71,7 +70,7 @@ def _plan(
         packages = [{axis.package for axis in each.axes} for each in wanted]
         ranked = []
         for move in _moves(left, environment):
-            after = replace(environment, packages=environment.packages | _changes(move))
+            after = environment.with_versions(_changes(move))
             remaining = sum(
                 was if own.isdisjoint(_changes(move)) else standing(each, after) != "good"
                 for each, was, own in zip(wanted, is_left, packages, strict=True)

@@ -86,7 +86,7 @@ def parse_report(text: str) -> Report:
     asks = title.endswith("?") or bool(_ASKS.search(" ".join(line.words for line in rest)))
     return Report(
         title,
-        Environment(versions.installed, python, statements.notes),
+        Environment.of(versions.installed, python, statements.notes),
         versions.known_good,
         errors or tuple(islice(_told_by_wording(plain), 1)),
         main_script(fragments),

@@ -1,6 +1,9 @@
 """`package==version`, as scenarios and the command line write it."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
 
 from packaging.markers import InvalidMarker, Marker, UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import InvalidRequirement, Requirement
@@ -14,6 +17,12 @@ from triage.model.errors import BadInput
 PYTHON = "python"
 
 Pins = Mapping[str, Version]
+
+ALWAYS, NEVER = 'python_version > "0"', 'python_version < "0"'
+_ABOUT_A_PART = re.compile(
+    r"""\bextra *(?:==|(?P<unequal>!=)) *["'](?P<extra>[^"']+)["']"""
+    r"""|["'](?P<member>[^"']+)["'] +(?P<absent>not +)?in +(?:extras|dependency_groups)\b"""
+)
 
 
 def name_of(requirement: Requirement) -> str:
@@ -30,17 +39,41 @@ def pinned_version(requirement: Requirement) -> Version | None:
     return None
 
 
+def parse_requirements(texts: Iterable[str]) -> list[Requirement]:
+    """Of a package's metadata. Old packages have some that today's rules refuse, and those are left out."""
+    found = []
+    for text in texts:
+        with suppress(InvalidRequirement):
+            found.append(Requirement(text))
+    return found
+
+
 def holds_here(marker: object, python: Version | None = None) -> bool:
     """On this machine, with that Python or this one. A marker that cannot be judged is taken to hold."""
+    return not marker or _holds(str(marker), python)
+
+
+@lru_cache(maxsize=4096)
+def _holds(marker: str, python: Version | None) -> bool:
     values = (
         {"python_version": f"{python.major}.{python.minor}", "python_full_version": str(python)}
         if python
         else {}
     )
     try:
-        return not marker or Marker(str(marker)).evaluate(values)
+        return Marker(marker).evaluate(values)
     except (InvalidMarker, UndefinedComparison, UndefinedEnvironmentName):
         return True
+
+
+def for_parts(marker: str, parts: Collection[str]) -> str:
+    """The marker once these extras and groups are chosen, so that only platform and Python are left open."""
+
+    def settled(term: re.Match[str]) -> str:
+        is_chosen = canonicalize_name(term["extra"] or term["member"]) in parts
+        return ALWAYS if is_chosen != bool(term["unequal"] or term["absent"]) else NEVER
+
+    return _ABOUT_A_PART.sub(settled, marker)
 
 
 def parse_pins(texts: Iterable[str], option: str) -> dict[str, Version]:

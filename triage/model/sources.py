@@ -1,8 +1,10 @@
 """Where packages come from."""
 
+import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,31 @@ class Sources:
 
     def refuses_unknown_names(self, index: str) -> bool:
         """uv makes the same exception for PyTorch's."""
-        return index in self.refusing or urlsplit(index).hostname == "download.pytorch.org"
+        return index in self.refusing or is_pytorchs(index)
+
+    def is_flat(self, place: str) -> bool:
+        """Whether it is one list of files, as `--find-links` takes, and not an index with a page for each package."""
+        return place in self.find_links or place.endswith(".html") or _is_folder_of_files(place)
+
+
+@cache
+def _is_folder_of_files(place: str) -> bool:
+    folder = Path(unquote(urlsplit(place).path))
+    return place.startswith("file:") and any(any(folder.glob(kind)) for kind in ("*.whl", "*.tar.gz"))
+
+
+def is_pytorchs(index: str) -> bool:
+    return urlsplit(index).hostname == "download.pytorch.org"
+
+
+def bare_index(url: str) -> str:
+    """Without a login or a closing slash, so that two spellings of one index are equal."""
+    return re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/")
+
+
+def with_login(url: str, user: str, password: str) -> str:
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}@"
+    return url.replace("://", f"://{login}", 1) if user or password else url
 
 
 def locate(address: str, base: Path) -> str:

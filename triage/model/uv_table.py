@@ -5,14 +5,13 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from packaging.utils import canonicalize_name
 from pydantic import ConfigDict, Field
 
 from triage.model.errors import BadInput
 from triage.model.pins import holds_here
-from triage.model.sources import Sources, locate
+from triage.model.sources import Sources, locate, with_login
 from triage.model.toml_table import Table
 
 
@@ -30,8 +29,7 @@ class UvIndex(Table):
 def with_credentials(name: str | None, url: str) -> str:
     """The URL with what uv's `UV_INDEX_<NAME>_USERNAME` and `_PASSWORD` hold for it."""
     prefix = f"UV_INDEX_{re.sub(r'[^A-Za-z0-9]', '_', name or '').upper()}_"
-    user, password = (quote(os.environ.get(prefix + part, ""), safe="") for part in ("USERNAME", "PASSWORD"))
-    return url.replace("://", f"://{user}:{password}@", 1) if name and (user or password) else url
+    return with_login(url, *(os.environ.get(prefix + part, "") for part in ("USERNAME", "PASSWORD")))
 
 
 def address_of(entry: Mapping[str, Any], base: Path) -> str | None:

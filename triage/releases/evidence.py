@@ -23,13 +23,14 @@ from triage.releases.http import IndexClient, IndexUnreachable
 from triage.releases.index import local_path
 from triage.releases.outline import Outline
 from triage.releases.watches import Watch, choose_watches
-from triage.releases.wheels import Unreadable, Wheel, source_wheel
+from triage.releases.wheels import Damaged, Unreadable, Wheel, source_wheel
 
 _READERS = 12
+_SAMPLED_FILES = 24
 _LARGEST_SEARCHED_WHEEL = 25 * 10**6
 _LARGEST_SDIST = 2 * 10**6
 # Part of every key, so that a change to the method leaves no stale fingerprints.
-_METHOD = 2
+_METHOD = 3
 
 
 class Fingerprint(NamedTuple):
@@ -124,6 +125,24 @@ class Evidence:
 
         return self._remembered(("content", _identity(release)), read) or None
 
+    def sample(self, release: Release) -> dict[str, int]:
+        """The checksums of some of its Python files. Empty where they cannot be read cheaply."""
+
+        def read() -> dict[str, int]:
+            with self._open_any(release) as wheel:
+                # An empty file's checksum is 0, and every project has one.
+                sources = {
+                    name: crc for name, crc in wheel.checksums().items() if crc and name.endswith(".py")
+                }
+            return dict(sorted(sources.items(), key=lambda each: digest(each[0]))[:_SAMPLED_FILES])
+
+        return self._remembered(("sample", _identity(release)), read) or {}
+
+    def is_one_project(self, one: Release, other: Release) -> bool:
+        """Two builds of one release share source files, and a stranger's package of that name does not."""
+        ours, theirs = self.sample(one), self.sample(other)
+        return not (ours and theirs) or not ours.items().isdisjoint(theirs.items())
+
     def modules(self, release: Release) -> list[str]:
         """What it installs at the top of site-packages."""
 
@@ -176,6 +195,8 @@ class Evidence:
         if (known := read_cached(entry)) is None and not self._unreachable.is_set():
             try:
                 known = compute()
+            except Damaged:
+                return None
             except Unreadable:
                 known = []
             except IndexUnreachable:

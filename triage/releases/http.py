@@ -92,9 +92,14 @@ class IndexClient:
         try:
             with self._open(url).stream("GET", url, headers=headers, auth=login) as response:
                 response.raise_for_status()
-                if int(response.headers.get("content-length", most + 1)) > most:
+                if int(response.headers.get("content-length", 0)) > most:
                     return None
-                data = response.read()
+                received = bytearray()
+                for chunk in response.iter_bytes():
+                    received += chunk
+                    if len(received) > most:
+                        return None
+                data = bytes(received)
         except httpx.HTTPError as error:
             raise IndexUnreachable(f"{without_credentials(url)} cannot be read.") from error
         span = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("content-range", ""))

@@ -22,7 +22,7 @@ from triage.model.lock import Lock
 from triage.model.pins import Pins
 from triage.model.progress import Progress
 from triage.model.release import Release
-from triage.model.sources import Sources
+from triage.model.sources import Sources, bare_index
 from triage.releases.http import IndexClient, IndexRefused, IndexUnreachable
 from triage.releases.pages import Listed, group_releases, list_folder, parse_page
 
@@ -68,9 +68,23 @@ class Index:
         self._fetching: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     @property
-    def urls(self) -> tuple[str, ...]:
+    def main(self) -> str:
         assert self.sources.index_url
-        return () if self.sources.no_index else (*self.sources.extra_index_urls, self.sources.index_url)
+        return self.sources.index_url
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return () if self.sources.no_index else (*self.sources.extra_index_urls, self.main)
+
+    def stands_for(self, url: str) -> bool:
+        """Whether a file means the public index by this address. The main index is then asked in its place."""
+        is_former_address = (urlsplit(url).hostname or "").endswith(".python.org")
+        return is_former_address or bare_index(url) == bare_index(_default_index(self._cache))
+
+    def place_of(self, package: str) -> str:
+        """In words, for a package that is not there."""
+        tied = dict(self.sources.package_indexes).get(package)
+        return without_credentials(tied) if tied else str(self)
 
     @property
     def is_public(self) -> bool:
@@ -82,21 +96,32 @@ class Index:
     def releases(self, package: str) -> tuple[Release, ...]:
         """In version order. Empty for a package that no source has."""
         if package not in self._releases:
-            files = [file for file in self._linked() if file.package == package]
             tied = dict(self.sources.package_indexes).get(package)
+            files = [] if tied else [file for file in self._linked() if file.package == package]
             for index in [tied] if tied else self.urls:
-                try:
-                    page = self._page(f"{index.rstrip('/')}/{package}/", package)
-                except IndexRefused:
-                    if not self.sources.refuses_unknown_names(index):
-                        raise
-                    page = None
+                page = self._listed_at(index, package, is_flat=self.sources.is_flat(index))
                 files += page or []
                 self._listings[package, index] = page or []
                 if page is not None and self.sources.index_strategy in (None, "first-index"):
                     break
             self._releases[package] = group_releases(files)
         return self._releases[package]
+
+    def releases_at(self, place: str, package: str, *, is_flat: bool = False) -> tuple[Release, ...]:
+        """Those of one index or folder, which need not be among the sources."""
+        return group_releases(
+            self._listed_at(place, package, is_flat=is_flat or self.sources.is_flat(place)) or ()
+        )
+
+    def _listed_at(self, place: str, package: str, *, is_flat: bool) -> list[Listed] | None:
+        if is_flat:
+            return [file for file in self._page(place, None) or () if file.package == package]
+        try:
+            return self._page(f"{place.rstrip('/')}/{package}/", package)
+        except IndexRefused:
+            if not self.sources.refuses_unknown_names(place):
+                raise
+            return None
 
     def release(self, package: str, version: Version) -> Release | None:
         return next((release for release in self.releases(package) if release.version == version), None)
@@ -115,7 +140,7 @@ class Index:
 
     def option_for(self, origin: str) -> str:
         """pip's option that names it."""
-        if origin in self.sources.find_links:
+        if self.sources.is_flat(origin):
             return "--find-links"
         return "--index-url" if origin == self.sources.index_url else "--extra-index-url"
 
@@ -135,7 +160,7 @@ class Index:
         if releases := self.releases(package):
             return releases
         raise BadInput(
-            f"{where}: no package named {package!r} is in {self}. Check its spelling and the index."
+            f"{where}: no package named {package!r} is in {self.place_of(package)}. Check its spelling and the index."
         )
 
     def fetch_all(self, packages: Iterable[str]) -> None:
@@ -178,9 +203,12 @@ class Index:
 
     def _local_build(self, package: str, version: Version | None) -> str | None:
         """A hash of the release's files in `--find-links` folders, if it has any there."""
+        tied = dict(self.sources.package_indexes).get(package, "")
+        if self.sources.is_flat(tied):
+            self.releases(package)
         hashes = [
             self._content_hash(path)
-            for file in self._linked()
+            for file in (*self._linked(), *self._listings.get((package, tied), ()))
             if file.package == package and Version(file.version) == version and (path := local_path(file.url))
         ]
         return digest(*hashes) if hashes else None

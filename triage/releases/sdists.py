@@ -10,10 +10,11 @@ from collections.abc import Collection, Iterator
 from triage.model.release import Release, ReleaseFile
 from triage.releases.http import IndexClient
 from triage.releases.index import local_path
-from triage.releases.wheels import Unreadable
+from triage.releases.wheels import Damaged, Unreadable
 
 _LARGEST = 50 * 10**6
 _LARGEST_MEMBER = 4 * 10**6
+_ARCHIVE_SIGNS = (b"\x1f\x8b", b"PK")
 _FOR_DEVELOPERS = re.compile(
     r"(tests?|docs?|examples|benchmarks|setup|conftest|noxfile|versioneer|pyproject)\b"
 )
@@ -30,6 +31,8 @@ def download(release: Release, client: IndexClient) -> bytes:
         return path.read_bytes()
     if not (part := client.get_range(file.url, "0-", _LARGEST)):
         raise Unreadable
+    if file.size not in (None, len(part.data)) or not part.data.startswith(_ARCHIVE_SIGNS):
+        raise Damaged
     return part.data
 
 
@@ -41,7 +44,7 @@ def sources_in(archive: bytes) -> dict[str, str]:
             for name, content in (_from_zip if is_zip(archive) else _from_tar)(io.BytesIO(archive))
         }
     except (tarfile.TarError, zipfile.BadZipFile, RuntimeError, zlib.error, EOFError, OSError) as error:
-        raise Unreadable from error
+        raise Damaged from error
 
 
 class Sdist:

@@ -7,6 +7,7 @@ agree, and so that uv's other settings cannot change a resolution.
 import configparser
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from triage.model.errors import BadInput
@@ -80,16 +81,27 @@ def _uv_files(folder: Path) -> list[Path]:
     return project[:1] + [path for path in shared if path.is_file()]
 
 
-def _from_pip(folder: Path) -> Sources:
-    """Only what replaces pip's main index.
+def pips_places(folder: Path) -> list[str]:
+    """What pip looks in beside its main index."""
+    option = _pips_options(folder)
+    return [locate(each, folder) for each in f"{option('extra-index-url')} {option('find-links')}".split()]
 
-    pip merges its extra indexes with the main one, where uv lets them hide it, so a partial local
-    mirror would cut every history short.
-    """
+
+def _from_pip(folder: Path) -> Sources:
+    option = _pips_options(folder)
+    if option("no-index").lower() in _TRUE:
+        return Sources(
+            find_links=tuple(locate(link, folder) for link in option("find-links").split()), no_index=True
+        )
+    return Sources(index_url=locate(option("index-url"), folder) if option("index-url") else None)
+
+
+def _pips_options(folder: Path) -> Callable[[str], str]:
     chosen = os.environ.get("PIP_CONFIG_FILE")
     files = [config / "pip" / "pip.conf" for config in _config_folders()]
     files += [Path.home() / ".pip" / "pip.conf", Path("/etc/pip.conf")]
-    files = [Path(sys.prefix) / "pip.conf", *files]
+    prefixes = (folder / ".venv", Path(os.environ.get("VIRTUAL_ENV") or sys.prefix))
+    files = [*(prefix / "pip.conf" for prefix in prefixes), *files]
     parser = configparser.RawConfigParser(strict=False)
     try:
         if chosen != os.devnull:
@@ -104,8 +116,4 @@ def _from_pip(folder: Path) -> Sources:
         written = next((parser.get(*place) for place in places if parser.has_option(*place)), "")
         return os.environ.get(f"PIP_{name.upper().replace('-', '_')}") or written
 
-    if option("no-index").lower() in _TRUE:
-        return Sources(
-            find_links=tuple(locate(link, folder) for link in option("find-links").split()), no_index=True
-        )
-    return Sources(index_url=locate(option("index-url"), folder) if option("index-url") else None)
+    return option

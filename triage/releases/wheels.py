@@ -21,6 +21,10 @@ class Unreadable(Exception):
     """The release has no wheel that can be read cheaply. It would be the same tomorrow."""
 
 
+class Damaged(Unreadable):
+    """What was downloaded is no archive, or not the one that the index lists. Tomorrow's may be whole."""
+
+
 def source_wheel(release: Release) -> ReleaseFile | None:
     """The wheel to read. Their Python files are alike, so a pure one is best."""
     wheels = [file for file in release.files if file.is_wheel]
@@ -30,14 +34,16 @@ def source_wheel(release: Release) -> ReleaseFile | None:
 
 
 class _RemoteFile(io.RawIOBase):
-    def __init__(self, client: IndexClient, url: str, first_read: int) -> None:
-        self._client, self._url, self._most = client, url, max(first_read, 2 * 10**6)
+    def __init__(self, client: IndexClient, file: ReleaseFile, first_read: int) -> None:
+        self._client, self._file, self._most = client, file, max(first_read, 2 * 10**6)
         self._parts = [self._fetch(f"-{first_read}")]
         self._position = 0
 
     def _fetch(self, wanted: str) -> Part:
-        if (part := self._client.get_range(self._url, wanted, self._most)) is None:
+        if (part := self._client.get_range(self._file.url, wanted, self._most)) is None:
             raise Unreadable
+        if self._file.size not in (None, part.file_size):
+            raise Damaged
         return part
 
     def seekable(self) -> bool:
@@ -66,9 +72,9 @@ class Wheel:
         self._cache = cache
         first_read = file.size if whole and file.size else _FIRST_READ
         try:
-            self._zip = zipfile.ZipFile(local_path(file.url) or _RemoteFile(client, file.url, first_read))
+            self._zip = zipfile.ZipFile(local_path(file.url) or _RemoteFile(client, file, first_read))
         except (zipfile.BadZipFile, OSError) as error:
-            raise Unreadable from error
+            raise Damaged from error
 
     def close(self) -> None:
         self._zip.close()
@@ -95,7 +101,7 @@ class Wheel:
             try:
                 data = self._zip.read(info)
             except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError) as error:
-                raise Unreadable from error
+                raise Damaged from error
             if keep:
                 write_atomically(entry, zlib.compress(data, 1))
         return data.decode(errors="replace").replace("\r\n", "\n")

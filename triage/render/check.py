@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 from rich.console import RenderableType
 
 from triage.findings.checkup import Affected, Checkup
+from triage.model.environment import Environment
 from triage.model.finding import Finding, plain
 from triage.render.terminal import show_options, text
 from triage.render.wording import count, option_text, sentence, title
@@ -18,6 +19,7 @@ _MOST_OPTIONS = 3
 @dataclass(frozen=True)
 class Checked:
     checkup: Checkup
+    environment: Environment
     known: int
     notes: Sequence[str]
     failing: Sequence[Affected]
@@ -41,6 +43,7 @@ def check_document(checked: Checked) -> dict[str, object]:
     ]
     return {
         "schema": 1,
+        "environment": checked.environment.origin,
         "answer": checkup.answer,
         "affected": entries,
         "options": list(map(plain, checkup.for_all)),
@@ -59,6 +62,7 @@ def _label(each: Affected) -> str:
 
 def show_check(checked: Checked, *, everything: bool) -> Iterator[RenderableType]:
     checkup = checked.checkup
+    yield text(f"Checking {checked.environment.origin}", "dim")
     yield from (text(f"Note: {note}", "yellow") for note in checked.notes)
     worst = [each for each in checkup.affected if each.severity == checkup.affected[0].severity]
     for each in checkup.affected:

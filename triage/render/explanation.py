@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from triage.findings.explanation import Explained, Explanation
 from triage.findings.matching import Match
-from triage.model.environment import as_version
+from triage.model.environment import Environment, as_version
 from triage.model.finding import plain
 from triage.model.pins import PYTHON, describe_pins
 from triage.render.terminal import show_options, text
@@ -27,7 +27,9 @@ def _about(match: Match) -> dict[str, object]:
     }
 
 
-def explanation_document(explanation: Explanation, next_step: str) -> dict[str, object]:
+def explanation_document(
+    explanation: Explanation, installed: Environment, next_step: str
+) -> dict[str, object]:
     matches = [
         _about(each.match)
         | {
@@ -40,6 +42,7 @@ def explanation_document(explanation: Explanation, next_step: str) -> dict[str, 
     ]
     return {
         "schema": 1,
+        "environment": installed.origin or None,
         "matches": matches,
         "similar": [
             {"scenario": each.finding.scenario, "title": title(each.finding)} for each in explanation.similar
@@ -48,10 +51,16 @@ def explanation_document(explanation: Explanation, next_step: str) -> dict[str, 
     }
 
 
-def show_explanation(explanation: Explanation, next_step: str) -> Iterator[RenderableType]:
+def show_explanation(
+    explanation: Explanation, installed: Environment, next_step: str
+) -> Iterator[RenderableType]:
     for number, each in enumerate(explanation.matches):
         yield from [""] * bool(number)
         yield from _show_match(each)
+    if installed.origin and any(each.is_installed for each in explanation.matches):
+        yield text(
+            f"Your versions were read from {installed.origin} (--env chooses another environment).", "dim"
+        )
     if explanation.matches:
         return
     yield text(

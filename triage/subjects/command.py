@@ -9,19 +9,25 @@ from dataclasses import replace
 from importlib.util import decode_source
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
+from triage.intake.environments.wanted import Wanted
 from triage.envs.guests import folders_on_path
 from triage.model.companions import find_companions, named_above
+from triage.model.environment import Environment, Package
 from triage.model.errors import BadInput
 from triage.model.files import digest
 from triage.model.header import TriageTable
-from triage.model.sources import Sources
 from triage.model.subject import Command, Subject
 from triage.model.text import read_text
-from triage.subjects.environment import FoundEnvironment, find_environment, implied_by
+from triage.subjects.environment import find_environment, implied_by, python_for
+from triage.subjects.installed import FoundEnvironment
 from triage.subjects.project import Project, find_project, last_commit, repository_of
 from triage.subjects.protocol import Machine, Typed
 from triage.subjects.settling import Additions, Settler
 from triage.subjects.snapshot import MODEST, Snapshots
+from triage.subjects.sources import check_confined_sources, find_sources
+from triage.subjects.stand_ins import imported_by
 from triage.subjects.wrappers import unwrap
 
 # The first run of a whole suite may be long. Later probes get a limit from its time.
@@ -57,7 +63,15 @@ def as_command(typed: Typed, machine: Machine) -> Subject | None:
     script = (inner.start / words[1]).resolve() if is_script and (inner.start / words[1]).is_file() else None
     name = Command.name_of(words) if not script else script.stem
     subject = among_user_files(
-        typed, machine, words, name, script=script, start=inner.start, additions=Additions(inner.requirements)
+        typed,
+        machine,
+        words,
+        name,
+        script=script,
+        start=inner.start,
+        additions=Additions(
+            Environment(tuple(map(Package.asked_by, inner.requirements)), origin="the command")
+        ),
     )
     return replace(subject, variables={**subject.variables, **inner.variables})
 
@@ -77,11 +91,13 @@ def among_user_files(
     here = Path.cwd().resolve()
     start, snapshots = start or here, machine.snapshots
     project = (find_project(script.parent) if script else None) or find_project(start)
-    found = find_environment(typed.env, project, here, typed.python) or _no_environment(typed, additions)
+    wanted = _wanted_by(arguments, script, replaced)
+    found = find_environment(typed.env, project, here, wanted) or _no_environment(typed, additions)
     machine.progress.note(
         f"Taking the packages from {found.origin}{'' if typed.env else ' (--env chooses another environment)'}."
     )
-    projects = [*([project] if project else []), *(Project(folder) for _, folder in found.stated.folders)]
+    stated = found.stated.plus(additions.stated).on(typed.python or python_for(found.stated, project))
+    projects = [*([project] if project else []), *(Project(folder) for _, folder in stated.folders)]
     named = [path for word in arguments if (path := _path_in(word, start))]
     roots = roots_around(start, projects, snapshots, named, script)
     reached = {folder.resolve() for info in found.metadata.values() for folder in folders_on_path(info)}
@@ -112,12 +128,12 @@ def among_user_files(
         found.origin,
         os.path.relpath(script, start) if script else None,
     )
-    own = project.indexes if project else Sources()
-    index = machine.index_for(own, sandboxed=typed.sandbox)
-    settler = Settler(
-        found, project, snapshot, command, index, machine.toolchains, machine.pythons, not typed.sandbox
-    )
     with machine.progress.working(f"{name}: reading {found.origin}"):
+        own = find_sources(stated, project, machine)
+        if typed.sandbox:
+            check_confined_sources(own, machine)
+        index = machine.index_for(own, sandboxed=typed.sandbox)
+        settler = Settler(found, project, wanted, snapshot, command, index, machine, not typed.sandbox)
         command, needs = settler.settle(typed.python, additions)
     search_path = os.pathsep.join(
         map(in_copy, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
@@ -172,14 +188,20 @@ def roots_around(
     return sorted(roots)
 
 
+def _wanted_by(arguments: Sequence[str], script: Path | None, replaced: Mapping[Path, str]) -> Wanted:
+    if not script:
+        return Wanted(tests=True, packages=frozenset([canonicalize_name(Command.name_of(arguments))]))
+    return Wanted(packages=frozenset(imported_by(replaced.get(script) or read_text(script))))
+
+
 def _path_in(word: str, start: Path) -> Path | None:
     path = start / (word.partition("=")[2] if word.startswith("-") else word).partition("::")[0]
     return path.resolve() if path != start and os.path.lexists(path) else None
 
 
 def _no_environment(typed: Typed, additions: Additions) -> FoundEnvironment:
-    if additions.requirements:
-        return FoundEnvironment("the notebook's pip lines, resolved now")
+    if additions.stated.entries:
+        return FoundEnvironment(Environment(origin=f"{additions.stated.origin}'s pip lines, resolved now"))
     words = shlex.join([*["--"] * typed.after_dashes, *typed.words])
     raise BadInput(
         "No environment was found: there is no .venv, none is active, "

@@ -1,154 +1,85 @@
-"""Finding the environment in which the user's program fails, and reading what it says."""
+"""Finding the user's environment. Every command does so here, in one order."""
 
-import json
 import os
-import subprocess
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from importlib.metadata import Distribution, PathDistribution
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-from packaging.version import Version
-
-from triage.intake.environment_file import read_environment
-from triage.model.environment import Environment, as_version
+from triage.intake.environments import read_environment
+from triage.intake.environments.wanted import Wanted
+from triage.model.environment import Environment, Package
 from triage.model.errors import BadInput
-from triage.model.lock import Interpreter
-from triage.releases.index import local_path
-from triage.subjects.project import Project
+from triage.subjects.installed import FoundEnvironment, read_installation, read_prefix
+from triage.subjects.project import Project, find_project
 
-_QUERY = (
-    "import json, platform, sys; "
-    "print(json.dumps([platform.python_version(), getattr(sys, '_base_executable', sys.executable), sys.path[1:]]))"
-)
-
-
-@dataclass(frozen=True)
-class FoundEnvironment:
-    origin: str
-    """In the user's words."""
-    stated: Environment = field(default_factory=Environment)
-    interpreter: Interpreter | None = None
-    """Only a real installation has one. Its packages are then taken exactly as they are."""
-    metadata: Mapping[str, Path] = field(default_factory=dict)
-    """Each installed package's `.dist-info` or `.egg-info`."""
-    is_lock: bool = False
-    from_project: bool = False
-    """The project's own requirements say what is installed. A lock file then says only at which versions."""
+_USUAL = Wanted()
 
 
 def find_environment(
-    given: Path | None, project: Project | None, start: Path, python: str | None
+    given: Path | None, project: Project | None, start: Path, wanted: Wanted = _USUAL
 ) -> FoundEnvironment | None:
     """What `--env` names, or else the project's virtualenv, the active one, its lock file, or its requirements."""
+    wanted = replace(wanted, member=project.folder if project else None)
+    lock = project and project.lock_file
     if given:
-        found = read_any_environment(given, python)
-        stated = found.stated
-        if not (
-            found.interpreter or stated.packages or stated.requirements or stated.folders or stated.addresses
-        ):
+        found = read_any_environment(given, wanted)
+        if not (found.interpreter or found.stated.entries):
             raise BadInput(f"{given} lists no package. Make such a list with: pip freeze > {given}")
-        return replace(found, from_project=given.name == "uv.lock" and bool(project and project.lock_file))
+        return replace(found, from_project=given.resolve() == lock)
     homes = [start, *([project.folder, project.workspace.folder] if project else [])]
     active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
     for folder in (*(home / ".venv" for home in homes), *active, *(home / "venv" for home in homes)):
-        if (folder / "bin" / "python").is_symlink() or (folder / "bin" / "python").exists():
-            name = (
-                os.path.relpath(folder, start)
-                if folder not in active
-                else f"the active environment ({folder.name})"
+        if installed := read_prefix(folder):
+            is_active = folder in active and folder.parent not in homes
+            return installed.called(
+                f"the active environment ({folder.name})" if is_active else os.path.relpath(folder, start)
             )
-            return replace(_installation(folder / "bin" / "python"), origin=name)
-    if project and (lock := project.lock_file):
-        found = read_any_environment(lock, python)
-        return replace(found, origin=os.path.relpath(lock, start), from_project=lock.name == "uv.lock")
-    if project and (
-        project.requirements_files
-        or project.is_package
-        or project.requirements()
-        or any(project.groups.values())
-    ):
-        listed = [read_environment(path, python, strict=False) for path in project.requirements_files]
-        stated = Environment(
-            requirements=tuple(each for part in listed for each in part.requirements),
-            folders=tuple(each for part in listed for each in part.folders),
-        )
-        return FoundEnvironment("the project's requirements, resolved now", stated, from_project=True)
+    if lock:
+        found = FoundEnvironment(read_environment(lock, wanted), from_project=True)
+        return found.called(os.path.relpath(lock, start))
+    if project and project.declares_anything:
+        listed = reduce(Environment.plus, map(read_environment, project.requirements_files), Environment())
+        return FoundEnvironment(listed, from_project=True).called("the project's requirements, resolved now")
     return None
 
 
-def read_any_environment(path: Path, python: str | None = None) -> FoundEnvironment:
+def environment_at_hand(start: Path) -> Environment:
+    """For a command that runs nothing. With no project and no virtualenv, it is what `python` would see."""
+    project = find_project(start)
+    found = find_environment(None, project, start)
+    if not found:
+        python = shutil.which("python") or shutil.which("python3")
+        stated = read_installation(Path(python)).stated if python else Environment()
+        return replace(stated, origin=f"the Python on your PATH ({python or 'none'})")
+    stated = found.stated
+    if project and found.from_project and not stated.is_complete:
+        declared = [each for each in project.requirements() if "extra" not in str(each.marker)]
+        stated = replace(
+            stated.plus(Environment(tuple(map(Package.asked_by, declared)))),
+            origin="the project's requirements",
+        )
+    return stated.on(python_for(stated, project))
+
+
+def python_for(stated: Environment, project: Project | None) -> str | None:
+    return stated.python or (project.pinned_python if project else None)
+
+
+def read_any_environment(path: Path, wanted: Wanted = _USUAL) -> FoundEnvironment:
     """A virtualenv's folder, an interpreter, or a file that lists packages."""
     if path.is_dir():
-        if not os.path.lexists(path / "bin" / "python"):
+        if not (installed := read_prefix(path)):
             raise BadInput(
                 f"{path} is a folder, but no virtualenv: it has no bin/python. "
                 "Name a virtualenv, a Python or a lock file."
             )
-        return replace(_installation(path / "bin" / "python"), origin=str(path))
-    if (
-        path.name.startswith(("python", "pypy"))
-        and os.access(path, os.X_OK)
-        and not path.name.endswith((".txt", ".lock"))
-    ):
-        return _installation(path)
-    is_lock = path.suffix == ".lock" or path.name.startswith("pylock.")
-    return FoundEnvironment(str(path), read_environment(path, python, strict=False), is_lock=is_lock)
-
-
-def _installation(python: Path) -> FoundEnvironment:
-    try:
-        # From the root, so that no file of the user's is taken for a standard module.
-        asked = [str(python.absolute()), "-E", "-B", "-c", _QUERY]
-        printed = subprocess.run(
-            asked, cwd="/", capture_output=True, text=True, timeout=60, check=True, stdin=subprocess.DEVNULL
-        )
-        version, base, folders = json.loads(printed.stdout.splitlines()[-1])
-    except (OSError, subprocess.SubprocessError, ValueError, IndexError) as error:
-        raise BadInput(
-            f"{python} does not run ({error}). Make the environment again, or name another with --env."
-        ) from error
-    metadata: dict[str, Path] = {}
-    packages: dict[str, str] = {}
-    for info in (
-        info
-        for folder in folders
-        for kind in ("dist", "egg")
-        for info in sorted(Path(folder).glob(f"*.{kind}-info"))
-    ):
-        has_metadata = (info / "METADATA").exists() or (info / "PKG-INFO").exists()
-        if has_metadata and (name := (fields := PathDistribution(info).metadata)["Name"]):
-            metadata.setdefault(canonicalize_name(name), info)
-            packages.setdefault(canonicalize_name(name), fields["Version"])
-    places = {
-        name: place for name, info in metadata.items() if (place := _place(PathDistribution(info), info))
-    }
-    stated = Environment(
-        packages,
-        version,
-        addresses={name: place for name, place in places.items() if isinstance(place, str)},
-        folders=tuple((name, place) for name, place in places.items() if isinstance(place, Path)),
-    )
-    interpreter = Interpreter(as_version(version.rstrip("+")) or Version("0"), os.path.realpath(base))
-    return FoundEnvironment(str(python), stated, interpreter, metadata)
-
-
-def _place(installed: Distribution, info: Path) -> Path | str | None:
-    """The folder or the address that it was installed from, unless that was an index."""
-    if info.suffix == ".egg-info" and not info.parent.name.endswith("-packages"):  # By `setup.py develop`.
-        return next((each for each in info.parents[:2] if (each / "setup.py").exists()), None)
-    try:
-        origin = json.loads(installed.read_text("direct_url.json") or "{}")
-    except ValueError:
-        return None
-    url, inside = origin.get("url"), origin.get("subdirectory")
-    if vcs := origin.get("vcs_info"):
-        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}" + (f"#subdirectory={inside}" if inside else "")
-    # conda's packages name a folder of the machine that built them.
-    if url and (path := local_path(url)):
-        return path.resolve() / (inside or "") if path.is_dir() else url if path.is_file() else None
-    return str(url) if url else None
+        return installed.called(str(path))
+    is_python = path.name.startswith(("python", "pypy")) and not path.name.endswith((".txt", ".lock"))
+    if is_python and os.access(path, os.X_OK):
+        return read_installation(path)
+    return FoundEnvironment(read_environment(path, wanted))
 
 
 def implied_by(arguments: Sequence[str]) -> Path | None:

@@ -8,42 +8,22 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from inspect import CO_COROUTINE
 from pathlib import Path
 from textwrap import indent
 
-from packaging.requirements import InvalidRequirement, Requirement
-
-from triage.intake.environment_file import read_environment
-from triage.intake.stated import git_requirement
-from triage.model.errors import BadInput, without_credentials
-from triage.model.pins import name_of
+from triage.model.errors import BadInput
 from triage.model.subject import Subject
 from triage.model.text import read_text
 from triage.subjects.command import among_user_files
+from triage.subjects.pip_lines import PipLines, is_installer
 from triage.subjects.protocol import Machine, Typed
 from triage.subjects.settling import Additions
 
 _LARGEST = 200 * 10**6
-_INSTALL = re.compile(
-    r"(?:\S*python\S* -m |\{sys\.executable\} -m |uv )?(?:pip3?|conda|mamba) +(?:-\S+ +)*install +(.*)",
-    re.DOTALL,
-)
-_OPTIONS_WITH_A_VALUE = (
-    "-i",
-    "--index-url",
-    "--extra-index-url",
-    "-f",
-    "--find-links",
-    "-c",
-    "--channel",
-    "--prefix",
-    "--no-binary",
-    "--progress-bar",
-    "-e",
-)
+# Up to a new line, `;` or `&&` that stands outside quotes.
+_COMMAND = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|(?!&&)[^;\n])+""")
 _RUN_THEIR_CODE = ("time", "timeit", "capture", "prun", "python", "python3")
 _CHANGE_NOTHING = {
     *(
@@ -104,7 +84,7 @@ def as_notebook(typed: Typed, machine: Machine) -> Subject | None:
     if path.suffix.lower() != ".ipynb" or typed.words[1:]:
         return None
     cells, python = _read(path)
-    translation = _Translation(path)
+    translation = _Translation(path, PipLines(path.parent))
     code = [translation.cell(number, source) for number, source in enumerate(cells, start=1)]
     script = path.resolve().with_name(f"{path.name}.py")
     subject = among_user_files(
@@ -116,7 +96,7 @@ def as_notebook(typed: Typed, machine: Machine) -> Subject | None:
         # The notebook's file also holds outputs, which change nothing.
         replaced={script: "\n".join([*translation.futures, _PRELUDE, *code]), path.resolve(): ""},
         start=script.parent,
-        additions=Additions(translation.requirements, translation.upgraded, python),
+        additions=Additions(translation.pip_lines.environment(), translation.pip_lines.upgraded, python),
     )
     return replace(subject, notes=(*subject.notes, *translation.notes))
 
@@ -155,8 +135,7 @@ def _read(path: Path) -> tuple[list[str], str | None]:
 @dataclass
 class _Translation:
     path: Path
-    requirements: list[Requirement] = field(default_factory=list)
-    upgraded: set[str] = field(default_factory=set)
+    pip_lines: PipLines
     futures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _place: str = ""
@@ -202,7 +181,7 @@ class _Translation:
     def _call(self, method: str, target: str, name: str, line: str = "", body: str = "") -> str:
         if method in ("system", "getoutput"):
             return self._shell(name, target)
-        if name in ("pip", "conda", "mamba", "uv"):
+        if name in ("pip", "conda", "mamba", "micromamba", "uv"):
             return self._shell(f"{name} {line}", target)
         if name in ("bash", "sh", "sx", "system", "mkdir", "rm", "cp", "mv"):
             return self._shell(body or (line if name in ("sx", "system") else f"{name} {line}"), target)
@@ -224,58 +203,12 @@ class _Translation:
         return f"{target}None" if target else ""
 
     def _shell(self, commands: str, target: str) -> str:
-        parts = re.split(r"\n|&&", commands.replace("\\\n", " "))
-        installs = [found[1] for part in parts if (found := _INSTALL.fullmatch(part.strip()))]
-        for arguments in installs:
-            self._install(arguments)
+        parts = [each.removeprefix("&") for each in _COMMAND.findall(commands.replace("\\\n", " "))]
+        for part in filter(is_installer, parts):
+            self.pip_lines.add(part, self._place)
         # Whatever else pip would do, it must not do to the probe's packages.
-        rest = [
-            part
-            for part in parts
-            if not re.search(r"^\s*(\S*python\S* -m |\{sys\.executable\} -m |uv )?(pip3?|conda|mamba) ", part)
-        ]
+        rest = [part for part in parts if not is_installer(part)]
         commands = commands if rest == parts else "\n".join(rest)
-        return (
-            f"{target}{'_shell_lines' if target else '_shell'}({commands!r})"
-            if commands.strip() or target
-            else ""
-        )
-
-    def _install(self, arguments: str) -> None:
-        try:
-            words = shlex.split(re.split(r"\s(?:\d?>|&>|\||#)\s*(?![=\d])", f"{arguments} ")[0])
-        except ValueError as error:
-            raise BadInput(
-                f"{self._place}: the pip line cannot be read ({error}). Mend it, and ask again."
-            ) from error
-        found = list(self._requirements(iter(words)))
-        if any(word == "--upgrade" or re.fullmatch(r"-[a-zA-Z]*U[a-zA-Z]*", word) for word in words):
-            self.upgraded.update(map(name_of, found))
-        # As with pip, a later line replaces what an earlier one installed.
-        self.requirements[:] = [
-            each
-            for each in self.requirements
-            if not any(name_of(new) == name_of(each) and (new.specifier or new.url) for new in found)
-        ] + found
-
-    def _requirements(self, words: Iterator[str]) -> Iterator[Requirement]:
-        for word in words:
-            if word in ("-r", "--requirement") or re.fullmatch(r"-[qU]+r", word):
-                listed = read_environment(self.path.parent / next(words, ""), strict=False)
-                yield from map(Requirement, listed.requirements)
-            elif word in _OPTIONS_WITH_A_VALUE:
-                self.notes.append(
-                    f"{self._place}: pip's {word} {without_credentials(next(words, ''))} was not used."
-                )
-            elif not word.startswith("-") and word != ".":
-                text = (
-                    "{} @ {}".format(*git_requirement(word))
-                    if word.startswith("git+")
-                    else re.sub(r"(?<=\w)=(?=\d)", "==", word)
-                )
-                try:
-                    yield Requirement(text)
-                except InvalidRequirement as error:
-                    raise BadInput(
-                        f"{self._place}: {word!r} is not a requirement such as click==8.2.1. Mend it, and ask again."
-                    ) from error
+        if not (commands.strip() or target):
+            return ""
+        return f"{target}{'_shell_lines' if target else '_shell'}({commands!r})"

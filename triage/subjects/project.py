@@ -3,27 +3,36 @@
 import re
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from triage.intake.environments import pdm, poetry, read_environment
+from triage.intake.environments.file import File
+from triage.intake.environments.wanted import FOR_TESTS
+from triage.model.environment import Environment
 from triage.model.errors import BadInput
 from triage.model.header import UvTable
-from triage.model.sources import Sources
+from triage.model.pins import name_of
+from triage.model.pyproject import dependency_groups, project_requirements
 from triage.model.text import read_text
 from triage.model.toml_table import TomlText
 from triage.model.uv_table import UvSources, address_of
+from triage.releases.index import local_path
 from triage.releases.repository import git_variables
+
+if TYPE_CHECKING:
+    from triage.intake.environments.poetry_graph import Declared
 
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg")
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock")
-FOR_TESTS = re.compile(r"(requirements[-_/])?(dev|develop|development|tests?|testing)([-_]requirements)?")
+_PYTHON_VERSION = re.compile(r"^(?:c?python[-@]?)?(3\.\d+(?:\.\d+)?)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,32 @@ class Project:
 
     @property
     def requires_python(self) -> str:
-        return str(self._table("project").get("requires-python", ""))
+        stated = self._table("project").get("requires-python")
+        return str(stated or (self._poetry.python if self._poetry else ""))
+
+    @property
+    def pinned_python(self) -> str | None:
+        files = (each.folder / ".python-version" for each in (self, self.workspace))
+        texts = (read_text(file) for file in files if file.is_file())
+        return next((found[1] for text in texts if (found := _PYTHON_VERSION.search(text))), None)
+
+    @cached_property
+    def _poetry(self) -> "Declared | None":
+        if not self._table("tool", "poetry"):
+            return None
+        from triage.intake.environments.poetry_graph import Declared  # Slow to import.
+
+        return Declared(self._data, self._file)
+
+    @property
+    def _file(self) -> File:
+        return File("", "pyproject.toml", self.folder)
+
+    @property
+    def declares_anything(self) -> bool:
+        return bool(
+            self.requirements_files or self.is_package or self.requirements() or any(self.groups.values())
+        )
 
     @property
     def is_package(self) -> bool:
@@ -75,20 +109,22 @@ class Project:
     def is_static(self) -> bool:
         """Whether its requirements can be read without building it."""
         table = self._table("project")
-        return not self.is_package or (
-            "name" in table and {"dependencies", "optional-dependencies"}.isdisjoint(table.get("dynamic", ()))
-        )
+        is_listed = {"dependencies", "optional-dependencies"}.isdisjoint(table.get("dynamic", ()))
+        in_poetrys_tables = "dependencies" in self._table("tool", "poetry")
+        return not self.is_package or in_poetrys_tables or ("name" in table and is_listed)
 
     @cached_property
     def uv(self) -> UvSources:
         return self._toml.validate(UvSources, self._table("tool", "uv"), ("tool", "uv"))
 
     @property
-    def indexes(self) -> Sources:
+    def indexes(self) -> Environment:
+        """Where its pyproject.toml takes packages from, in the tables of uv, Poetry or pdm."""
         root = self.workspace
-        return self.uv.sources(self.folder, root.uv.named_indexes(root.folder)).over(
-            root.uv.sources(root.folder)
-        )
+        own = self.uv.sources(self.folder, root.uv.named_indexes(root.folder))
+        with self._complaining():
+            others = poetry.declared_sources(self._data).plus(pdm.declared_sources(self._data, self._file))
+        return replace(others, sources=own.over(root.uv.sources(root.folder)).over(others.sources))
 
     @property
     def uv_limits(self) -> UvTable:
@@ -124,6 +160,9 @@ class Project:
                     found[name] = Project(path)
                 elif address := address_of(entry, owner.folder):
                     found[name] = address
+        for each in self.requirements():
+            if each.url and (folder := local_path(each.url)) and folder.is_dir():
+                found[name_of(each)] = Project(folder.resolve())
         return found
 
     def with_neighbours(self) -> set["Project"]:
@@ -147,46 +186,44 @@ class Project:
         names = {path: path.relative_to(self.folder).with_suffix("").as_posix() for path in paths}
         return [path for path, name in names.items() if name == "requirements" or FOR_TESTS.fullmatch(name)]
 
+    @cached_property
+    def listed(self) -> dict[Path, Environment]:
+        """What its requirements files say. One that cannot be read must not stop a run in another environment."""
+        found = {}
+        for path in self.requirements_files:
+            with suppress(BadInput):
+                found[path] = read_environment(path)
+        return found
+
     def requirements(self) -> list[Requirement]:
         """As a package's metadata would have them, with each extra's under a marker."""
-        table = self._table("project")
-        found = list(self._parsed(table.get("dependencies", ())))
-        for extra, texts in table.get("optional-dependencies", {}).items():
-            for each in self._parsed(texts):
-                marker = f"({each.marker}) and " if each.marker else ""
-                each.marker = None
-                found.append(Requirement(f"{each} ; {marker}extra == '{canonicalize_name(extra)}'"))
-        return found
+        with self._complaining():
+            return list(self._poetry.main) if self._poetry else project_requirements(self._table("project"))
 
     @cached_property
     def groups(self) -> Mapping[str, list[Requirement]]:
-        tables = self._table("dependency-groups")
-
-        def expanded(name: str, inside: frozenset[str]) -> Iterator[Requirement]:
-            for entry in tables.get(name, ()) if name not in inside else ():
-                yield from (
-                    self._parsed([entry])
-                    if isinstance(entry, str)
-                    else expanded(entry.get("include-group"), inside | {name})
-                )
-
-        groups = {name: list(expanded(name, frozenset())) for name in tables}
-        groups.setdefault("dev", []).extend(
-            self._parsed(self._table("tool", "uv").get("dev-dependencies", ()))
-        )
-        return groups
+        with self._complaining():
+            groups = dict(self._poetry.groups) if self._poetry else dependency_groups(self._data)
+            for_uv = map(Requirement, self._table("tool", "uv").get("dev-dependencies", ()))
+            return groups | {"dev": [*groups.get("dev", ()), *for_uv]}
 
     @property
     def default_groups(self) -> list[str]:
+        if self._poetry:
+            return [name for name in self.groups if name not in poetry.optional_groups(self._data)]
         named = self._table("tool", "uv").get("default-groups", ["dev"])
-        return list(self.groups) if named == "all" else list(named)
+        return list(self.groups) if named == "all" else list(map(canonicalize_name, named))
 
-    def _parsed(self, texts: Any) -> Iterator[Requirement]:
-        for text in texts:
-            try:
-                yield Requirement(text)
-            except (InvalidRequirement, TypeError) as error:
-                raise BadInput(f"{self._toml.where(str(text))}: {text!r} is not a requirement.") from error
+    @contextmanager
+    def _complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, AttributeError, LookupError) as error:
+            # packaging puts the text that it cannot read on the second line of its message.
+            why, _, rest = str(error).partition("\n")
+            text = rest.partition("\n")[0].strip()
+            what = f"{text!r} is not a requirement" if text else f"its dependencies cannot be read: {why}"
+            raise BadInput(f"{self._toml.where(text or 'dependencies')}: {what}.") from error
 
 
 def find_project(start: Path) -> Project | None:

@@ -11,6 +11,7 @@ from triage.model.progress import Progress
 from triage.model.settings import Settings
 from triage.model.sources import Sources
 from triage.model.subject import Subject
+from triage.releases.evidence import Evidence
 from triage.releases.index import Index
 from triage.subjects.snapshot import Snapshots
 
@@ -35,8 +36,11 @@ class Machine(Protocol):
     toolchains: Toolchains
     pythons: InterpreterChoice
     progress: Progress
+    evidence: Evidence
 
-    def index_for(self, own: Sources, *, sandboxed: bool) -> Index: ...
+    def index_for(self, own: Sources, *, sandboxed: bool = False) -> Index: ...
+
+    def pips_places(self) -> list[str]: ...
 
 
 class Kind(Protocol):

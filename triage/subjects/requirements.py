@@ -10,10 +10,11 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from triage.model.pins import name_of
+from triage.intake.environments.wanted import Wanted
+from triage.model.pins import ALWAYS, name_of
 from triage.model.subject import Declared, Dependency
 from triage.releases.index import local_path
-from triage.subjects.project import FOR_TESTS, Project
+from triage.subjects.project import Project
 
 _EXTRA = re.compile(r"""extra == ["']([^"']+)["']""")
 
@@ -32,28 +33,23 @@ class Gathered:
     """Those that are installed from their folders."""
     _followed: set[tuple[Project, str]] = field(default_factory=set)
 
-    def add_main(self, project: Project, program: str) -> None:
-        """With what its tests need: the default groups, and the extras and groups for tests or for this program."""
-
-        def is_wanted(name: str, requirements: Iterable[Requirement]) -> bool:
-            return bool(FOR_TESTS.fullmatch(name)) or (not provided and program in map(name_of, requirements))
-
-        optional: dict[str, list[Requirement]] = {}
+    def add_main(self, project: Project, wanted: Wanted) -> None:
+        """With its default groups, and the extras and groups that are wanted."""
+        extras: dict[str, list[str]] = {}
         for each in self.read(project).requirements:
-            optional.setdefault(_extra_of(each), []).append(each)
+            extras.setdefault(_extra_of(each), []).append(name_of(each))
         owners = dict.fromkeys((project, project.workspace))
-        usual = [*optional.items(), *(pair for owner in owners for pair in owner.groups.items())]
-        provided = any(
-            program in map(name_of, listed) for name, listed in usual if not name or FOR_TESTS.fullmatch(name)
-        )
-        self.add_project(
-            project, [extra for extra, listed in optional.items() if extra and is_wanted(extra, listed)]
-        )
+        groups = {name: list(map(name_of, each)) for owner in owners for name, each in owner.groups.items()}
+        defaults = [name for owner in owners for name in owner.default_groups]
+        usual = [*extras.pop("", ()), *(each for name in defaults for each in groups.get(name, ()))]
+        parts = {name: [*extras.get(name, ()), *groups.get(name, ())] for name in (*extras, *groups)}
+        chosen = wanted.among(parts, usual)
+        self.add_project(project, [name for name in chosen if name in extras])
         for member in project.members:
             self.add_project(member, ())
         for owner in owners:
-            for group, listed in owner.groups.items():
-                if group in owner.default_groups or is_wanted(group, listed):
+            for name, listed in owner.groups.items():
+                if name in (*chosen, *owner.default_groups):
                     self.add(listed, owner)
 
     def add_project(self, project: Project, extras: Collection[str], *, install: bool = False) -> None:
@@ -109,6 +105,4 @@ def _extra_of(requirement: Requirement) -> str:
 
 
 def _without_extra(requirement: Requirement) -> Requirement:
-    return Requirement(
-        _EXTRA.sub('python_version > "0"', str(requirement)).removesuffix('; python_version > "0"')
-    )
+    return Requirement(_EXTRA.sub(ALWAYS, str(requirement)).removesuffix(f"; {ALWAYS}"))

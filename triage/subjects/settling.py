@@ -7,37 +7,37 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import PathDistribution
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
-from packaging.version import Version
 
-from triage.envs.choice import InterpreterChoice
 from triage.envs.copies import WorkingCopies
 from triage.envs.interpreters import OLDEST
 from triage.envs.locks import Locks
-from triage.envs.toolchain import Toolchains
-from triage.intake.environment_file import read_environment
-from triage.model.cause import Cause, Unavailable
-from triage.model.environment import as_version
+from triage.intake.environments.wanted import Wanted
+from triage.model.cause import Unavailable
+from triage.model.environment import Environment, FromIndex, Package, as_version
 from triage.model.errors import BadInput
 from triage.model.header import UvTable
 from triage.model.lock import Interpreter, Lock
-from triage.model.pins import holds_here, name_of
+from triage.model.pins import holds_here, name_of, parse_requirements, with_pins
 from triage.model.progress import Notes
 from triage.model.subject import Command, Declared, Dependency, LocalProject, Needs
-from triage.releases.index import Index, local_path
-from triage.subjects.environment import FoundEnvironment
+from triage.releases.index import Index
+from triage.subjects.environment import python_for
+from triage.subjects.installed import FoundEnvironment
 from triage.subjects.project import Project
+from triage.subjects.protocol import Machine
 from triage.subjects.requirements import Gathered, Metadata, as_dependency, at_address, declared_by
 from triage.subjects.snapshot import Snapshot
+from triage.subjects.stand_ins import StandIns
 
 
 @dataclass(frozen=True)
 class Additions:
-    """What a notebook installs over its environment."""
+    """What a notebook, or `uv run --with`, installs over its environment."""
 
-    requirements: Sequence[Requirement] = ()
+    stated: Environment = field(default_factory=Environment)
     upgraded: Collection[str] = ()
     python: str | None = None
 
@@ -46,51 +46,54 @@ class Additions:
 class Settler:
     found: FoundEnvironment
     project: Project | None
+    wanted: Wanted
     snapshot: Snapshot
     command: Command
     index: Index
-    toolchains: Toolchains
-    pythons: InterpreterChoice
+    machine: Machine
     may_build: bool
     notes: Notes = field(default_factory=Notes)
 
     def settle(self, python: str | None, additions: Additions) -> tuple[Command, Needs]:
-        found, stated = self.found, self.found.stated
-        interpreter = self._interpreter(python, additions)
+        found, interpreter = self.found, self._interpreter(python, additions)
+        tools = self.machine.toolchains[self.index.sources]
+        stand_ins = StandIns(
+            found,
+            self.snapshot.copy,
+            interpreter,
+            self.index,
+            tools,
+            self.machine.evidence,
+            self.may_build,
+            self.notes,
+        )
+        stated, added = map(stand_ins.in_pips_terms, (found.stated, additions.stated))
         gathered = Gathered(cache(lambda project: self._metadata(project, interpreter)))
-        if found.interpreter:
-            gathered.projects = {name: Project(folder) for name, folder in stated.folders}
-            packages = {
-                n: stated.addresses.get(n, v)
-                for n, v in stated.packages.items()
-                if n not in gathered.projects
-            }
+        if found.metadata or found.interpreter:
+            gathered.projects = {package.name: Project(folder) for package, folder in stated.folders}
+            packages = _exact(stated, gathered.projects)
         else:
-            packages = self._resolved(gathered, interpreter)
-        if additions.requirements:
-            kept = {name: version for name, version in packages.items() if name not in additions.upgraded}
-            packages |= self._resolve(additions.requirements, interpreter, kept, gathered.projects, UvTable())
-        packages, borrowed = self._installable(packages, interpreter)
+            packages = self._from_file(stated, gathered, stand_ins)
+        if added.entries:
+            packages |= self._added(added, additions.upgraded, packages, gathered, interpreter)
+        packages, borrowed = stand_ins.installable(packages)
         projects = tuple(self._local(name, project) for name, project in sorted(gathered.projects.items()))
+        declared = dict.fromkeys(self._declared(gathered, interpreter, added))
         needs = Needs(
             found.origin,
             requires_python=self._supported_pythons(),
-            direct=tuple(self._direct(gathered, additions)),
+            direct=tuple(self._direct(gathered, added, interpreter)),
             installed=self.index.with_local_builds(Lock(interpreter, packages)),
             sources=self.index.sources,
             supplied=tuple(sorted([*gathered.projects, *borrowed])),
-            declared=tuple(
-                each
-                for each in dict.fromkeys(self._declared(gathered, interpreter, additions))
-                if _is_in_force(each.requirement, packages)
-            ),
+            declared=tuple(each for each in declared if _is_in_force(each.requirement, packages)),
         )
         return replace(
             self.command, projects=projects, borrowed=tuple(found.metadata[name] for name in borrowed)
         ), needs
 
     def _interpreter(self, python: str | None, additions: Additions) -> Interpreter:
-        own = self.found.interpreter
+        own, stated, project = self.found.interpreter, self.found.stated, self.project
         if own and (not python or f"{own.version}.".startswith(f"{python}.")):
             if own.version < OLDEST:
                 raise BadInput(
@@ -98,64 +101,105 @@ class Settler:
                     f"and probes need {OLDEST} or later. Try --python {OLDEST}."
                 )
             return own
-        pinned = (
-            self.project
-            and (file := self.project.workspace.folder / ".python-version").is_file()
-            and file.read_text().strip()
-        )
-        named = as_version(python or self.found.stated.python or pinned or additions.python)
-        wanted = SpecifierSet(
-            f"=={named.major}.{named.minor}.*"
-            if named
-            else self.project.requires_python
-            if self.project
-            else ""
-        )
-        versions = self.found.stated.versions
-        self.index.fetch_all(versions)
+        if named := as_version(python or python_for(stated, project) or additions.python):
+            wanted = SpecifierSet(f"=={named.major}.{named.minor}.*")
+        else:
+            wanted = SpecifierSet(stated.requires_python or (project.requires_python if project else ""))
+        # Only what is installed on every Python can say which suits best.
+        pins = {
+            e.name: v
+            for e in stated.entries
+            if not (e.marker or _is_elsewhere(e)) and (v := as_version(e.version))
+        }
+        self.index.fetch_all(pins)
         releases = [
-            release for name, version in versions.items() if (release := self.index.release(name, version))
+            release for name, version in pins.items() if (release := self.index.release(name, version))
         ]
-        chosen = self.pythons.in_order(wanted, releases)[0]
+        chosen = self.machine.pythons.in_order(wanted, releases)[0]
         if not wanted.contains(chosen.version):
             self.notes.add(f"No Python{wanted} is at hand, so Python {chosen.version} was used.")
         return chosen
 
-    def _resolved(self, gathered: Gathered, python: Interpreter) -> dict[str, str]:
-        found, stated, project = self.found, self.found.stated, self.project
-        locked = {name: str(version) for name, version in stated.versions.items()} | stated.addresses
-        if project and found.from_project:
-            gathered.add_main(project, canonicalize_name(self.command.program_name))
+    def _from_file(self, stated: Environment, gathered: Gathered, stand_ins: StandIns) -> dict[str, str]:
+        project, from_project = self.project, self.found.from_project
+        if project and from_project and not stated.is_complete:
+            gathered.add_main(project, replace(self.wanted, tests=True))
         elif project:
             gathered.add_project(project, ())
-            # The file says what is installed, whatever the project would prefer.
-            gathered.requirements = [each for each in gathered.requirements if name_of(each) not in locked]
-        for _, folder in stated.folders if not (found.is_lock and found.from_project) else ():
-            gathered.add_project(Project(folder), (), install=True)
-        locked = {name: value for name, value in locked.items() if name not in gathered.projects}
-        if found.is_lock and not found.from_project:
-            return {name: value for name, value in locked.items() if self._suits(name, value, python)}
-        if not found.is_lock:
-            locked = self._installable(locked, python)[0]
-            unpinned = [
-                each
-                for each in map(Requirement, stated.requirements)
-                if found.from_project or name_of(each) not in {*stated.packages, *stated.addresses}
-            ]
-            gathered.add([*unpinned, *map(Requirement, Lock(python, locked).requirements())], None)
-        wanted = [
-            at_address(each, stated.addresses[name_of(each)]) if name_of(each) in stated.addresses else each
-            for each in gathered.requirements
-            if name_of(each) not in gathered.projects
-        ]
-        limits = project.workspace.uv_limits if project and found.from_project else UvTable()
+        for package, folder in stated.folders:
+            gathered.add_project(Project(folder), package.extras, install=True)
+        exact = _exact(stated, gathered.projects)
+        if stated.is_complete:
+            return self._with_what_is_new(exact, gathered, stand_ins.python) if from_project else exact
+        if from_project:
+            return self._resolve_listed(stated, stated.requirements, exact, gathered, stand_ins.python)
+        # The file says what is installed, whatever the project would prefer.
+        gathered.requirements = [each for each in gathered.requirements if name_of(each) not in exact]
+        kept = stand_ins.installable(exact)[0]
+        listed = [each for each in stated.requirements if name_of(each) in kept or name_of(each) not in exact]
+        listed = with_pins(listed, {name: v for name, value in kept.items() if (v := as_version(value))})
         try:
-            resolved = self._resolve(wanted, python, locked, gathered.projects, limits)
+            return self._resolve_listed(stated, listed, kept, gathered, stand_ins.python)
         except BadInput:
-            if found.from_project or not locked:
+            if not kept:
                 raise
-            return locked  # pip installs packages that rule each other out, and that may be the very bug.
-        return {name: locked.get(name, version) for name, version in resolved.items()}
+        # pip installs packages that rule each other out, and that may be the very bug.
+        gathered.requirements = [each for each in gathered.requirements if name_of(each) not in kept]
+        return self._resolve_listed(stated, (), kept, gathered, stand_ins.python) | kept
+
+    def _resolve_listed(
+        self,
+        stated: Environment,
+        listed: Sequence[Requirement],
+        exact: Mapping[str, str],
+        gathered: Gathered,
+        python: Interpreter,
+    ) -> dict[str, str]:
+        gathered.add(listed, None)
+        addresses = stated.addresses
+        wanted = [
+            at_address(e, addresses[name_of(e)]) if name_of(e) in addresses else e
+            for e in gathered.requirements
+        ]
+        limits = self.project.workspace.uv_limits if self.project and self.found.from_project else UvTable()
+        return self._resolve(wanted, python, exact, gathered.projects, _constrained(limits, stated))
+
+    def _with_what_is_new(
+        self, locked: dict[str, str], gathered: Gathered, python: Interpreter
+    ) -> dict[str, str]:
+        """A lock may be older than what the project declares. Its tool would then bring it up to date."""
+        limits = self.project.workspace.uv_limits if self.project else UvTable()
+        overridden = {name_of(Requirement(each)) for each in limits.override_dependencies}
+        unmet = [
+            each
+            for each in gathered.requirements
+            if holds_here(each.marker, python.version)
+            and name_of(each) not in {*overridden, *gathered.projects}
+            and not _is_met(each, locked)
+        ]
+        if not unmet:
+            return locked
+        names = ", ".join(dict.fromkeys(map(name_of, unmet)))
+        self.notes.add(
+            f"{self.found.origin} does not have {names} as the project asks, so that was resolved now."
+        )
+        staying = with_pins(map(Requirement, Lock(python, locked).requirements()), _free(locked))
+        return self._resolve([*unmet, *staying], python, locked, gathered.projects, limits)
+
+    def _added(
+        self,
+        added: Environment,
+        upgraded: Collection[str],
+        packages: Mapping[str, str],
+        gathered: Gathered,
+        python: Interpreter,
+    ) -> dict[str, str]:
+        more = Gathered(gathered.read, projects=gathered.projects)
+        more.add(added.requirements, None)
+        for package, folder in added.folders:
+            more.add_project(Project(folder), package.extras, install=True)
+        kept = {name: version for name, version in packages.items() if name not in upgraded}
+        return self._resolve(more.requirements, python, kept, more.projects, _constrained(UvTable(), added))
 
     def _resolve(
         self,
@@ -166,74 +210,19 @@ class Settler:
         limits: UvTable,
     ) -> dict[str, str]:
         needs = Needs(self.found.origin, uv=limits, supplied=tuple(supplied))
-        locks = Locks(
-            needs, self.index, self.toolchains[self.index.sources].resolver, self.pythons, self.notes
-        )
+        resolver = self.machine.toolchains[self.index.sources].resolver
+        locks = Locks(needs, self.index, resolver, self.machine.pythons, self.notes)
         try:
-            return dict(locks.resolve(wanted, python, None, prefer).packages)
+            return dict(
+                locks.resolve(
+                    [e for e in wanted if name_of(e) not in supplied], python, None, prefer
+                ).packages
+            )
         except Unavailable as failure:
             raise BadInput(
                 f"On Python {python.minor}, {self.found.origin} {failure}. "
                 "Name another Python with --python, or an environment with --env."
             ) from failure
-
-    def _suits(self, name: str, value: str, python: Interpreter) -> bool:
-        """A lock file lists the packages of every platform."""
-        release = (version := as_version(value)) and self.index.release(name, version)
-        return not release or any(
-            file.is_wheel_for(python.version) or (not file.is_wheel and file.accepts(python.version))
-            for file in release.files
-        )
-
-    def _installable(
-        self, packages: Mapping[str, str], python: Interpreter
-    ) -> tuple[dict[str, str], list[str]]:
-        """Those that can be installed again, and the names of those to copy from the user's installation."""
-        self.index.fetch_all(
-            name for name, value in packages.items() if "://" not in value or value.startswith("file:")
-        )
-        kept, borrowed = {}, []
-        for name, value in packages.items():
-            try:
-                kept[name] = self._on_index(name, value, python)
-            except Unavailable as failure:
-                if name != "pip" and (info := self.found.metadata.get(name)) and (info / "RECORD").exists():
-                    borrowed.append(name)
-                    self.notes.add(
-                        f"{name} {value} {failure}, so it is copied from {self.found.origin} and not searched."
-                    )
-                elif name != "pip":
-                    self.notes.add(f"{name} {value} {failure}, so it was left out.")
-        return kept, borrowed
-
-    def _on_index(self, name: str, value: str, python: Interpreter) -> str:
-        if "://" in value:
-            # A wheel that was installed from a file is the index's own if it has the same name and size.
-            path = local_path(value)
-            files = (
-                (release, file)
-                for release in (self.index.releases(name) if path else ())
-                for file in release.files
-            )
-            return next(
-                (
-                    str(r.version)
-                    for r, f in files
-                    if path and path.is_file() and (f.name, f.size) == (path.name, path.stat().st_size)
-                ),
-                value,
-            )
-        version = as_version(value)
-        release = version and (
-            self.index.release(name, version) or self.index.release(name, Version(version.public))
-        )
-        if not release:
-            raise Unavailable(Cause.CONFLICT, "is not on the index")
-        if release.version != version:
-            self.notes.add(f"{name} {version} is not on the index, so {release.version} stands for it.")
-        if not release.has_wheel_for(python.version):
-            self.toolchains[self.index.sources].installer.try_out(Lock(python, {name: str(release.version)}))
-        return str(release.version)
 
     def _local(self, name: str, project: Project) -> LocalProject:
         if (
@@ -255,9 +244,10 @@ class Settler:
                 "Leave out --sandbox if you trust it."
             )
         command = replace(self.command, projects=(self._local(project.folder.name, project),))
+        toolchains = self.machine.toolchains
         try:
-            with closing(WorkingCopies(self.toolchains.slots)) as copies:
-                with copies.lease(command, python, self.toolchains[self.index.sources].projects) as copy:
+            with closing(WorkingCopies(toolchains.slots)) as copies:
+                with copies.lease(command, python, toolchains[self.index.sources].projects) as copy:
                     built = PathDistribution(copy.built[0].info)
         except Unavailable as failure:
             raise BadInput(f"{failure} Mend that, or name a working environment with --env.") from failure
@@ -269,7 +259,7 @@ class Settler:
             return SpecifierSet(self.project.requires_python if self.project else "")
         return SpecifierSet()
 
-    def _direct(self, gathered: Gathered, additions: Additions) -> list[Dependency]:
+    def _direct(self, gathered: Gathered, added: Environment, python: Interpreter) -> list[Dependency]:
         project, listed = self.project, list[Requirement]()
         if project and (project.is_static or not self.found.interpreter):
             listed = gathered.read(project).requirements
@@ -278,13 +268,13 @@ class Settler:
                 info for name, info in self.found.metadata.items() if gathered.projects.get(name) == project
             )
             listed = [each for info in installed for each in _requirements_of(PathDistribution(info))]
-        if project and not listed and (path := project.folder / "requirements.txt").is_file():
-            listed = list(map(Requirement, read_environment(path, strict=False).requirements))
+        if project and not listed and (stated := project.listed.get(project.folder / "requirements.txt")):
+            listed = stated.on(python.version).requirements
         own = project and project.name
-        return [as_dependency(each) for each in (*additions.requirements, *listed) if name_of(each) != own]
+        return [as_dependency(each) for each in (*added.requirements, *listed) if name_of(each) != own]
 
-    def _declared(self, gathered: Gathered, python: Interpreter, additions: Additions) -> list[Declared]:
-        declared = [Declared("the notebook", each) for each in additions.requirements]
+    def _declared(self, gathered: Gathered, python: Interpreter, added: Environment) -> list[Declared]:
+        declared = [Declared(added.origin, each) for each in added.requirements]
         for name, info in self.found.metadata.items():
             project, installed = gathered.projects.get(name), PathDistribution(info)
             if not project:
@@ -300,11 +290,10 @@ class Settler:
         ):
             is_readable = project.is_static or not self.found.interpreter
             declared += declared_by(project, gathered.read(project).requirements if is_readable else ())
-        for path in self.project.requirements_files if self.project else ():
-            declared += [
-                Declared(os.path.relpath(path), Requirement(each))
-                for each in read_environment(path, strict=False).requirements
-            ]
+        for path, stated in self.project.listed.items() if self.project else ():
+            here = stated.on(python.version)
+            limits = map(Requirement, here.constraint_lines)
+            declared += [Declared(os.path.relpath(path), each) for each in (*here.requirements, *limits)]
         return [
             each
             for each in declared
@@ -318,11 +307,30 @@ def _is_in_force(requirement: Requirement, packages: Mapping[str, str]) -> bool:
     return bool(version and requirement.specifier.contains(version, prereleases=True))
 
 
+def _is_met(requirement: Requirement, locked: Mapping[str, str]) -> bool:
+    value = locked.get(name_of(requirement))
+    return bool(value and ("://" in value or _is_in_force(requirement, locked)))
+
+
+def _is_elsewhere(package: Package) -> bool:
+    """Whether it may be on no index, which is then not asked about it."""
+    return not (package.source is None or isinstance(package.source, FromIndex))
+
+
+def _exact(stated: Environment, supplied: Collection[str]) -> dict[str, str]:
+    return {
+        name: value for name, value in (stated.packages | stated.addresses).items() if name not in supplied
+    }
+
+
+def _free(locked: Mapping[str, str]) -> dict[str, None]:
+    return {name: None for name, value in locked.items() if "://" not in value}
+
+
+def _constrained(limits: UvTable, stated: Environment) -> UvTable:
+    lines = (*limits.constraint_dependencies, *stated.constraint_lines)
+    return limits.model_copy(update={"constraint_dependencies": lines})
+
+
 def _requirements_of(installed: PathDistribution) -> list[Requirement]:
-    found = []
-    for text in installed.requires or ():
-        try:
-            found.append(Requirement(text))
-        except InvalidRequirement:  # Old packages have some that today's rules refuse.
-            continue
-    return found
+    return parse_requirements(installed.requires or ())
