@@ -57,7 +57,9 @@ def test_an_environment_is_read_in_any_form(tmp_path, text, encoding):
     assert read_environment(tmp_path / "file").packages == {"lib": "1.3", "addon": "1.1"}
 
 
-@pytest.mark.parametrize(("text", "complaint"), [("", "no package"), ("a==1\nlib==one.two", "file:2:")])
+@pytest.mark.parametrize(
+    ("text", "complaint"), [("Dear maintainers,", "no package"), ("a==1\nlib==one.two", "file:2:")]
+)
 def test_a_file_that_is_no_environment_is_refused(tmp_path, text, complaint):
     (tmp_path / "file").write_text(text)
     with pytest.raises(BadInput, match=complaint):

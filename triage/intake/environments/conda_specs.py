@@ -10,9 +10,10 @@ from triage.model.environment import FromConda, Package, as_version
 from triage.model.names import distribution, is_machine_part
 from triage.model.pins import PYTHON
 
+_CLAUSE = r"[=<>!~]* *[\w.+!*]+"
 _SPEC = re.compile(
-    r"(?:(?P<channel>\S+)::)?(?P<name>[\w.-]+) *(?P<version>[^\[]*?)"
-    r"(?:(?<![<>=!~,| ])[= ]+(?P<build>[^\s<>=!~,|\[]+))? *(?:\[(?P<fields>.*)\])?"
+    rf"(?:(?P<channel>\S+)::)?(?P<name>[\w.-]++) *(?P<version>{_CLAUSE}(?: *[,|] *{_CLAUSE})*+)?"
+    r"(?:[= ]+(?P<build>[\w.*+]+))? *(?:\[(?P<fields>.*)\])?"
 )
 _PUBLIC_CHANNELS = {
     *("", "defaults", "nodefaults", "main", "free", "anaconda", "conda-forge", "bioconda", "pypi"),
@@ -30,7 +31,7 @@ def packages(spec: str, channels: Iterable[str] = ()) -> list[Package]:
     name, build = distribution(parts["name"]), fields.get("build", parts["build"])
     if name != PYTHON and not _is_python_package(parts["name"], build):
         return []
-    stated: str = fields.get("version") or parts["version"]
+    stated: str = fields.get("version") or parts["version"] or ""
     specifier = _specifier(stated.replace(" ", ""), is_built=bool(build))
     # For Python the minor version is enough.
     number = specifier.removeprefix("==").removesuffix(

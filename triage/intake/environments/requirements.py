@@ -64,6 +64,7 @@ class RequirementsReader:
         )
 
     def add_file(self, file: File, *, constrains: bool = False) -> None:
+        self._read.add((file.origin, constrains))
         listing, found, strays = Listing(), list[Package](), list[str]()
         for number, line in _logical_lines(file.text):
             if stated := _STATES_PYTHON.match(line):
@@ -128,7 +129,6 @@ class RequirementsReader:
         if len(self._read) >= _MOST_FILES:
             raise BadInput(f"{place}: over {_MOST_FILES} files include each other.")
         if (included.origin, constrains) not in self._read:
-            self._read.add((included.origin, constrains))
             self.add_file(included, constrains=constrains)
 
 

@@ -92,30 +92,36 @@ def _installed(exported: str, locked: list[tuple[Entry, Package]]) -> Iterator[P
 
 def _export(lock: dict[str, Any], file: File, own: list[Entry], wanted: Wanted) -> str:
     root = next((each for each in own if _folder(each) == "."), None)
-    member = next((each for each in own if _package(each, file).source == FromFolder(wanted.member)), root)
-    member = member if wanted.member else root
-    is_whole = not member or (wanted.tests and member is root)
+    meant = (each for each in own if wanted.member and _source(each, file) == FromFolder(wanted.member))
+    member = next(meant, root)
+    # Tests that are run from the top of a workspace may be any member's.
+    if member and not (wanted.tests and member is root):
+        options = [f"--package={member['name']}", *_parts(lock, file, member, [member], wanted)]
+    else:
+        options = ["--all-packages", *_parts(lock, file, member or {}, own, wanted)]
+    done = _run_uv(file, root, options)
+    if done.returncode:
+        reason = " ".join(done.stderr.partition("error:")[2].split())
+        raise BadInput(f"{file.origin}: uv cannot read it: {reason[:400]}")
+    return done.stdout
+
+
+def _parts(lock: dict[str, Any], file: File, member: Entry, projects: list[Entry], wanted: Wanted) -> list[str]:
+    """The options for the default groups, and for the wanted groups and extras that do not conflict with them."""
     groups = dict(lock.get("manifest", {}).get("dependency-groups", {}))
-    for project in own if is_whole or not member else [member]:
+    for project in projects:
         for name, needs in project.get("dev-dependencies", {}).items():
             groups[name] = [*groups.get(name, ()), *needs]
-    extras = member.get("optional-dependencies", {}) if member else {}
-    settings = file.beside(f"{_folder(member)}/pyproject.toml") if member else None
-    defaults = (settings or file).project().get("tool", {}).get("uv", {}).get("default-groups", ["dev"])
-    defaults = list(groups if defaults == "all" else groups.keys() & set(map(canonicalize_name, defaults)))
-
-    options = ["--all-packages" if is_whole or not member else f"--package={member['name']}"]
-    options += ["--no-default-groups", *(f"--group={name}" for name in defaults)]
-    usual = _names((member or {}).get("dependencies", ()), *(groups[name] for name in defaults))
-    parts = {name: _names(needs) for name, needs in (extras | groups).items() if name not in defaults}
-    more = [f"--{'group' if name in groups else 'extra'}={name}" for name in wanted.among(parts, usual)]
-    # Groups can be declared to conflict. Then as many of those that are wanted are taken as can be.
-    for count in range(len(more), -1, -1):
-        done = _run_uv(file, root, [*options, *more[:count]])
-        if done.returncode == 0:
-            return done.stdout
-    reason = " ".join(done.stderr.partition("error:")[2].split())
-    raise BadInput(f"{file.origin}: uv cannot read it: {reason[:400]}")
+    settings = (file.beside(f"{_folder(member) or '.'}/pyproject.toml") or file).project()
+    defaults = settings.get("tool", {}).get("uv", {}).get("default-groups", ["dev"])
+    chosen = [name for name in groups if defaults == "all" or name in {*map(canonicalize_name, defaults)}]
+    usual = _names(member.get("dependencies", ()), *(groups[name] for name in chosen))
+    optional = member.get("optional-dependencies", {}) | groups
+    conflicts = [{e.get("group") or e.get("extra") for e in each} for each in lock.get("conflicts", ())]
+    for name in wanted.among({name: _names(needs) for name, needs in optional.items()}, usual):
+        if name not in chosen and not any(name in each and each.intersection(chosen) for each in conflicts):
+            chosen.append(name)
+    return ["--no-default-groups", *(f"--{'group' if name in groups else 'extra'}={name}" for name in chosen)]
 
 
 def _names(*lists: Iterable[Entry]) -> set[str]:
