@@ -59,7 +59,11 @@ def is_pytorchs(index: str) -> bool:
 
 def bare_index(url: str) -> str:
     """Without a login or a closing slash, so that two spellings of one index are equal."""
-    return re.sub(r"(?<=://)[^/]*@", "", url).rstrip("/")
+    return without_login(url).rstrip("/")
+
+
+def without_login(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", url)
 
 
 def with_login(url: str, user: str, password: str) -> str:

@@ -1,5 +1,6 @@
 """The index settings in a `[tool.uv]` table or a `uv.toml`."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from pydantic import ConfigDict, Field
 
 from triage.model.errors import BadInput
 from triage.model.pins import holds_here
-from triage.model.sources import Sources, locate, with_login
+from triage.model.sources import Sources, bare_index, locate, with_login, without_login
 from triage.model.toml_table import Table
 
 
@@ -40,6 +41,30 @@ def address_of(entry: Mapping[str, Any], base: Path) -> str | None:
         return f"git+{entry['git'].removeprefix('git+')}{f'@{reference}' if reference else ''}{inside}"
     place = entry.get("url") or entry.get("path")
     return locate(place, base) + inside if place else None
+
+
+def uv_table_lines(sources: Sources) -> list[str]:
+    """The `[tool.uv]` table that takes each package from where these sources do. It holds no login."""
+    tied = {
+        url: f"index-{n}" for n, url in enumerate(dict.fromkeys(url for _, url in sources.package_indexes), 1)
+    }
+    table = {
+        "index-url": sources.index_url and bare_index(sources.index_url),
+        "extra-index-url": list(map(bare_index, sources.extra_index_urls)),
+        "find-links": list(map(without_login, sources.find_links)),
+        "no-index": sources.no_index,
+        "index-strategy": sources.index_strategy,
+    }
+    lines = [f"{key} = {json.dumps(value)}" for key, value in table.items() if value]
+    lines += [f'sources.{name}.index = "{tied[url]}"' for name, url in sources.package_indexes]
+    for url, name in tied.items():
+        lines += [
+            "[[tool.uv.index]]",
+            f'name = "{name}"',
+            f"url = {json.dumps(without_login(url))}",
+            "explicit = true",
+        ]
+    return ["", "[tool.uv]", *lines] if lines else []
 
 
 class UvSources(Table):

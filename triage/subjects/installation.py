@@ -12,6 +12,7 @@ from triage.model.errors import BadInput
 from triage.model.files import digest
 from triage.model.scenario import scenario_from_text
 from triage.model.subject import Declared, Subject
+from triage.model.uv_table import uv_table_lines
 from triage.subjects.environment import find_environment, read_any_environment
 from triage.subjects.project import Project, find_project
 from triage.subjects.protocol import Machine, Typed
@@ -22,7 +23,7 @@ _SCENARIO = """\
 # /// script
 # requires-python = "=={}.*"
 # dependencies = {}
-#
+{}#
 # [tool.triage]
 # symptom = {{ kind = "install" }}
 # ///
@@ -50,13 +51,15 @@ def as_installation(typed: Typed, machine: Machine) -> Subject | None:
     machine.progress.note(
         f"Installing {found.origin} on Python {minor}{'' if typed.python else ' (--python chooses another)'}."
     )
-    text = _SCENARIO.format(minor, json.dumps(list(map(str, requirements)), ensure_ascii=False))
+    sources = find_sources(found, project, machine)
+    table = "".join(f"# {line}".rstrip() + "\n" for line in uv_table_lines(sources))
+    text = _SCENARIO.format(minor, json.dumps(list(map(str, requirements)), ensure_ascii=False), table)
     subject = scenario_subject(scenario_from_text(Path("install.py"), text), machine.snapshots)
     needs = replace(
         subject.needs,
         origin=found.origin,
         places={},
-        sources=find_sources(found, project, machine),
+        sources=sources,
         uv=subject.needs.uv.model_copy(update={"constraint_dependencies": tuple(found.constraint_lines)}),
         declared=tuple(Declared(found.origin, each) for each in requirements if each.specifier),
     )

@@ -11,6 +11,7 @@ from triage.model.errors import BadInput
 from triage.model.finding import Finding
 from triage.model.subject import Command, Subject
 from triage.model.symptom import FailingTests
+from triage.model.uv_table import uv_table_lines
 
 _RUNS_THE_COMMAND = """\
 import pathlib
@@ -86,6 +87,7 @@ def scenario_text(subject: Subject, finding: Finding | None, path: Path, *, alon
         "dependencies = [",
         *(f"    {_toml(each)}," for each in wanted),
         "]",
+        *uv_table_lines(subject.needs.sources),
         "",
         "[tool.triage]",
         *(f"{key} = {_toml(value)}" for key, value in options.items() if value),

@@ -106,7 +106,9 @@ def _export(lock: dict[str, Any], file: File, own: list[Entry], wanted: Wanted) 
     return done.stdout
 
 
-def _parts(lock: dict[str, Any], file: File, member: Entry, projects: list[Entry], wanted: Wanted) -> list[str]:
+def _parts(
+    lock: dict[str, Any], file: File, member: Entry, projects: list[Entry], wanted: Wanted
+) -> list[str]:
     """The options for the default groups, and for the wanted groups and extras that do not conflict with them."""
     groups = dict(lock.get("manifest", {}).get("dependency-groups", {}))
     for project in projects:
