@@ -175,6 +175,8 @@ class Uv:
             "UV_CACHE_DIR": str(self._downloads.folder),
             "UV_FIND_LINKS": ",".join(self.sources.find_links),
             "UV_INDEX_STRATEGY": self.sources.index_strategy,
+            # The user's own cache shares its files with their virtualenvs, which a probe's edit must not reach.
+            "UV_LINK_MODE": "" if self._downloads.is_ours else "copy",
             "UV_NO_WRAP": "1",
         }
         return {name: value for name, value in ours.items() if value}

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -58,11 +59,11 @@ class Command:
     @staticmethod
     def name_of(arguments: Sequence[str]) -> str:
         """The tool that a command line runs."""
-        return (
-            arguments[arguments.index("-m") + 1]
-            if arguments[0] == "python" and "-m" in arguments[:-1]
-            else Path(arguments[0]).name
-        )
+        # After a script's name, `-m` is the script's own option.
+        own = list(takewhile(lambda word: not word.endswith(".py"), arguments[:-1]))
+        if arguments[0] == "python" and "-m" in own:
+            return arguments[own.index("-m") + 1]
+        return Path(arguments[0]).name
 
     @property
     def program_name(self) -> str:

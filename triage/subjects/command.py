@@ -11,8 +11,8 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from triage.intake.environments.wanted import Wanted
 from triage.envs.guests import folders_on_path
+from triage.intake.environments.wanted import Wanted
 from triage.model.companions import find_companions, named_above
 from triage.model.environment import Environment, Package
 from triage.model.errors import BadInput
@@ -201,7 +201,7 @@ def _path_in(word: str, start: Path) -> Path | None:
 
 def _no_environment(typed: Typed, additions: Additions) -> FoundEnvironment:
     if additions.stated.entries:
-        return FoundEnvironment(Environment(origin=f"{additions.stated.origin}'s pip lines, resolved now"))
+        return FoundEnvironment(Environment(origin=f"what {additions.stated.origin} installs, resolved now"))
     words = shlex.join([*["--"] * typed.after_dashes, *typed.words])
     raise BadInput(
         "No environment was found: there is no .venv, none is active, "

@@ -32,7 +32,7 @@ def find_environment(
     active = [Path(os.environ[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
     for folder in (*(home / ".venv" for home in homes), *active, *(home / "venv" for home in homes)):
         if installed := read_prefix(folder):
-            is_active = folder in active and folder.parent not in homes
+            is_active = folder in active
             return installed.called(
                 f"the active environment ({folder.name})" if is_active else os.path.relpath(folder, start)
             )

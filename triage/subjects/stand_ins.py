@@ -115,7 +115,13 @@ class StandIns:
         """Those that can be installed again, and the names of those to copy from the user's installation."""
         listed = [name for name, value in packages.items() if "://" not in value]
         self.index.fetch_all(listed)
-        strangers = self._strangers({name: packages[name] for name in listed if name in self.found.metadata})
+        # A notebook may ask for another release than is installed.
+        installed = {
+            name: value
+            for name, value in packages.items()
+            if name in self.found.metadata and value == self.found.stated.packages.get(name)
+        }
+        strangers = self._strangers(installed)
         kept, borrowed = {}, []
         for name, value in packages.items():
             try:
@@ -127,7 +133,7 @@ class StandIns:
             except Unavailable as failure:
                 if name == "pip":
                     continue
-                can_copy = name in self.found.metadata and (self.found.metadata[name] / "RECORD").exists()
+                can_copy = name in installed and (self.found.metadata[name] / "RECORD").exists()
                 borrowed += [name] * can_copy
                 instead = (
                     f"it is copied from {self.found.origin} and not searched"

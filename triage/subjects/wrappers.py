@@ -15,11 +15,11 @@ from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from triage.intake.environments.wanted import FOR_TESTS
 from triage.model.errors import BadInput
 from triage.model.header import has_header
 from triage.model.text import read_text
 from triage.subjects import tasks
-from triage.subjects.project import FOR_TESTS
 from triage.subjects.tasks import Task, find_settings, project_table
 
 _WITH_ENVIRONMENTS_OF_THEIR_OWN = ("tox", "nox", "uvx", "pipx", "pre-commit")
