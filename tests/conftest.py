@@ -5,12 +5,19 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.forking import stop_server  # noqa: E402
 from tests.support.index import Index  # noqa: E402
 from tests.support.project import Project, need  # noqa: E402
 from tests.support.tools import program  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forking_server():
+    yield
+    stop_server()
 
 
 @pytest.fixture

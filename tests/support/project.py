@@ -15,6 +15,25 @@ import psutil
 import pytest
 from uv import find_uv_bin
 
+from tests.support.forking import can_fork, run_forked
+from triage.model.files import write_atomically
+
+_PATIENCE = 280
+_PROBING = (
+    "advise",
+    "bisect",
+    "blame",
+    "bot",
+    "bounds",
+    "doctor",
+    "grid",
+    "lock",
+    "matrix",
+    "new",
+    "run",
+    "watch",
+)
+_interpreters = {}
 CALLS_LIB = "import lib\nlib.work()"
 _INHERITED = (
     *("PATH", "PYENV_ROOT", "LD_LIBRARY_PATH", "RUNNER_TOOL_CACHE", "UV_PYTHON_INSTALL_DIR"),
@@ -99,19 +118,34 @@ class Project:
         return self.write(f"scenarios/{name}.py", f"{block}\n{textwrap.dedent(code).strip()}\n")
 
     def run(self, *arguments, status=0, given="", env=None):
-        done = subprocess.run(
-            [*self.command, *map(str, arguments)],
-            cwd=self.folder,
-            env=self.env | (env or {}),
-            input=given,
-            capture_output=True,
-            text=True,
-            timeout=280,
-        )
+        words, variables = list(map(str, arguments)), self.env | (env or {})
+        self._share_interpreters(words)
+        if self.command == Project.command and can_fork(variables):
+            done = run_forked(words, self.folder, {n: str(v) for n, v in variables.items()}, given, _PATIENCE)
+        else:
+            done = subprocess.run(
+                [*self.command, *words],
+                cwd=self.folder,
+                env=variables,
+                input=given,
+                capture_output=True,
+                text=True,
+                timeout=_PATIENCE,
+            )
+        self._share_interpreters(words)
         assert done.returncode == status, done.stdout + done.stderr
         if status > 1:
             assert "Traceback" not in done.stderr
         return done
+
+    def _share_interpreters(self, words):
+        """Finding the machine's Pythons takes seconds. The list's name changes with them, so tests can share it."""
+        if words[:1] and words[0] in _PROBING and self.env["TRIAGE_CACHE"] == str(self.cache):
+            folder = self.cache / "version-triage-cache" / "pythons"
+            _interpreters.update({path.name: path.read_bytes() for path in folder.glob("listed-*.json")})
+            for name, listing in _interpreters.items():
+                if not (folder / name).exists():
+                    write_atomically(folder / name, listing)
 
     def json(self, *arguments, **options):
         end = arguments.index("--") if "--" in arguments else len(arguments)
@@ -154,6 +188,7 @@ class Project:
 
     def start(self, *arguments, env=None, module="triage"):
         """In the background. Its `out` and `log` are the files that hold its output."""
+        self._share_interpreters(arguments)
         out, log = (self.folder / f"{len(self.started)}.{kind}" for kind in ("out", "log"))
         with out.open("w") as stdout, log.open("w") as stderr:
             process = subprocess.Popen(
@@ -195,7 +230,7 @@ class Project:
         return server, wait_until(lambda: listening.search(server.log.read_text()))[1]
 
     def result(self, process):
-        assert process.wait(280) == 0, process.log.read_text()
+        assert process.wait(_PATIENCE) == 0, process.log.read_text()
         return json.loads(process.out.read_text())
 
     def query(self, sql):
