@@ -103,3 +103,14 @@ def test_a_cure_leaves_to_torch_what_torch_pins(triage, index):
         index.publish("torch", version, state, requires=[f"triton=={version}"])
     triage.scenario("torch==1.1", code="import torch\ntorch.work()")
     assert triage.json("advise", "bug")["options"][0]["command"] == "pip install torch==1.0"
+
+
+def test_a_package_that_makes_room_goes_to_its_nearest_release(triage, index):
+    index.history("codec", "oo")
+    for version, needs in (("1.0", "codec"), ("1.1", "codec==1.0"), ("1.2", "codec==1.1")):
+        index.publish("models", version, requires=[needs])
+    index.publish("trainer", "1.0", requires=["models<1.2"])
+    index.publish("trainer", "1.1", requires=["models"])
+    triage.scenario("codec==1.1", "models==1.2", "trainer==1.1")
+    requirements = triage.json("lock", "bug", "--pin", "trainer==1.0")["requirements"]
+    assert requirements == ["codec==1.0", "models==1.1", "trainer==1.0"]

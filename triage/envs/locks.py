@@ -1,7 +1,8 @@
 """From cell to lock: the smallest departures from a baseline."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
@@ -47,7 +48,7 @@ class Locks:
             except Unavailable as failure:
                 if way is not Way.LOOSENED or failure.cause is not Cause.CONFLICT:
                     raise
-                lock = self._move_fewest(base, packages, python)
+                lock = self._make_room(base, packages, python)
         for name, version in packages.items():
             if (got := lock.version_of(name)) is None or version not in (got, Version(got.public)):
                 reason = f"does not resolve: an override or a marker keeps {name} from being {version}"
@@ -67,22 +68,40 @@ class Locks:
                 raise
             return self._depart(start, free, targets, base.python)
 
-    def _move_fewest(self, base: Baseline, pins: Pins, python: Interpreter) -> Lock:
-        def with_free(names: Iterable[str]) -> Lock:
-            return self._depart(
-                base, with_pins(base.requirements, {**dict.fromkeys(names), **pins}), pins, python
-            )
+    def _make_room(self, base: Baseline, pins: Pins, python: Interpreter) -> Lock:
+        """The pins that are in the way go to their nearest releases that fit. A large download moves last."""
+        heavy = {name for name, version in base.pins.items() if self._is_heavy(name, version, python)}
+        if heavy - pins.keys():
+            with suppress(Unavailable):
+                return self._move_fewest(base, pins, python, base.pins.keys() - heavy)
+        return self._move_fewest(base, pins, python, base.pins.keys())
 
-        lock = with_free(base.pins)
+    def _move_fewest(self, base: Baseline, pins: Pins, python: Interpreter, movable: Set[str]) -> Lock:
+        def with_free(names: Iterable[str], wanted: Pins = pins) -> Lock:
+            requirements = with_pins(base.requirements, {**dict.fromkeys(names), **wanted})
+            return self._depart(base, requirements, pins, python)
+
+        # Asked for everything at once, uv may keep a dependency as it is, and go back years in what needs it.
+        # A plain install starts from the new package, so what that moves is settled first.
+        asked = [each for each in with_pins(base.requirements, pins) if name_of(each) in pins or each.url]
+        try:
+            along = base.displaced(self._depart(base, asked, pins, python), pins)
+            lock = with_free(movable, {**{n: Version(along[n]) for n in along.keys() & movable}, **pins})
+        except Unavailable:
+            lock = with_free(movable)
         # The resolver keeps each version unless it gets in the way, which need not move the fewest.
         for name in list(moved := base.displaced(lock, pins)):
             if name in moved and len(moved) > 1:
-                try:
-                    lock = with_free(moved.keys() - {name})
-                except Unavailable:
-                    continue
-                moved = base.displaced(lock, pins)
+                with suppress(Unavailable):
+                    other = with_free(moved.keys() - {name})
+                    fewer = base.displaced(other, pins)
+                    if all(_lies_between(base.pins[n], Version(fewer[n]), Version(moved[n])) for n in fewer):
+                        lock, moved = other, fewer
         return lock
+
+    def _is_heavy(self, package: str, version: Version, python: Interpreter) -> bool:
+        release = self.index.release(package, version)
+        return bool(release and release.is_heavy(python.version))
 
     def _depart(
         self, base: Baseline, requirements: Sequence[Requirement], pins: Pins, python: Interpreter
@@ -196,3 +215,7 @@ class Locks:
     def _exact(self, requirement: Requirement) -> str:
         is_shadowed = self.index.is_shadowed(name_of(requirement), pinned_version(requirement))
         return re.sub("===?", "===", str(requirement), count=1) if is_shadowed else str(requirement)
+
+
+def _lies_between(one: Version, middle: Version, other: Version) -> bool:
+    return min(one, other) <= middle <= max(one, other)
