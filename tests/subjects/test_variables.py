@@ -1,7 +1,5 @@
 """Which of the user's environment variables and model files a probe gets."""
 
-import json
-
 import pytest
 
 SETTINGS = {"HF_ENDPOINT": "hub", "HF_HUB_ETAG_TIMEOUT": "9", "CC": "clang", "no_proxy": "127.0.0.1"}
@@ -24,19 +22,14 @@ def user(triage):
     return triage
 
 
-def logs(triage):
-    lines = map(json.loads, triage.run("export").stdout.splitlines())
-    return [each["observation"]["log"] for each in lines if "observation" in each]
-
-
 def test_settings_reach_a_trusted_probe_and_others_only_when_asked(user):
     user.run("run", "show.py", env=SETTINGS | SECRETS)
-    (log,) = logs(user)
+    (log,) = user.logs()
     assert all(f"{name}={value}" in log for name, value in SETTINGS.items())
     assert not any(f"{name}=" in log for name in SECRETS)
     user.run("forget", "--all")
     user.run("run", "show.py", "--pass-env", "MY_SETTING", "--pass-env", "HF_TOKEN", env=SECRETS)
-    (log,) = logs(user)
+    (log,) = user.logs()
     assert "MY_SETTING=mine" in log
     assert "HF_TOKEN=****" in log
 
@@ -44,7 +37,7 @@ def test_settings_reach_a_trusted_probe_and_others_only_when_asked(user):
 def test_probes_share_one_model_cache(user):
     for _ in range(2):
         user.run("run", "load.py")
-    assert sum("downloaded" in log for log in logs(user)) == 1
+    assert sum("downloaded" in log for log in user.logs()) == 1
 
 
 def test_a_sandboxed_probe_reads_the_models_and_gets_no_more(user, sandbox):
@@ -59,3 +52,30 @@ def test_a_sandboxed_probe_reads_the_models_and_gets_no_more(user, sandbox):
         """
     user.write("look.py", code)
     assert user.json("run", "look.py", "--sandbox", env=SETTINGS)["outcome"] == "pass"
+
+
+def test_no_login_reaches_a_probe_unasked(user):
+    for name in ("token", "stored_tokens"):
+        user.write(f"home/.cache/huggingface/{name}", "made-up-login")
+    user.write("show.py", "import os\nprint(dict(os.environ), os.listdir(os.environ['HF_HOME']))")
+    given = {
+        "HF_ENDPOINT": "http://ada:made-up-1@hub.invalid/?token=made-up-2",
+        "https_proxy": "ada:made-up-3@proxy.invalid:3128",
+        "HF_HUB_LOGIN": "made-up-4",
+        "HF_XET_AUTH": "made-up-5",
+        "no_proxy": "127.0.0.1",
+    }
+    user.run("run", "show.py", env=given)
+    (log,) = user.logs()
+    assert "made-up" not in log
+    assert all(part in log for part in ("'http://hub.invalid/", "'proxy.invalid:3128'", "['hub']"))
+
+
+def test_the_sandbox_hides_a_login_that_lies_among_the_models(user, sandbox):
+    folder = user.write("home/models/token", "made-up-login").parent
+    user.write("home/models/model", "weights")
+    user.write("look.py", f"import os\nos.system('cat {folder}/*')")
+    user.run("run", "look.py", "--sandbox", env={"HF_HOME": str(folder), "HF_HUB_CACHE": str(folder)})
+    (log,) = user.logs()
+    assert "weights" in log
+    assert "made-up" not in log

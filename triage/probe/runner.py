@@ -27,7 +27,7 @@ from triage.probe.preloading import Parent
 from triage.probe.readings import take_readings, watchers
 from triage.probe.report import Report
 from triage.probe.sandbox import folders_of, sandboxed
-from triage.probe.variables import model_folders, probe_variables, without_secrets
+from triage.probe.variables import is_a_download, login_files, model_folders, probe_variables, secrets_of
 from triage.process.supervisor import Finished, OverLimit, Supervisor, scratch_folder
 from triage.process.system import out_of_memory_kills
 from triage.symptoms.error import find
@@ -93,9 +93,10 @@ def _observe(
     # The temporary folder, and the folder of the slots, which holds the copies of the user's files too.
     written_to = scratch.parent, virtualenv.root.parents[1]
     (events := scratch / "readings").write_bytes(b"")
+    secrets = secrets_of(job)
 
     def storable(text: str) -> str:
-        return without_secrets(launch.tidy(text), variables)
+        return secrets.masked(launch.tidy(text))
 
     with (
         _launch(job, virtualenv, files, scratch) as launch,
@@ -112,6 +113,7 @@ def _observe(
                 scratch=scratch,
                 writable=(scratch / "report", events),
                 readable=(*folders_of(python), virtualenv.root, HARNESS, *model_folders()),
+                hidden=login_files(),
                 cards=cards,
                 start=launch.folder,
                 files=files.root if files else None,
@@ -155,7 +157,9 @@ def _observe(
         imported=virtualenv.packages_of([program, *(file for file in used if not _is_read_by_all(file))]),
         passed=report.passed,
         cut_short=cut_short,
-        inputs={} if job.sandbox else {path: stamp_of(path) for path in report.inputs},
+        inputs={}
+        if job.sandbox
+        else {path: stamp_of(path) for path in report.inputs if not is_a_download(path)},
         readings=readings,
     )
     if cards:

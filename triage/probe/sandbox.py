@@ -98,28 +98,49 @@ def check_confinable(subject: Subject) -> None:
         )
 
 
+def _places_of(hidden: Iterable[Path], seen: Sequence[Path]) -> list[Path]:
+    """Where the sandbox would show those files, or the settings of a Python's pip, which may have a password."""
+    settings = [folder / "pip.conf" for folder in (*seen, Path("/usr/local"))]
+    files = {each.resolve() for each in (*hidden, *settings) if os.path.isfile(each)}
+    return sorted(
+        folder / file.relative_to(folder.resolve())
+        for folder in seen
+        for file in files
+        if file.is_relative_to(folder.resolve())
+    )
+
+
 def sandboxed(
     command: Sequence[str | Path],
     limits: SandboxTable,
     *,
     scratch: Path,
     writable: Collection[Path],
-    readable: Iterable[Path],
+    readable: Collection[Path],
     cards: Sequence[Gpu],
     start: Path | None = None,
     files: Path | None = None,
+    hidden: Iterable[Path] = (),
 ) -> list[str]:
-    """The command, seeing only the system, `readable`, and copies of `scratch` and `files` that are kept in memory."""
+    """The command, seeing only the system, `readable`, and copies of `scratch` and `files` that are kept in memory.
+
+    The files in `hidden` cannot be read, even where they lie in what it sees.
+    """
     check_sandbox()
     wrapped = _base()
     for folder in ("/tmp", "/dev/shm"):
         wrapped += ["--size", str(limits.disk // 4), "--tmpfs", folder]
     for path in readable:
         wrapped += ["--ro-bind-try", str(path), str(path)]
+    for path in _places_of(hidden, [Path("/usr"), *readable]):
+        wrapped += ["--ro-bind", os.devnull, str(path)]
     wrapped += ["--size", str(limits.disk // 2), "--tmpfs", str(scratch)]
     for path in sorted(scratch.rglob("*")):
         mount = "--bind" if path in writable else "--ro-bind"
-        wrapped += ["--dir", str(path)] if path.is_dir() else [mount, str(path), str(path)]
+        if path.is_symlink():
+            wrapped += ["--symlink", os.readlink(path), str(path)]
+        else:
+            wrapped += ["--dir", str(path)] if path.is_dir() else [mount, str(path), str(path)]
     if files:
         wrapped += ["--ro-bind", str(files), _ORIGINALS, "--size", str(limits.disk), "--tmpfs", str(files)]
         command = ["sh", "-c", _COPY_THEN_RUN, "sandbox", files, start or files, *command]
