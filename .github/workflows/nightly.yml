@@ -1,4 +1,5 @@
 # Set the variable GPU_RUNNER to a runner's label, and the scenarios that ask for a GPU run there too.
+# The exports hold logs, so that no machine repeats a run. Whoever can read the artifacts can read those logs.
 name: Nightly
 
 on:
@@ -40,7 +41,7 @@ jobs:
           fi
           uv run triage matrix "${chosen[@]}" --no-site --check --junit "junit-$SHARE.xml"
       - if: ${{ !cancelled() }}
-        run: uv run triage export "share-$SHARE.jsonl"
+        run: uv run triage export --include logs "share-$SHARE.jsonl"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
         with:
@@ -66,7 +67,7 @@ jobs:
         run: env -u UV_CACHE_DIR uv run triage matrix --no-site
       - name: Extend the tables
         run: env -u UV_CACHE_DIR uv run triage watch scenarios/tables/*.py --no-site
-      - run: uv run triage export results.jsonl
+      - run: uv run triage export --include logs results.jsonl
       - uses: actions/cache/save@v5
         with:
           path: results.jsonl

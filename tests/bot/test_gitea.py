@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -15,6 +15,7 @@ from tests.bot.conftest import CURE, KNOWN, NEW
 from tests.support.deliveries import SECRET
 from tests.support.project import wait_until
 from tests.support.tools import program
+from triage.trackers import github as trackers
 
 SETTINGS = """
 [server]
@@ -166,3 +167,13 @@ def test_an_issue_with_only_a_traceback_gets_one_comment_and_a_question_gets_non
     for words in ("Broke in base 2.1", "pip install base==2.0", "import lib", "the import that failed"):
         assert words in comment
     assert gitea.said(f"{repository}/issues/2") == []
+
+
+def test_a_repository_is_public_only_if_its_owner_is_too(gitea):
+    for level in ("public", "limited", "private"):
+        gitea.call("maintainer", "orgs", {"username": f"{level}-team", "visibility": level})
+        gitea.call("maintainer", f"orgs/{level}-team/repos", {"name": "open"})
+    gitea.call("maintainer", "orgs/public-team/repos", {"name": "closed", "private": True})
+    names = ["public-team/open", "public-team/closed", "limited-team/open", "private-team/open", "no/such"]
+    with closing(trackers.Gitea(f"{gitea.url}/api/v1", gitea.tokens["maintainer"])) as tracker:
+        assert list(filter(tracker.is_public, names)) == ["public-team/open"]

@@ -7,6 +7,7 @@ from tests.support.findings import plant, store
 from tests.support.project import Project
 
 HOSTILE = "</script></title><script>window.hacked=1</script><img src=x onerror=window.hacked=1>]]>&\x07"
+OPTIONS = ("--no-catalogue", "--include", "logs", "--base-url", "https://pages.example/sub/path")
 PRIVATE_LOG = "File /home/ada/app.py\nfrom https://ada:hunter2@index.example/simple?token=hunter3"
 
 
@@ -20,7 +21,7 @@ def project(tmp_path_factory):
             plant("long", {"lib": "o" * 130 + "X" + "." * 127 + "xo"}, message="cannot add 3 to 'depth'"),
             (replace(hostile, issues=("javascript:window.hacked=1", "https://forge.example/1")), its_runs),
         )
-        made.run("site", "--no-catalogue", "--base-url", "https://pages.example/sub/path")
+        made.run("site", *OPTIONS)
         yield made
 
 

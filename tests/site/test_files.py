@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 from packaging.requirements import Requirement
 
+from tests.site.conftest import OPTIONS
 from tests.support.findings import plant, store
 from triage.render.site.build import build_site
 from triage.store.database import Database
@@ -21,7 +22,7 @@ def files(folder):
 
 
 def test_the_same_database_gives_the_same_bytes(project, site):
-    project.run("site", "--no-catalogue", "--out", "again", "--base-url", "https://pages.example/sub/path")
+    project.run("site", *OPTIONS, "--out", "again")
     assert files(project.folder / "again") == files(site)
 
 

@@ -42,6 +42,7 @@ class Forge:
         self.requests: list[Request] = []
         self.interfere: Callable[[Request], Response | None] = lambda request: None
         self.answers_to_lose = 0
+        self.visibility = "public"
         self._comments = 0
         self._server = Server(self._answer)
         self.url = f"{self._server.url}/api"
@@ -132,6 +133,7 @@ class GitHub(Forge):
     def _serve(self, request: Request, path: str) -> Response:
         fixed = {
             "/user": _json({"login": BOT}),
+            "": _json({"private": self.visibility != "public", "visibility": self.visibility}),
             "/app": _json({"slug": "triage"}),
             "/installation": _json({"id": 7}),
             "/app/installations/7/access_tokens": _json(
@@ -210,6 +212,8 @@ class GitLab(Forge):
 
     def _route(self, request: Request, path: str) -> Response:
         path = path.removeprefix(f"/projects/{REPOSITORY}")
+        if not path:
+            return _json({"visibility": self.visibility})
         if path == "/user":
             return _json({"username": BOT})
         if path == "/issues":

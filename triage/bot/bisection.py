@@ -102,6 +102,7 @@ class Bisections:
             sought=None if kind == "error" else SymptomTable(kind=kind),
             timeout=bot.timeout,
             allowed={*bot.packages, *bot.sdists},
+            private=not self._responder.is_public(issue),
         )
         with Workbench(self._settings, self._choices, _ProgressInComment(tell)) as bench:
             drafted = Drafter(bench, brief).draft()

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from triage.bot.commenter import BISECTED, Commenter
+from triage.bot.visibility import may_cite, review
 from triage.findings.cures import fitted_options
 from triage.findings.matching import match_report
 from triage.intake.markup import read_markdown
@@ -15,6 +16,7 @@ from triage.model.errors import BadInput
 from triage.model.files import digest
 from triage.model.finding import Finding
 from triage.model.settings import Settings
+from triage.privacy.publisher import Publisher
 from triage.render.comment import Section, render_comment
 from triage.store.catalogue import Catalogue
 from triage.store.findings import Findings
@@ -57,14 +59,25 @@ class Responder:
         self._settings, self._commenter, self._queue, self._findings = settings, commenter, queue, findings
         self._catalogue = catalogue
         self._on_the_site: set[str] = set()
-        self._known: tuple[object, list[Finding]] = (None, [])
+        self._publisher = Publisher(settings)
+        self._stored: tuple[object, list[Finding]] = (None, [])
+
+    def is_public(self, issue: Issue) -> bool:
+        return not issue.is_confidential and self._commenter.tracker.is_public(issue.repository)
+
+    def review_visibility(self) -> None:
+        review(self._own_findings(), self._findings, self._commenter.tracker, self._settings.bot.repositories)
+
+    def private_findings(self) -> set[str]:
+        return {each.scenario for each in self._own_findings() if each.is_private}
 
     def open_issue(self, repository: str, number: int) -> Issue:
         issue = self._commenter.tracker.issue(repository, number)
         if issue.repository.lower() not in map(str.lower, self._settings.bot.repositories):
             raise Gone(f"it now lives in {issue.repository}")
-        if issue.is_confidential and (own := self._queue.recall(repository, number).get("scenario")):
-            self._findings.withdraw(own)
+        for finding in self._own_findings() if issue.is_confidential else ():
+            if finding.visibility != "own" and issue.url in finding.issues:
+                self._findings.withdraw(finding.scenario)
         if issue.is_pull_request or issue.is_locked:
             raise Gone("it is locked, or a pull request")
         return issue
@@ -129,6 +142,7 @@ class Responder:
         def compose() -> str | None:
             memory = self._queue.recall(issue.repository, issue.number)
             own = self._findings.latest(memory["scenario"]) if memory.get("scenario") else None
+            own = own and self._publisher.answer(own)
             spoken = any(map(self._commenter.is_own, comments))
             # A workflow may have lost its memory of the bisection that the comment shows.
             if not memory.keys() & {"scenario", "status"} and any(
@@ -164,25 +178,28 @@ class Responder:
             unquoted = "\n".join(line for line in comment.body.splitlines() if not line.startswith(">"))
             texts[comment.author] = f"{texts.get(comment.author, '')}\n\n{unquoted}"
         sections: dict[str, Section] = {}
+        self.review_visibility()
+        known = self._catalogue.under(each for each in self._own_findings() if may_cite(each, issue))
         for author, text in texts.items():
             try:
-                matches = match_report(report := parse_report(text), self._current())
+                matches = match_report(report := parse_report(text), known)
             except BadInput:
                 continue
             for match in matches:
                 if author == issue.author or match.standing in ("affected", "inferred"):
-                    options = fitted_options([match.finding], report.environment, self._current())
+                    finding = self._publisher.finding(match.finding)
+                    options = fitted_options([finding], report.environment, known)
                     # Two issues that were bisected to the same answer are one bug.
-                    has_page = match.finding.scenario in self._on_the_site
-                    section = Section(match.finding, match.standing, options, has_page, match.is_other_caller)
-                    sections.setdefault(match.finding.headline, section)
+                    has_page = finding.scenario in self._on_the_site
+                    section = Section(finding, match.standing, options, has_page, match.is_other_caller)
+                    sections.setdefault(finding.headline, section)
         return list(sections.values())[:_MOST_SECTIONS]
 
-    def _current(self) -> list[Finding]:
-        if self._known[0] != (stamp := self._findings.stamp()):
+    def _own_findings(self) -> list[Finding]:
+        if self._stored[0] != (stamp := self._findings.stamp()):
             own = list(self._findings.current())
-            self._known = stamp, self._catalogue.under(own)
+            self._stored = stamp, own
             self._on_the_site = {
                 each.scenario for each in self._catalogue.published(own, self._settings.scenarios)
             }
-        return self._known[1]
+        return self._stored[1]

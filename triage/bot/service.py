@@ -75,6 +75,7 @@ class Bot:
         return True
 
     def poll(self, since: datetime | None = None) -> None:
+        self._responder.review_visibility()
         for repository in self._settings.bot.repositories:
             began, last = datetime.now(UTC), self.queue.recall(repository, 0).get("polled_at")
             start = since or (datetime.fromisoformat(last) - _OVERLAP if last else began - _FIRST_POLL)
@@ -100,11 +101,13 @@ class Bot:
             self.poll()
 
     def follow_findings(self) -> None:
-        """Queues the issues whose comment cites a finding that has changed."""
+        """Queues the issues whose comment cites a finding that has changed, or that has become private."""
+        private = self._responder.private_findings()
         newest = {each.scenario: each.moment for each in reversed(self._findings.announcements())}
         for repository, number, memory in self.queue.threads():
             if moments := [newest[each] for each in memory.get("cited", ()) if each in newest]:
-                if not self.queue.knows(name := f"finding {digest(repository, number, moments)}"):
+                hidden = sorted(private.intersection(memory["cited"]))
+                if not self.queue.knows(name := f"finding {digest(repository, number, moments, *hidden)}"):
                     self.queue.add(Queued(name, "answer", repository, number))
 
     def drain(self, kind: Kind) -> None:

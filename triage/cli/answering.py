@@ -70,6 +70,18 @@ def _answer(
     return finding
 
 
+def _as_markdown(finding: "Finding", bench: "Workbench") -> str:
+    from triage.cli.arguments import command_to_repeat
+    from triage.privacy.publisher import Publisher
+    from triage.render.markdown import render_markdown
+
+    publisher = Publisher(bench.settings)
+    published = publisher.finding(finding) if finding.is_private else publisher.answer(finding)
+    reports = () if finding.is_private else published.issues
+    command = command_to_repeat(publisher.command(sys.argv[1:], keep=reports))
+    return render_markdown("answer.md", finding=published, command=command)
+
+
 def _save_unanswered(bench: "Workbench", asked: Asked, subject: "Subject") -> None:
     if path := asked.place_to_save(bench):
         from triage.engine.save import save
@@ -133,10 +145,7 @@ def bisect(
     with workbench(choices, sandbox=sandbox, catalogue=catalogue) as bench:
         finding = _answer(bench, asked, question, latest, repeat=repeat)
     if markdown and not as_json:
-        from triage.cli.arguments import command_to_repeat
-        from triage.render.markdown import render_markdown
-
-        print(render_markdown("answer.md", finding=finding, command=command_to_repeat(sys.argv[1:])), end="")
+        print(_as_markdown(finding, bench), end="")
     else:
         report(plain(finding), show_finding(finding), as_json=as_json)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from triage.cli.options import Json, probing, workbench
+from triage.cli.options import Include, Json, probing, workbench
 from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
@@ -116,6 +116,7 @@ def add(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="By default, db/catalogue/ of the checkout.")
     ] = None,
+    include: Include = None,
     as_json: Json = False,
 ) -> None:
     """Answer scenarios, and write what the runs showed as entries."""
@@ -123,7 +124,9 @@ def add(
     from triage.cli.output import report
     from triage.engine.matrix import answer_all
     from triage.engine.question import Question
+    from triage.model.files import bundled
     from triage.model.scenario_folder import find_scenarios
+    from triage.privacy.publisher import Publisher
     from triage.render.terminal import text
     from triage.store.catalogue import write_entry
 
@@ -132,8 +135,17 @@ def add(
         if not (out or (folder.parent.parent / "pyproject.toml").exists()):
             raise BadInput("This is no checkout of version-triage. Name a folder for the entries with --out.")
         scenarios = find_scenarios(names, bench.settings.scenarios)
+        if private := next((each for each in scenarios if each.options.private), None):
+            raise BadInput(
+                f"{private.path} is marked private. To publish it, take `private` out of its header."
+            )
         answers = answer_all(bench, scenarios, Question(advise=True), afresh=True)
-    findings = [each.finding for each in answers if each.finding]
+    # An entry for the checkout is committed together with its scenario.
+    is_contributed = not out and all(
+        each.path.resolve().is_relative_to(bundled("scenarios")) for each in scenarios
+    )
+    publisher = Publisher(bench.settings, include or (), contributing=is_contributed)
+    findings = publisher.findings(each.finding for each in answers if each.finding)
     written = [each for each in findings if any(axis.ranges for axis in each.axes)]
     shown = [text(f"Wrote {write_entry(folder, each)}: {each.headline}") for each in written]
     shown += [

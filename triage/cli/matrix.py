@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
 
-from triage.cli.options import Full, Json, Markdown, Pre, ScenarioNames, probing, workbench
+from triage.cli.options import Full, Include, Json, Markdown, Pre, ScenarioNames, probing, workbench
 from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from triage.engine.matrix import Answered
     from triage.engine.workbench import Choices, Workbench
+    from triage.privacy.publisher import Publisher
 
 commands = Typer()
 _MOST_IN_FULL = 20
@@ -37,6 +38,7 @@ def matrix(
     check: Check = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write the results for CI.")] = None,
     site: Site = True,
+    include: Include = None,
     markdown: Markdown = False,
     as_json: Json = False,
 ) -> None:
@@ -48,6 +50,7 @@ def matrix(
     from triage.model.files import check_replaceable, write_atomically
     from triage.model.finding import plain
     from triage.model.scenario_folder import find_scenarios
+    from triage.privacy.publisher import Publisher
     from triage.render.junit import junit as as_junit
     from triage.render.markdown import render_markdown
 
@@ -57,15 +60,18 @@ def matrix(
     with workbench(choices, refresh=check) as bench:
         chosen = engine.shard(find_scenarios(scenarios or (), bench.settings.scenarios), *parse_shard(shard))
         answers = engine.answer_all(bench, chosen, question, afresh=afresh)
-        _write_site(bench, wanted=site)
+        publisher = Publisher(bench.settings, include or ())
+        _write_site(bench, publisher, wanted=site)
     findings = [each.finding for each in answers if each.finding]
     changes = [change for each in answers for change in each.changes]
     if junit:
-        write_atomically(
-            junit, as_junit(findings, changes, {e.scenario: str(e.error) for e in answers if e.error})
-        )
+        private = {each.name for each in chosen if each.options.private}
+        errors = {
+            each.scenario: str(each.error) for each in answers if each.error and each.scenario not in private
+        }
+        write_atomically(junit, as_junit(findings, changes, errors, publisher))
     if markdown and not as_json:
-        print(render_markdown("matrix.md", findings=findings), end="")
+        print(render_markdown("matrix.md", findings=publisher.findings(findings)), end="")
     elif findings or not any(each.error for each in answers):
         document = {"schema": 1, "findings": list(map(plain, findings)), "changes": list(map(plain, changes))}
         report(document, _show_matrix(answers), as_json=as_json)
@@ -81,6 +87,7 @@ def watch(
     latest: Latest = True,
     check: Check = False,
     site: Site = True,
+    include: Include = None,
     as_json: Json = False,
 ) -> None:
     """Probe what the index has gained since the last run, and say what changed."""
@@ -89,6 +96,7 @@ def watch(
     from triage.engine.question import Question
     from triage.engine.watching import extend, to_watch
     from triage.model.finding import plain
+    from triage.privacy.publisher import Publisher
     from triage.render.terminal import text
     from triage.render.wording import count
 
@@ -98,7 +106,7 @@ def watch(
             bench, bugs, Question(prereleases=pre, latest=latest, advise=True, as_before=True)
         )
         answers += [extend(bench, table) for table in tables]
-        _write_site(bench, wanted=site)
+        _write_site(bench, Publisher(bench.settings, include or ()), wanted=site)
     findings = [each.finding for each in answers if each.finding]
     changes = [change for each in answers for change in each.changes]
     probes = sum(each.finding.probes if each.finding else each.probes for each in answers)
@@ -116,7 +124,7 @@ def watch(
     finish(answers, check=check)
 
 
-def _write_site(bench: "Workbench", *, wanted: bool) -> None:
+def _write_site(bench: "Workbench", publisher: "Publisher", *, wanted: bool) -> None:
     from triage.render.site.build import build_site
 
     settings = bench.settings
@@ -131,6 +139,7 @@ def _write_site(bench: "Workbench", *, wanted: bool) -> None:
                 settings.site,
                 settings.site_url,
                 tables,
+                publisher,
             )
             bench.progress.note(
                 f"Wrote {settings.site / 'index.html'}, and the table as compatibility.md beside it."

@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -26,6 +27,17 @@ Repeat = Annotated[
 Sandbox = Annotated[
     bool,
     Option("--sandbox", help="Run the script under bubblewrap, with no network or home. A report always is."),
+]
+
+
+class Extra(StrEnum):
+    LOGS = "logs"
+    SOURCE = "source"
+
+
+Include = Annotated[
+    list[Extra] | None,
+    Option(help="Also publish the runs' logs, or your scenarios' source. Repeat it for both."),
 ]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from triage.cli.options import Json, WithCatalogue
+from triage.cli.options import Include, Json, WithCatalogue
 from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
@@ -32,11 +32,13 @@ def site(
         str | None, Option(metavar="URL", help="Its address, for the sitemap and the feed.")
     ] = None,
     catalogue: WithCatalogue = True,
+    include: Include = None,
     as_json: Json = False,
 ) -> None:
     """Write the website from the catalogue and the database."""
     from triage.cli.output import report
     from triage.model.settings import load_settings
+    from triage.privacy.publisher import Publisher
     from triage.render.site.addresses import is_web_address
     from triage.render.site.build import build_site
     from triage.render.terminal import text
@@ -54,9 +56,8 @@ def site(
         tables = PairTables(database).published(settings.scenarios)
         own = Findings(database)
         known = Catalogue(settings.db, left_out=not catalogue).published(own.current(), settings.scenarios)
-        bugs = build_site(
-            known, own.announcements(), Observations(database), out, base_url or settings.site_url, tables
-        )
+        address, publisher = base_url or settings.site_url, Publisher(settings, include or ())
+        bugs = build_site(known, own.announcements(), Observations(database), out, address, tables, publisher)
     also = f" and {count(len(tables), 'table')}" if tables else ""
     shown = [text(f"Wrote {out / 'index.html'} with {count(bugs, 'bug')}{also}.")]
     report({"schema": 1, "out": str(out), "bugs": bugs, "tables": len(tables)}, shown, as_json=as_json)
@@ -106,25 +107,30 @@ def forget(
 def export(
     file: Annotated[Path | None, Argument(metavar="[FILE]", help="By default, standard output.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="The same as FILE.")] = None,
+    include: Include = None,
     as_json: Json = False,
 ) -> None:
-    """Write every observation, finding and table as JSON lines."""
+    """Write the known bugs, the tables and their runs as JSON lines."""
     import sys
 
     from triage.cli.output import report
     from triage.model.files import replacing_file
+    from triage.model.settings import load_settings
+    from triage.privacy.export import exported
+    from triage.privacy.publisher import Publisher
     from triage.render.terminal import text
-    from triage.store.transfer import export_results
+    from triage.store.transfer import write_export
 
-    file = file or out
+    file, settings = file or out, load_settings(Path.cwd())
     with _database() as database:
+        records = exported(database, Publisher(settings, include or ()), settings.scenarios)
         if file is None or str(file) == "-":
-            export_results(database, sys.stdout.buffer)
+            write_export(sys.stdout.buffer, *records)
             return
         if file.exists() and file.samefile(database.path):
             raise BadInput(f"{file} is the database itself. Name another file.")
         with replacing_file(file) as stream:
-            counts = export_results(database, stream)
+            counts = write_export(stream, *records)
     report({"schema": 1, **counts._asdict()}, [text(f"Wrote {counts} to {file}.")], as_json=as_json)
 
 

@@ -31,6 +31,8 @@ class Brief:
     allowed: Collection[str] | None = None
     """The only packages that may be asked for."""
     variables: Mapping[str, str] = field(default_factory=dict)
+    private: bool = False
+    """Whether the issue at `address` is not known to be public."""
 
     @property
     def symptom(self) -> SymptomTable | None:
@@ -41,6 +43,7 @@ class Brief:
         return {
             "title": self.report.title,
             "issues": [self.address] if self.address else None,
+            "private": self.private,
             "sandbox": self.sandbox,
             "symptom": self.symptom and self.symptom.model_dump(exclude_unset=True),
             "timeout": self.timeout,

@@ -10,6 +10,7 @@ from triage.engine.bisect import bisect
 from triage.engine.question import Question
 from triage.engine.workbench import Workbench
 from triage.findings.merge import merge_findings
+from triage.model.files import digest
 from triage.model.finding import Axis, Finding
 from triage.model.observation import Outcome
 from triage.model.pins import PYTHON
@@ -21,13 +22,14 @@ def adopt(bench: Workbench, subject: Subject, entry: Finding, question: Question
     wants_a_gpu = bench.choices.device == "cuda" or (
         bench.choices.device == "auto" and subject.options.gpu != "no" and bench.executor.gpus
     )
-    is_its_script = subject.scenario and (entry.code, entry.script) == (
-        subject.code_digest,
-        subject.scenario.source,
+    script = subject.scenario.source if subject.scenario else ""
+    is_its_script = entry.code == subject.code_digest and digest(script) in (
+        entry.script_digest,
+        digest(entry.script),
     )
-    if wants_a_gpu or question.full or question.prereleases or not is_its_script:
+    if wants_a_gpu or question.full or question.prereleases or not (script and is_its_script):
         return None
-    finding: Finding | None = replace(entry, probes=0, repeats=0)
+    finding: Finding | None = replace(entry, probes=0, repeats=0, script=script, script_digest="")
     for axis in (each for each in entry.axes if each.package != PYTHON):
         if finding and (new := _new_releases(bench, subject, axis)):
             # Costs and builds that were tried on different machines cannot stand in one table.

@@ -82,7 +82,13 @@ def grid(bench: Workbench, subject: Subject, question: GridQuestion) -> GridAnsw
     table = _Cells(trials, base, table, rows, columns).trace(
         earlier if is_reusable else None, full=question.full
     )
-    is_a_part = earlier and earlier.script == table.script and _lies_within(table, earlier)
+    # A table that was imported may have no script.
+    is_same = earlier and (
+        earlier.script == table.script if earlier.script else earlier.setting == table.setting
+    )
+    is_a_part = earlier and is_same and _lies_within(table, earlier)
+    # Every stored table is published.
+    may_be_kept = subject.scenario and not (subject.draft or subject.options.private)
     if not (is_a_part or any(mark.works for _, mark in table.cells())):
         why = next((run.error for run in reversed(table.runs)), "") or next(
             iter(table.conflicts.values()), ""
@@ -91,7 +97,7 @@ def grid(bench: Workbench, subject: Subject, question: GridQuestion) -> GridAnsw
             raise BadInput(
                 f"{subject.name} works with no pair of {' and '.join(names)} that was tried: {why}"
             )
-    elif subject.scenario and not is_a_part:
+    elif may_be_kept and not is_a_part:
         bench.pair_tables.record(table)
     return GridAnswer(table, trials.prober.probes, trials.prober.notes)
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from triage.findings.ranges import overall_verdict
 from triage.model.files import digest
-from triage.model.finding import Axis, Cell, Finding, Trial, Verdict
+from triage.model.finding import Axis, Cell, Finding, Trial, Verdict, Visibility
 from triage.model.lock import Summary
 from triage.model.observation import Outcome, Result
 from triage.model.pins import describe_pins
@@ -59,7 +59,14 @@ def outline(
         draft=subject.draft,
         common_error=subject.options.common_error,
         excerpt=_excerpt(symptom, reported) if reported.outcome is Outcome.BUG else "",
+        visibility=_visibility(subject),
     )
+
+
+def _visibility(subject: Subject) -> Visibility:
+    if subject.options.private:
+        return "private"
+    return "public" if subject.draft and subject.options.issues else "own"
 
 
 def _excerpt(symptom: Symptom | None, reported: Result) -> str:

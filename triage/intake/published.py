@@ -7,6 +7,7 @@ from urllib.request import url2pathname
 
 from triage.model.errors import BadInput, MachineFault, without_credentials
 from triage.model.finding import Finding, adapter
+from triage.privacy.fetched import accepted
 
 
 def read_published(address: str) -> list[Finding]:
@@ -22,9 +23,9 @@ def read_published(address: str) -> list[Finding]:
         if document["schema"] != 1:
             raise BadInput(f"{shown} has schema {document['schema']}, which needs a newer version-triage.")
         findings: list[Finding] = adapter(list[Finding]).validate_python(document["findings"])
+        return list(map(accepted, findings))
     except (ValueError, KeyError, TypeError) as error:
         raise BadInput(f"{shown} does not hold a site's findings: {str(error).splitlines()[0]}") from error
-    return findings
 
 
 def _fetch(url: str, shown: str) -> bytes:

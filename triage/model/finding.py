@@ -20,6 +20,8 @@ from triage.model.symptom import Symptom
 from triage.model.usage import Measure
 
 Side = Literal["break", "fix"]
+Visibility = Literal["own", "public", "private", "unknown"]
+"""Of the script: the user's own, or made from a public or a private issue. Earlier releases did not record it."""
 
 
 class Verdict(StrEnum):
@@ -325,7 +327,23 @@ class Finding:
     """The error has other causes too, so its words alone do not show the bug."""
     catalogued: bool = False
     """Whether the catalogue has an entry for it."""
+    visibility: Visibility = "unknown"
+    script_digest: str = ""
+    """Where the script was not published as it is, this lets whoever has it recognise the finding."""
     schema: Literal[1] = 1
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it came from an issue that is not known to be public."""
+        if self.visibility != "unknown" or not self.issues:
+            return self.visibility == "private"
+        return bool(self.draft) or self.is_from_the_bot
+
+    @property
+    def is_from_the_bot(self) -> bool:
+        """The bot names a finding OWNER-REPOSITORY-NUMBER, after its issue."""
+        number = self.issues[0].rpartition("/")[2] if self.issues else None
+        return self.visibility != "own" and not self.catalogued and number in self.scenario.split("-")[2:]
 
     def all_cells(self) -> Iterator[Cell]:
         for axis in self.axes:

@@ -126,6 +126,7 @@ class TriageTable(Table):
     symptom: SymptomTable | None = None
     axes: dict[_Package, _Specifier] | None = None
     sandbox: Annotated[bool, Field(strict=True)] = False
+    private: Annotated[bool, Field(strict=True)] = False
     sdists: Literal["listed", "sandbox"] = "listed"
     flaky: Annotated[bool, Field(strict=True)] = False
     supplied_by: tuple[_Package, ...] = ()

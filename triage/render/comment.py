@@ -24,7 +24,8 @@ class Section:
 
 def render_comment(sections: Sequence[Section], status: str | None, site_url: str | None) -> str:
     def page(finding: Finding) -> str | None:
-        has_page = finding.saved and any(each.has_page for each in sections if each.finding is finding)
+        is_on_the_site = finding.saved and not finding.is_private
+        has_page = is_on_the_site and any(each.has_page for each in sections if each.finding is finding)
         return f"{site_url.rstrip('/')}/{bug_page(finding.scenario)}" if site_url and has_page else None
 
     for shown, evidence in ((sections, True), (sections, False), (sections[:1], False), ((), False)):

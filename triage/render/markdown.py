@@ -6,13 +6,14 @@ from functools import cache
 import jinja2
 
 from triage.model.files import bundled
+from triage.privacy.redactor import Redactor
 from triage.render import wording
-from triage.render.privacy import scrub
 
 _INVISIBLE = "\u200b"
 # A mention, an issue's number, or an address, which trackers would turn into a link and a notification.
 _LINKING = re.compile(r"(?<=[@#!~%&$])(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)|(?<=<)(?=!--)")
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Findings come from a Publisher. This is for the words around them, such as a status or a note.
+_redactor = cache(Redactor)
 
 
 class Safe(str):
@@ -20,7 +21,7 @@ class Safe(str):
 
 
 def _one_line(value: object) -> str:
-    return " ".join(_CONTROL.sub(" ", scrub(str(value))).split())
+    return " ".join(_redactor().text(" ".join(str(value).splitlines())).split())
 
 
 def escape(value: object) -> str:
@@ -56,7 +57,7 @@ def _quoting(value: object) -> Safe:
 
 
 def _fenced(value: object, language: str = "text") -> Safe:
-    content = _CONTROL.sub("", scrub(str(value))).replace("<!--", f"<{_INVISIBLE}!--")
+    content = _redactor().code(str(value)).replace("<!--", f"<{_INVISIBLE}!--")
     # GitLab runs a line that starts with a slash as the bot's own command.
     content = re.sub(r"^(?=[^\S\n]*/)", _INVISIBLE, content, flags=re.MULTILINE)
     ticks = _ticks(content, 3)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from triage.model.catalogue import is_borrowed
+from triage.model.commands import with_fetched_commands
 from triage.model.errors import BadInput
 from triage.model.files import bundled, write_atomically
 from triage.model.finding import Finding, Verdict
@@ -37,8 +38,9 @@ class Catalogue:
     def _read_fetched(self) -> list[Finding]:
         try:
             documents = _read(self._fetched) if self._fetched.exists() else []
-            return [from_entry(each, self._fetched) for each in documents]
-        except (BadInput, TypeError) as error:
+            # An earlier release kept their commands as they came.
+            return [with_fetched_commands(from_entry(each, self._fetched)) for each in documents]
+        except (BadInput, TypeError, ValueError) as error:
             raise BadInput(
                 f"{error} To fetch {self._fetched.name} again: triage catalogue refresh"
             ) from error
@@ -57,9 +59,8 @@ class Catalogue:
 
     def published(self, own: Iterable[Finding], scenarios: Path) -> list[Finding]:
         """For a site. A project with scenarios of its own has an entry only if it has the script."""
-        return self.under(
-            own, {path.stem for path in scenario_paths(scenarios)} if scenarios.is_dir() else None
-        )
+        names = {path.stem for path in scenario_paths(scenarios)} if scenarios.is_dir() else None
+        return self.under((each for each in own if not each.is_private), names)
 
     def keep_fetched(self, findings: Iterable[Finding]) -> None:
         write_atomically(self._fetched, f"[{','.join(map(as_entry, findings))}]".encode())

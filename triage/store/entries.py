@@ -12,12 +12,10 @@ from triage.model.finding import Finding, adapter
 
 _FORMAT = 1
 _LONGEST_LINE = 140
-_OF_THE_DAY = ("id", "location", "runs_since", "repeats", "catalogued")
+_OF_THE_DAY = ("id", "location", "runs_since", "repeats", "catalogued", "visibility")
 _AS_WRITTEN = ("script", "issues", "title", "symptom", "diff", "description")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_ADDRESS = re.compile(r"\b(https?|file)://[^\s'\"`)>]*[^\s'\"`)>.,]")
 _IN_A_VIRTUALENV = re.compile(r"(?<![^\s('\"`=])/[^\s('\"`]*/site-packages/")
-_FOLDERS = re.compile(r"(?<![^\s('\"`=])/(?:[^\s()'\"`/]+/){2,}")
+_FOLDERS = re.compile(r"(?<![^\s('\"`=])~?/(?:[^\s()'\"`/]+/){2,}")
 
 
 def as_entry(finding: Finding) -> str:
@@ -38,9 +36,9 @@ def as_entry(finding: Finding) -> str:
 
 
 def _portable(value: Any, dropped: tuple[str, ...]) -> Any:
-    """Without addresses and folders, and without what differs each time that the same cells are run."""
+    """Without what differs each time that the same cells are run, such as folders."""
     if isinstance(value, str):
-        return _FOLDERS.sub("/…/", _IN_A_VIRTUALENV.sub("", _ADDRESS.sub(r"\1://…", _COLOUR.sub("", value))))
+        return _FOLDERS.sub("/…/", _IN_A_VIRTUALENV.sub("", value))
     if isinstance(value, list):
         return [_portable(each, dropped) for each in value]
     if not isinstance(value, dict):

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from triage.model.files import digest
-from triage.model.finding import Finding, adapter
+from triage.model.finding import Finding, Visibility, adapter
 from triage.model.subject import Subject
 from triage.store.database import Database
 from triage.store.tables import findings
@@ -44,6 +44,11 @@ class Findings:
                     update(findings).where(findings.c.scenario == scenario).values(saved=False)
                 )
                 insert_finding(connection, replace(last, saved=False, derived_at=datetime.now(UTC)))
+
+    def set_visibility(self, finding: Finding, visibility: Visibility) -> None:
+        """The newest finding of a scenario speaks for its earlier ones."""
+        with self._database.writing() as connection:
+            insert_finding(connection, replace(finding, visibility=visibility, derived_at=datetime.now(UTC)))
 
     def id_for(self, subject: Subject) -> str:
         """What its results are stored under. Many scripts are called repro.py."""

@@ -47,8 +47,8 @@ class PairTables:
 def merge_table(connection: Connection, table: PairTable) -> int:
     """Keeps the one that was run later, whatever the order of the calls. Returns 1 if it is this one."""
 
-    def rank(each: PairTable) -> tuple[date, int, str]:
-        return each.day or date.min, len(each.runs), as_text(each)
+    def rank(each: PairTable) -> tuple[date, int, bool, str]:
+        return each.day or date.min, len(each.runs), bool(each.script), as_text(each)
 
     same = (pair_tables.c.scenario == table.name) & (pair_tables.c.packages == _key(table))
     stored = connection.scalar(select(pair_tables.c.document).where(same))

@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 from packaging.version import Version
 from pydantic import ValidationError
 
+from triage.model.commands import check_names, check_table, with_built_commands
 from triage.model.errors import BadInput
 from triage.model.finding import Finding, adapter, plain
 from triage.model.lock import Interpreter, Lock
@@ -20,9 +21,9 @@ from triage.model.observation import Observation, ProbeKey, Raised
 from triage.model.pair_table import PairTable
 from triage.model.text import open_bytes
 from triage.store.database import Database
-from triage.store.findings import Findings, insert_finding
-from triage.store.observations import Observations, insert_observations, load_readings, plain_readings
-from triage.store.pair_tables import PairTables, merge_table
+from triage.store.findings import insert_finding
+from triage.store.observations import insert_observations, load_readings, plain_readings
+from triage.store.pair_tables import merge_table
 
 _FORMAT = 3
 _BATCH = 500
@@ -42,7 +43,9 @@ def _canonical(record: object) -> bytes:
     return json.dumps(record, sort_keys=True).encode() + b"\n"
 
 
-def export_results(database: Database, stream: IO[bytes]) -> Counts:
+def write_export(
+    stream: IO[bytes], runs: Iterable[Observation], findings: Iterable[Finding], tables: Iterable[PairTable]
+) -> Counts:
     checksum = hashlib.sha256()
 
     def write(kind: str, records: Iterable[object]) -> int:
@@ -55,9 +58,9 @@ def export_results(database: Database, stream: IO[bytes]) -> Counts:
 
     stream.write(_canonical({"version-triage-export": _FORMAT}))
     counts = Counts(
-        write("observation", map(_record, Observations(database))),
-        write("finding", map(plain, Findings(database))),
-        write("table", map(plain, PairTables(database))),
+        write("observation", map(_record, runs)),
+        write("finding", map(plain, findings)),
+        write("table", map(plain, tables)),
     )
     stream.write(_canonical({"end": checksum.hexdigest()}))
     return counts
@@ -115,6 +118,19 @@ def _observation(record: dict[str, Any]) -> Observation:
     )
 
 
+def _checked(kind: str, value: Any) -> Observation | Finding | PairTable:
+    """The checksum shows that the file is whole, and not who wrote it. So no command is taken from it."""
+    if kind == "observation":
+        return _observation(value)
+    if kind == "table":
+        table: PairTable = adapter(PairTable).validate_python(value)
+        check_table(table)
+        return table
+    finding: Finding = adapter(Finding).validate_python(value)
+    check_names(finding)
+    return with_built_commands(finding)
+
+
 def _read(path: Path) -> Iterator[Observation | Finding | PairTable]:
     checksum, stage, number = hashlib.sha256(), "heading", 0
 
@@ -145,11 +161,7 @@ def _read(path: Path) -> Iterator[Observation | Finding | PairTable]:
                     stage = "heading"  # Exports can be joined with cat.
                 else:
                     checksum.update(_canonical(record))
-                    yield (
-                        _observation(value)
-                        if kind == "observation"
-                        else adapter(PairTable if kind == "table" else Finding).validate_python(value)
-                    )
+                    yield _checked(kind, value)
             except ValidationError as error:
                 raise damaged(
                     f"a damaged record ({error.errors()[0]['loc']}: {error.errors()[0]['msg']})"

@@ -51,6 +51,14 @@ class Api:
     def get(self, path: str) -> Any:
         return self._json(self._read(path, self._root.join(path)))
 
+    def facts(self, path: str) -> Mapping[str, Any]:
+        """Empty where the tracker will not tell."""
+        try:
+            found = self.get(path)
+        except (Gone, Refused):
+            return {}
+        return found if isinstance(found, dict) else {}
+
     def pages(self, path: str, **query: str | int) -> Iterator[Any]:
         url: httpx.URL | None = self._root.join(path).copy_merge_params(query)
         for _ in range(_MOST_PAGES):

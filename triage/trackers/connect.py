@@ -45,8 +45,8 @@ def connect(settings: BotTable) -> Tracker:
     return _KINDS[settings.tracker](url, token)
 
 
-def fetch_thread(address: str, settings: BotTable, tell: Callable[[str], None]) -> tuple[str, datetime]:
-    """An issue with its comments as one text, and its date."""
+def fetch_thread(address: str, settings: BotTable, tell: Callable[[str], None]) -> tuple[str, datetime, bool]:
+    """An issue with its comments as one text, its date, and whether anybody may read it."""
     parts = urlsplit(address)
     if not (place := _ISSUE_PATH.fullmatch(parts.path)):
         raise BadInput(
@@ -71,5 +71,6 @@ def fetch_thread(address: str, settings: BotTable, tell: Callable[[str], None]) 
         except Refused:  # GitLab shows a public issue to anyone, but not its notes.
             tell("The comments need a token, so only the issue itself was read.")
             comments = []
+        is_public = not issue.is_confidential and tracker.is_public(issue.repository)
     others = [body for body in comments if not body.startswith("<!-- version-triage")]
-    return "\n\n".join([issue.text, *others]), issue.created_at
+    return "\n\n".join([issue.text, *others]), issue.created_at, is_public

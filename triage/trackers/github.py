@@ -40,6 +40,12 @@ class GitHub:
         except (Refused, Gone, TypeError, KeyError) as error:
             raise BadInput("The tracker will not say whose token this is. Set login under [bot].") from error
 
+    def is_public(self, repository: str) -> bool:
+        facts = self._api.facts(f"repos/{repository}")
+        # On Gitea, a repository is no more visible than its owner.
+        levels = {facts.get("visibility"), (facts.get("owner") or {}).get("visibility")}
+        return facts.get("private") is False and not facts.get("internal") and levels <= {"public", None}
+
     def issue(self, repository: str, number: int) -> Issue:
         return _issue(self._api.get(f"repos/{repository}/issues/{number}"), repository)
 

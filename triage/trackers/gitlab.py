@@ -23,6 +23,11 @@ class GitLab:
     def login(self) -> str:
         return str(self._api.get("user")["username"])
 
+    def is_public(self, repository: str) -> bool:
+        facts = self._api.facts(_project(repository))
+        # A public project may show its issues to members only.
+        return facts.get("visibility") == "public" and facts.get("issues_access_level") != "private"
+
     def issue(self, repository: str, number: int) -> Issue:
         data = self._api.get(f"{_project(repository)}/issues/{number}")
         if data.get("moved_to_id"):

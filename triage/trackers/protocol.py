@@ -56,6 +56,9 @@ class Tracker(Protocol):
     def login(self) -> str:
         """The bot's own name."""
 
+    def is_public(self, repository: str) -> bool:
+        """Whether anybody may read its issues. False also where the tracker does not say."""
+
     def issue(self, repository: str, number: int) -> Issue: ...
 
     def changed_issues(self, repository: str, since: datetime) -> Iterator[Issue]: ...

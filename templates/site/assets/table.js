@@ -85,7 +85,7 @@ class PairTable {
     const mark = this.mark(place);
     const pins = this.versions(place).map((version, side) => `--package ${this.packages[side]}==${version}`);
     const evidence = this.run(place) ? this.ran(this.run(place)) : mark === this.ruledOut ? this.conflict(place) : this.neighbours(place);
-    const again = [element("p", { className: "quiet" }, "To run this pair yourself:"), command(`triage grid ${this.name} ${pins.join(" ")} --afresh`)];
+    const again = [element("p", { className: "quiet" }, "To run this pair yourself:"), command(`triage grid ${this.word} ${pins.join(" ")} --afresh`)];
     byId("cell-title").textContent = this.label(place);
     byId("cell-evidence").replaceChildren(element("p", {}, element("b", {}, this.meanings[mark])), ...evidence, ...(mark === this.ruledOut ? [] : again));
     byId("cell").showPopover();

@@ -1,6 +1,5 @@
 """What a bug's page shows: strips of releases, and the evidence behind each cell."""
 
-import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,11 +7,9 @@ from itertools import groupby
 
 from triage.model.finding import Axis, Cell, Finding
 from triage.model.observation import Observation, Outcome
-from triage.render.privacy import scrub
 from triage.render.wording import output_letters
 
 _LOG_CHARACTERS = 4000
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,13 +144,12 @@ class BugPage:
         )
         log = lock = ""
         if seen:
-            # Cut at a line, so that no address loses the part by which it is recognised.
             whole = seen.log + (seen.readings.printed or "")
             tail = (
                 whole
                 if len(whole) <= _LOG_CHARACTERS
                 else "…\n" + whole[-_LOG_CHARACTERS:].partition("\n")[2]
             )
-            log, lock = scrub(_COLOUR.sub("", tail)).strip(), scrub("\n".join(seen.key.lock.requirements()))
+            log, lock = tail.strip(), "\n".join(seen.key.lock.requirements())
         self.panels.append(Panel(name, title, cell, releases, seen, command, error, log, lock))
         return name

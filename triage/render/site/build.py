@@ -11,10 +11,10 @@ import jinja2
 from triage.model.files import bundled, digest
 from triage.model.finding import Finding, Verdict, adapter
 from triage.model.pair_table import PairTable
+from triage.privacy.publisher import Publisher
 from triage.render import pair_table as pairs
 from triage.render import wording
 from triage.render.markdown import render_markdown
-from triage.render.privacy import scrub
 from triage.render.site import addresses, machines, plot
 from triage.render.site.bug import BugPage
 from triage.render.site.folder import replacing
@@ -73,43 +73,54 @@ def build_site(
     out: Path,
     base_url: str | None = None,
     tables: Iterable[PairTable] = (),
+    publisher: Publisher | None = None,
 ) -> int:
     """Returns the number of bugs in it."""
+    publisher = publisher or Publisher()
+    findings = [each for each in findings if not each.is_private]
+    names = {each.scenario for each in findings}
+    announcements = [
+        each._replace(headline=publisher.text(each.headline))
+        for each in announcements
+        if each.scenario in names
+    ]
     with replacing(out) as folder:
         shutil.copytree(bundled("templates") / "site" / "assets", folder / "assets")
         writer = _Writer(folder, base_url)
         writer.write("data/findings.schema.json", machines.json_schema())
-        listing = _write_bugs(writer, folder, findings, observations)
-        _write_tables(writer, folder, tables, listing)
+        listing = _write_bugs(writer, folder, findings, observations, publisher)
+        _write_tables(writer, folder, map(publisher.table, tables), listing)
         _write_lists(writer, listing)
         announced = {each.scenario for each in announcements}
         entries = (
-            Announcement(f.derived_at, f.scenario, f.headline)
+            Announcement(f.derived_at, f.scenario, publisher.text(f.headline))
             for f in findings
             if f.scenario not in announced
         )
         changes = sorted([*announcements, *entries], reverse=True)[:_FEED_ENTRIES]
-        writer.render(
-            "feed.xml", "feed.xml", changes=[each._replace(headline=scrub(each.headline)) for each in changes]
-        )
+        writer.render("feed.xml", "feed.xml", changes=changes)
         writer.render("sitemap.xml", "sitemap.xml", pages=sorted(writer.pages))
         writer.write(".nojekyll", "")
     return len(listing.entries)
 
 
 def _write_bugs(
-    writer: _Writer, folder: Path, findings: Iterable[Finding], observations: Observations
+    writer: _Writer,
+    folder: Path,
+    findings: Iterable[Finding],
+    observations: Observations,
+    publisher: Publisher,
 ) -> Listing:
     """One finding at a time, so that the logs of only one are in memory."""
     listing, searchable, constraints, tables = Listing(), [], [], []
     with (folder / addresses.FINDINGS).open("w", encoding="utf-8") as published:
         published.write('{"schema": 1, "findings": [')
-        for number, private in enumerate(findings):
-            whole = adapter(Finding).dump_json(private).decode()
-            document = scrub(whole)
-            finding = private if document == whole else adapter(Finding).validate_json(document)
+        for number, stored in enumerate(findings):
+            finding = publisher.finding(stored)
+            document = adapter(Finding).dump_json(finding).decode()
             published.write(f"{',' * bool(number)}\n{document}")
-            seen = observations.by_id({cell.observation for cell in finding.all_cells() if cell.observation})
+            runs = observations.by_id({cell.observation for cell in finding.all_cells() if cell.observation})
+            seen = {id: publisher.run(run, stored.scenario, stored.script) for id, run in runs.items()}
             writer.render(
                 "bug.html", addresses.bug_page(finding.scenario), finding=finding, page=BugPage(finding, seen)
             )
@@ -135,10 +146,9 @@ def _write_bugs(
 
 
 def _write_tables(writer: _Writer, folder: Path, tables: Iterable[PairTable], listing: Listing) -> None:
-    for private in tables:
-        document = scrub(as_text(private))
-        view = pairs.TableView(table := adapter(PairTable).validate_json(document))
-        writer.write(addresses.table_data(table, "json"), document)
+    for table in tables:
+        view = pairs.TableView(table)
+        writer.write(addresses.table_data(table, "json"), as_text(table))
         writer.write(addresses.table_data(table, "js"), table_script(view, addresses.table_key(table)))
         with (folder / "compatibility.md").open("a", encoding="utf-8") as markdown:
             markdown.write("\n" + render_markdown("pair_table.md", view=view, pairs=pairs, notes=()))

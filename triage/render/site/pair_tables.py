@@ -1,6 +1,7 @@
 """What the script of a pair's page needs to know of a table."""
 
 import json
+import shlex
 from typing import Any
 
 from triage.model.pair_table import Mark, TableRun
@@ -24,6 +25,7 @@ def table_script(view: TableView, key: str) -> str:
 
     data = {
         "name": table.name,
+        "word": shlex.quote(table.name),
         "packages": table.packages,
         "releases": [table.rows, table.columns],
         "marks": table.marks,
