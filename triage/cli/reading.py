@@ -13,8 +13,8 @@ from triage.intake.report import LARGEST_REPORT, parse_report
 from triage.model.errors import BadInput
 from triage.model.header import parse_moment
 from triage.model.report import Report
-from triage.model.secrets import without_login
 from triage.model.settings import load_settings
+from triage.model.sources import without_login
 from triage.model.text import decode_text, open_bytes
 
 

@@ -1,6 +1,5 @@
 """The smallest changes to an environment that were run and got rid of the bug."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from triage.model.lock import Lock, Way
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, Pins, describe_pins
 from triage.model.release import Release
+from triage.model.sources import without_login
 from triage.search.nearest import nearest
 
 _NOT_RUN = Result(Outcome.UNAVAILABLE, cause=Cause.CONFLICT)
@@ -122,7 +122,7 @@ class Advisor:
             word
             for origin in origins
             if origin != index.usual
-            for word in (index.option_for(origin), re.sub(r"(?<=://)[^/]+@", "", origin))
+            for word in (index.option_for(origin), without_login(origin))
         ]
         if index.sources.torch_backend and any(version.local for version in new.values()):
             return Installation(

@@ -148,8 +148,3 @@ def in_index(address: str) -> Iterator[str]:
     if address.startswith("http") and (found := _ADDRESS.search(address)):
         parts = re.split(r"[/?&=]", found["rest"])
         yield from (each for each in parts if len(each) >= 10 and re.search(r"[\dA-Z]", each))
-
-
-def without_login(address: str) -> str:
-    """A proxy's address may have no scheme."""
-    return re.sub(r"(^|(?<=://))[^/\s]+@", "", address)

@@ -7,7 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from triage.model import secrets
-from triage.model.secrets import Secrets, without_login
+from triage.model.secrets import Secrets
+from triage.model.sources import without_login
 from triage.model.subject import Command
 from triage.probe.devices import Gpu
 from triage.probe.job import Job
@@ -77,7 +78,8 @@ def _may_be_a_token(name: str, value: str) -> bool:
 
 def _without_secrets(address: str) -> str:
     """It is not left out, since the probe would then ask the public hub, or go round the proxy."""
-    address = without_login(address)
+    # A proxy's address may have no scheme.
+    address = without_login(address) if "://" in address else address.rpartition("@")[2]
     return Secrets(secrets.in_text(address)).masked(address)
 
 
