@@ -7,11 +7,12 @@ from urllib.request import url2pathname
 
 from triage.model.errors import BadInput, MachineFault, without_credentials
 from triage.model.finding import Finding, adapter
-from triage.privacy.fetched import accepted
 
 
 def read_published(address: str) -> list[Finding]:
     """`address` is the site's, or its folder, or its findings.json."""
+    from triage.privacy.fetched import accepted  # Not above, where every `check` would wait for it.
+
     url = (
         address
         if address.endswith(".json")
