@@ -17,6 +17,7 @@ from triage.intake.verdicts import (
     is_own,
     outcome,
     verdict_of,
+    worked_before,
 )
 from triage.model.environment import as_version
 from triage.model.names import distribution, is_place, is_popular
@@ -151,6 +152,8 @@ def _verdict(clauses: Sequence[_Clause], number: int, sequel: Verdict, *, is_que
     said = _said(clauses, number)
     is_downgrade, is_trial = bool(DOWNGRADE.search(lead)), bool(TRIAL.search(lead))
     if is_downgrade or is_trial or UPGRADE.search(lead) or said is Verdict.HEARSAY:
+        if said is Verdict.NONE and worked_before("".join(each.words for each in later if not each.mentions)):
+            return Verdict.HAS
         # What came of a try is told after it: "X is said to fix it, but I get the same error."
         results = [outcome(each.words) for each in later if not each.mentions]
         if (

@@ -11,10 +11,11 @@ from triage.intake.owners import is_known
 from triage.intake.places import judged_by_place, places_in
 from triage.intake.prose import read_prose, sentences, suggestions
 from triage.intake.sessions import SessionReader
-from triage.intake.stated import Authority, Stated, Verdict
+from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
 from triage.intake.tables import find_tables
 from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, tells_of_regression, verdict_of
-from triage.model.names import distribution, is_popular
+from triage.model.names import distribution, is_popular, may_be_package
+from triage.model.pins import PYTHON
 from triage.symptoms.lines import Line
 
 _LOOKS_LIKE_CODE = re.compile(
@@ -24,6 +25,7 @@ _COMMAND_OR_WARNING = re.compile(r"[$!%] ?\w|pip3? install |(\S+:\d+: )?\w+Warni
 _NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
 _COMMENTED_OUT = re.compile(r"#+ *(- +)?([\w.\[\]-]+==?\d\S*$|RUN )")
 _UNNAMED_FIELD = re.compile(r"(?:Version|Installed): +(\d.*)", re.IGNORECASE)
+_ASSIGNED = re.compile(rf"(?<![\w.-])({NAME}) ?= ?({VERSION})(?=[,;]| |\.?$)")
 _LONGEST_HEADING = 90
 _SHORTEST_WRAPPED_LINE = 60
 
@@ -108,6 +110,8 @@ class StatementReader:
         if (answers := self._session.read(typed)) is not None:
             return answers
         if answers := self._answer(words):
+            return answers
+        if answers := _assigned_versions(words):
             return answers
         is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
         return self._listings.read(words.replace("`", "") if is_marked_up else typed)
@@ -196,6 +200,20 @@ class StatementReader:
         if stated.verdict is Verdict.EARLIER and self._introduced in (Verdict.GOOD, Verdict.IN_VAIN):
             return stated._replace(verdict=Verdict.HAS)
         return stated._replace(verdict=self._introduced) if stated.verdict is Verdict.NONE else stated
+
+
+def _assigned_versions(line: str) -> list[Stated]:
+    """A line such as "torch=2.1.2, python=3.9, lr=0.01". Settings look the same, so only known names count."""
+    pairs = _ASSIGNED.findall(line)
+    stated = [Stated(distribution(name), version, Authority.LABEL) for name, version in pairs]
+    known = [each for each in stated if each.package == PYTHON or is_popular(each.package)]
+    if len(known) < 2 or _COMMAND_OR_WARNING.match(line) or "install" in line:
+        return []
+    return [
+        each
+        for each in stated
+        if each in known or (each.version.count(".") > 1 and may_be_package(each.package))
+    ]
 
 
 def _goes_on(line: str, following: str) -> bool:

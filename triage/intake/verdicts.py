@@ -37,7 +37,7 @@ _UNCHANGED = _any(r"""
     (?:same|identical)~(?:\w+~)?(?:\w*error|problem|issue|result|thing|behaviou?r|outcome|failure|traceback|story|crash)s?
     (?:is|was|get|got|does|did|exactly|just)~the~same persist\w* remain\w* in~vain ^same nothing~chang\w+
     no~(?:luck|avail|joy|success|difference|change|effect|better|help) without~(?:any~)?(?:luck|success)
-    (?:chang|help)\w*~nothing (?:not|NOT)~(?:make~\w+~difference|chang\w+) neither nor either~?$
+    (?:chang|help)\w*~nothing(?!~else) (?:not|NOT)~(?:make~\w+~difference|chang\w+) neither nor either~?$
     still~(?:there|no|not|NOT)
     also~(?:\w+~)?(?:fail|happen|occur|reproduc|broke|affect|crash)\w* (?:same~way|identically|just~as~bad\w*)
 """)
@@ -73,6 +73,10 @@ _REGRESSION = _any(r"""
     (?:started|began)~(?:\w+ing|to|after|when)
     (?:after|since)~(?:\S+~){0,3}(?:upgrad|updat|bump|refresh)\w*
 """)
+_NEVER_WORKED = _any(
+    r"n?ever~(?:\w+~)?worked (?:if|whether)~(?:\w+~){1,3}(?:worked|regression) not~a~regression"
+)
+_UNTIL_THEN = _any(r"(?:before|until|prior~to)~(?:that|then|this) previously beforehand used~to")
 _IN_USE = re.compile(
     r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still )?(on|use|using|have|running)) ([\w.-]+[ =]+){0,2}$",
     re.IGNORECASE,
@@ -138,7 +142,12 @@ def is_current_one(before: str, after: str) -> bool:
 
 
 def tells_of_regression(words: str) -> bool:
-    return bool(_REGRESSION.search(words))
+    return bool(_REGRESSION.search(words)) and not _NEVER_WORKED.search(words)
+
+
+def worked_before(words: str) -> bool:
+    """As in "before that it was fine", which is said of the time before the version that was just named."""
+    return bool(_UNTIL_THEN.search(words)) and outcome(words) is Verdict.GOOD
 
 
 def is_own(words: str) -> bool:
