@@ -106,12 +106,3 @@ def test_an_entry_whose_feature_later_went_away_is_no_alarm(triage):
 def test_a_python_with_a_wheel_of_one_release_says_nothing_of_another(version, where):
     finding = replace(plant("build", {"lib": "xXo", "python": "oX"})[0], kind="install")
     assert standing(finding, Environment.of({"lib": version}, "1.0")) == where
-
-
-def test_a_lost_module_is_named_where_another_package_may_import_it(triage):
-    lost, _ = plant(
-        "lost", {"tools": "oXx"}, message="No module named 'kit'", exception="ModuleNotFoundError"
-    )
-    Catalogue(triage.db).keep_fetched([lost])
-    assert triage.json("check", given="tools==1.2\nclient==1.0")["possible"] == ["lost"]
-    assert triage.json("check", given="tools==1.2")["differences"] == ["lost"]

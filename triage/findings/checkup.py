@@ -1,6 +1,5 @@
 """An environment held against all known bugs. "Fine" and "not known" are different answers."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,8 +16,6 @@ from triage.model.finding import Finding, Option
 from triage.model.observation import Outcome
 
 Severity = Literal["import", "feature"]
-_LOST_MODULE = re.compile(r"ModuleNotFoundError: No module named '\w+'")
-_IN_EVERY_ENVIRONMENT = ("pip", "wheel")
 
 
 @dataclass(frozen=True)
@@ -84,24 +81,15 @@ def check_up(environment: Environment, findings: Sequence[Finding], ignore: Coll
     affected.sort(key=lambda each: not each.unimportable)
     worst = [each.finding for each in affected if each.severity == affected[0].severity]
     has = [each for each, where in standings if where in ("affected", "inferred", "possible")]
-    differences = [each for each in has if each.scenario not in ignore and is_difference(each)]
-    lost_modules = [each for each in differences if _may_break_an_import(each, environment)]
     return Checkup(
         affected,
-        [each for each in differences if each not in lost_modules],
-        [*those("possible"), *lost_modules],
+        [each for each in has if each.scenario not in ignore and is_difference(each)],
+        those("possible"),
         those("good", "absent"),
         those("unknown"),
         [each for each in has if each.scenario in ignore],
         fitted_options(worst, environment, findings) if worst[1:] else [],
     )
-
-
-def _may_break_an_import(finding: Finding, environment: Environment) -> bool:
-    """A whole module has gone. Any other package may import it, and versions cannot show which does."""
-    (axis,) = (each for each in finding.axes if each.ranges)
-    is_lost = not axis.ranges[-1].first_fixed and _LOST_MODULE.fullmatch(finding.error or "")
-    return bool(is_lost and environment.packages.keys() - {axis.package, *_IN_EVERY_ENVIRONMENT})
 
 
 def _standing(finding: Finding, environment: Environment) -> Standing:
