@@ -114,3 +114,15 @@ def test_a_package_that_makes_room_goes_to_its_nearest_release(triage, index):
     triage.scenario("codec==1.1", "models==1.2", "trainer==1.1")
     requirements = triage.json("lock", "bug", "--pin", "trainer==1.0")["requirements"]
     assert requirements == ["codec==1.0", "models==1.1", "trainer==1.0"]
+
+
+def test_no_other_large_download_is_fetched_once_something_works_without_it(triage, index):
+    for version in ("1.0", "2.0"):
+        index.publish("big", version)
+    for version, state, needs in (("1.0", "o", "big"), ("1.1", "x", "big"), ("1.2", "x", "big>=2")):
+        index.publish("lib", version, state, requires=[needs])
+    index.claimed_sizes["big"] = 10**9
+    triage.write("requirements.txt", "lib==1.1\nbig==1.0")
+    triage.write("s.py", "import big, lib\nlib.work()")
+    assert triage.json("bisect", "s.py")["options"][0]["changes"] == {"lib": "1.0"}
+    assert not any('"2.0"' in packages for (packages,) in triage.query("SELECT packages FROM locks"))

@@ -172,3 +172,12 @@ def test_a_download_that_was_an_error_page_is_not_remembered(triage, index, kind
     assert triage.json("run", "bug")["outcome"] != "bug"
     index.interfere = lambda request: None
     assert triage.json("run", "bug")["outcome"] == "bug"
+
+
+def test_a_build_gets_none_of_the_users_secrets(triage, index):
+    files = project("lib", "1.0", CODE["o"])
+    files["backend.py"] += "\nimport os\nassert not [v for v in os.environ.values() if 'made-up' in v]\n"
+    index.upload("lib", "1.0", sdist("lib", "1.0", files))
+    triage.scenario("lib==1.0")
+    secrets = {"DB_PASSWORD": "made-up", "API_KEY": "made-up", "DATABASE": "postgres://me:made-up@db/x"}
+    assert triage.json("run", "bug", env=secrets)["outcome"] == "pass"

@@ -48,6 +48,7 @@ def _repacked(package: str) -> tuple[str, bytes]:
 class Index:
     def __init__(self) -> None:
         self.uploads: dict[str, Upload] = {}
+        self.claimed_sizes: dict[str, int] = {}
         self.requests: list[str] = []
         self.dated = self.speaks_json = self.serves_ranges = self.allows_caching = True
         self.interfere: Callable[[Request], Response | None] = lambda request: None
@@ -137,7 +138,12 @@ class Index:
 
     def _json_page(self, name: str, listed: Mapping[str, Upload]) -> Response:
         files = [
-            {"filename": file, "url": f"/files/{file}", "hashes": {}, "size": len(each.data)}
+            {
+                "filename": file,
+                "url": f"/files/{file}",
+                "hashes": {},
+                "size": self.claimed_sizes.get(name, len(each.data)),
+            }
             | {"yanked": each.yanked, "requires-python": each.python}
             | ({"upload-time": f"{each.at:%Y-%m-%dT%H:%M:%SZ}"} if self.dated else {})
             for file, each in listed.items()

@@ -114,7 +114,7 @@ def export(
     import sys
 
     from triage.cli.output import report
-    from triage.model.files import replacing_file
+    from triage.model.files import check_replaceable, replacing_file
     from triage.model.settings import load_settings
     from triage.privacy.export import exported
     from triage.privacy.publisher import Publisher
@@ -129,6 +129,7 @@ def export(
             return
         if file.exists() and file.samefile(database.path):
             raise BadInput(f"{file} is the database itself. Name another file.")
+        check_replaceable(file, b'{"version-triage-export"', "an export")
         with replacing_file(file) as stream:
             counts = write_export(stream, *records)
     report({"schema": 1, **counts._asdict()}, [text(f"Wrote {counts} to {file}.")], as_json=as_json)

@@ -51,6 +51,8 @@ class AxisPlan:
     """Releases to try before any others."""
     immovable: Collection[str] = ()
     """Pins that do not give way to it, because they are likelier causes and have axes of their own."""
+    large: Collection[str] = ()
+    """Pins that do not give way either, because another release of them is a large download."""
     full: bool = False
     prereleases: bool = False
     exact_edges: bool = False
@@ -192,6 +194,7 @@ def _cells(
         [{**plan.holds, package: each.version, **pythons[each.version]} for each in releases],
         plan.holds.keys(),
         plan.immovable,
+        plan.large,
         Way.LOOSENED if locks.needs.installed or plan.full else Way.HELD,
         Steering(prober, package, is_on=takes_shortcuts),
         Following(locks.index, evidence, base, package, movable, prober.hints),

@@ -29,6 +29,7 @@ class AxisCells:
     """For each release, all that is pinned to run it."""
     holds: Collection[str]
     immovable: Collection[str]
+    large: Collection[str]
     usual_way: Way
     steering: Steering
     following: Following
@@ -98,7 +99,13 @@ class AxisCells:
     def _lock(self, step: Step, moves: Pins) -> Lock:
         pins = {**self.pins[step.position], **moves}
         lock = self.locks.vary(self.base, pins, step.way or self.usual_way)
-        if blocking := sorted(self.base.displaced(lock, pins).keys() & self.immovable):
+        displaced = self.base.displaced(lock, pins).keys()
+        if large := sorted(displaced & self.large):
+            # Of torch and the CUDA libraries that it pins, torch is the one that people know.
+            raise Unavailable(
+                Cause.OVER_LIMIT, f"needs another {min(large, key=len)}, which only --full downloads"
+            )
+        if blocking := sorted(displaced & self.immovable):
             raise Unavailable(
                 Cause.CONFLICT, f"does not resolve: it needs another release of {', '.join(blocking)}"
             )

@@ -1,6 +1,7 @@
 """Which packages matter, where nobody has named one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 
 from packaging.specifiers import SpecifierSet
@@ -40,7 +41,10 @@ class CulpritSearch:
         found = Found(good, None) if good else drive(self._scout(quick), self._probe, self._prober.jobs)
         culprits = self._fewest(found, self._holds) if found else {}
         cures = [culprits, *self._newer_cures(culprits, everything=not (culprits or quick))]
-        plans = {name: self._plan(name, cure) for cure in reversed(cures) for name in cure}
+        staying = self._large_downloads(sparing={name for cure in cures for name in cure})
+        plans = {
+            name: replace(self._plan(name, cure), large=staying) for cure in reversed(cures) for name in cure
+        }
         return [
             plans[name]
             for name in sorted(dict.fromkeys(n for cure in cures for n in cure), key=PYTHON.__eq__)
@@ -48,7 +52,9 @@ class CulpritSearch:
 
     def _newer_cures(self, culprits: Pins, *, everything: bool) -> list[dict[str, Version]]:
         """Another package may have adapted to the culprit. Without a culprit, that may be the only cure."""
-        keeping = {**self._holds, **{name: self._movable[name] for name in culprits if name in self._movable}}
+        suspects = suspects_of(self._prober)
+        staying = [*culprits, *self._large_downloads(sparing=suspects.pointed[:1])] if culprits else []
+        keeping = {**self._holds, **{name: self._movable[name] for name in staying if name in self._movable}}
         later = {
             name: found
             for name in self._movable
@@ -67,7 +73,6 @@ class CulpritSearch:
                 else result
             )
 
-        suspects = suspects_of(self._prober)
         pointed = [name for name in suspects.pointed if name in later]
         heavy = [name for name in pointed if self._is_heavy(later[name][-1])]
         results = together(upgrade, [name for name in pointed if name not in heavy])
@@ -151,6 +156,13 @@ class CulpritSearch:
             self._prober.subject.last_commit,
             self._prober.subject.said_to_work or self._prober.known_to_work,
         )
+
+    def _large_downloads(self, sparing: Collection[str]) -> list[str]:
+        """Once something works without moving them, a further answer is not worth gigabytes."""
+        installed = {name: self._locks.index.release(name, v) for name, v in self._movable.items()}
+        return [
+            name for name, each in installed.items() if each and self._is_heavy(each) and name not in sparing
+        ]
 
     def _is_heavy(self, release: Release) -> bool:
         return release.is_heavy(self._base.python.version)

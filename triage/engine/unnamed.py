@@ -46,6 +46,7 @@ def search_unnamed(
             plan,
             full=question.full,
             prereleases=question.prereleases,
+            large=() if question.full else plan.large,
             window=SpecifierSet() if question.full else plan.window,
         )
         for plan in search.axes(good, quick=quick)

@@ -14,6 +14,7 @@ from uv import find_uv_bin
 from triage.envs.downloads import Downloads
 from triage.model.cause import Cause, Unavailable
 from triage.model.errors import MachineFault, without_credentials
+from triage.model.secrets import is_secret_name
 from triage.model.sources import Sources
 from triage.process.supervisor import Supervisor, scratch_folder
 from triage.releases.index import is_on_this_machine
@@ -23,9 +24,7 @@ _CONNECTION = re.compile(
     r"UV_(HTTP_\w+|CONCURRENT_\w+|NATIVE_TLS|SYSTEM_CERTS|INSECURE_HOST|KEYRING_PROVIDER|CREDENTIALS_DIR|OFFLINE"
     r"|PYTHON_(DOWNLOADS\w*|INSTALL_MIRROR|INSTALL_DIR))"
 )
-_WITHHELD = ("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "RUST_LOG")
-# A build runs a package's code.
-_SECRET = re.compile(r"TOKEN|SECRET|^TRIAGE_")
+_WITHHELD = ("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX", "RUST_LOG", "TRIAGE_")
 # Many mirrors do not say that their files never change. uv then fetches each again, and builds each
 # sdist again, in every command. Only a settings file can tell it otherwise.
 _FILES_NEVER_CHANGE = 'cache-control.files = "max-age=365000000, immutable"\n'
@@ -166,7 +165,7 @@ class Uv:
         variables = {
             name: value
             for name, value in os.environ.items()
-            if not (name.startswith(_WITHHELD) or _SECRET.search(name)) or _CONNECTION.fullmatch(name)
+            if not (name.startswith(_WITHHELD) or _is_secret(name, value)) or _CONNECTION.fullmatch(name)
         }
         return variables | self._common_variables()
 
@@ -225,6 +224,13 @@ class Uv:
                 Cause.BUILD, f"cannot be installed: {own_words.strip().splitlines()[-1].strip()}", output
             )
         return MachineFault(f"uv failed:\n{_gist(output)}")
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """uv hands its variables on to each build, which runs a package's code. It needs those of proxies and git."""
+    if name.lower().endswith("_proxy") or name.startswith("GIT_CONFIG_"):
+        return False
+    return is_secret_name(name) or "TOKEN" in name or "SECRET" in name or without_credentials(value) != value
 
 
 def _without_build_log(output: str) -> str:

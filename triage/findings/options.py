@@ -46,7 +46,9 @@ def hopeful_releases(axis: Axis, current: Version, upward: bool, *, only_run: bo
             continue
         elif cell:
             worth_it = is_good or (
-                upward and cell.outcome is Outcome.UNAVAILABLE and cell.cause is not Cause.BUILD
+                upward
+                and cell.outcome is Outcome.UNAVAILABLE
+                and cell.cause not in (Cause.BUILD, Cause.OVER_LIMIT)
             )
         else:
             # Before the first good or blocked release, an unknown one lies between two that failed.

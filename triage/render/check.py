@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from packaging.utils import canonicalize_name
 from rich.console import RenderableType
@@ -127,12 +127,15 @@ def _summary(checked: Checked) -> str:
 
 def annotations(checked: Checked, file: str | None, content: str) -> Iterator[str]:
     """GitHub's workflow commands, each on the line of the file that names one of the bug's packages."""
+    from triage.privacy.publisher import Publisher  # Its scanner is slow to import.
+
     lines: dict[str, int] = {}
     for number, line in enumerate(content.split("\n"), start=1):
         if named := re.match(r"""(?:name = "|\s*- |\s+"(?=[\w.-]+": \{))?([A-Za-z][\w.-]*)""", line):
             lines.setdefault(canonicalize_name(named[1]), number)
-    for each in checked.checkup.affected:
-        finding = each.finding
+    # Anybody who can see the run can read its annotations.
+    for each in (each for each in checked.checkup.affected if not each.finding.is_private):
+        finding = Publisher().finding(replace(each.finding, options=tuple(each.options)))
         moved = [name for option in each.options[:1] for name in option.changes]
         line_number = next((lines[n] for n in (*moved, *finding.packages) if n in lines), None)
         places = {"file": file, "line": line_number, "title": f"{_label(each)}: {title(finding)}"}
@@ -141,7 +144,9 @@ def annotations(checked: Checked, file: str | None, content: str) -> Iterator[st
             for key, value in places.items()
             if value
         )
-        cures = [option_text(one) if one.workaround else one.command for one in each.options[:_MOST_OPTIONS]]
+        cures = [
+            option_text(one) if one.workaround else one.command for one in finding.options[:_MOST_OPTIONS]
+        ]
         message = "\n".join(
             [sentence(finding.headline), *cures, f"To silence it: --ignore {finding.scenario}"]
         )

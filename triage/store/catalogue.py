@@ -11,10 +11,12 @@ from typing import Any
 from triage.model.catalogue import is_borrowed
 from triage.model.commands import with_fetched_commands
 from triage.model.errors import BadInput
-from triage.model.files import bundled, write_atomically
+from triage.model.files import bundled, check_replaceable, write_atomically
 from triage.model.finding import Finding, Verdict
 from triage.model.scenario_folder import scenario_paths
 from triage.store.entries import as_entry, from_entry
+
+_OPENING = b'{\n "format": '
 
 
 class Catalogue:
@@ -63,12 +65,15 @@ class Catalogue:
         return self.under((each for each in own if not each.is_private), names)
 
     def keep_fetched(self, findings: Iterable[Finding]) -> None:
+        if self._fetched.is_file() and self._fetched.stat().st_size > len("[]"):
+            check_replaceable(self._fetched, b"[" + _OPENING, "a catalogue")
         write_atomically(self._fetched, f"[{','.join(map(as_entry, findings))}]".encode())
 
 
 def write_entry(folder: Path, finding: Finding) -> Path:
     """An answer that has not changed keeps its date, and so makes no diff."""
     path = folder / f"{finding.scenario}.json"
+    check_replaceable(path, _OPENING, "an entry of the catalogue")
     with suppress(OSError, BadInput):
         before = from_entry(_read(path), path)
         if as_entry(replace(finding, derived_at=before.derived_at)) == as_entry(before):
