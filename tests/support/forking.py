@@ -25,7 +25,6 @@ _NOT_PRELOADED = (
     "triage.__main__",
     "triage.cluster.",
     "triage.bot.server",
-    "triage.render.privacy",
     "triage.process.warden",
 )
 _LIBRARIES = (
