@@ -222,7 +222,7 @@ def test_a_pylock(read, tmp_path):
           { name = "mine", directory = { path = "." } },
         ]
         """
-    found = read({"pylock.toml": text})
+    found = read({"pylock.toml": text, "pyproject.toml": ""})
     assert found.on("3.9").packages == {"lib": "1.0", "acme": "2"}
     assert sources(found) == {
         "lib": FromIndex("https://a.test"),
@@ -389,6 +389,7 @@ def test_a_uv_lock_with_forks_conflicts_and_a_private_index(triage, index):
         ("CMAKE_ARGS=-DX pip3.11 install --only-bin :all: -t vendor lib > /dev/null", ["lib"]),
         ("uv pip install --system --prerelease allow -p 3.11 lib", ["lib"]),
         ("conda install -y -n base -c conda-forge lib=1.2 python=3.9", ["lib==1.2.*"]),
+        ("pip install -e cloned_just_now", []),
         ("pip uninstall -y lib", []),
     ],
 )
@@ -416,3 +417,11 @@ def test_every_option_of_uv_is_known():
         except ValueError:  # A later uv may add some. They are refused, which is safe.
             continue
         assert (option, words) == (option, ["second"] if has_value else ["first", "second"])
+
+
+def test_a_freeze_of_a_conda_environment(read):
+    found = read(
+        {"freeze": "lib==1.0\ncertifi @ file:///croot/certifi_17/work/certifi\nsix @ file:///tmp/six_16/work"}
+    )
+    assert [each.name for each in found.entries] == ["lib"]
+    assert found.notes == ("A freeze gives no version for what conda installed: certifi, six.",)

@@ -64,7 +64,8 @@ def test_a_virtualenv_takes_its_sources_from_the_lock_and_a_saved_scenario_keeps
     triage.write("poetry.lock", poetry_lock(private.url))
     finding = triage.json("bisect", "s.py", "--save", "kept")
     assert ranges(finding) == BROKE
-    assert private.url in finding["options"][0]["command"]
+    assert finding["options"][0]["command"] == f"pip install acme==1.0 --index-url {private.url}"
+    assert triage.json("lock", "kept")["uv_variables"]["UV_INDEX"] == private.url
     assert triage.json("run", "kept")["outcome"] == "bug"
     assert asked_for(index, "acme") == []
 
@@ -181,3 +182,18 @@ def test_a_build_gets_none_of_the_users_secrets(triage, index):
     triage.scenario("lib==1.0")
     secrets = {"DB_PASSWORD": "made-up", "API_KEY": "made-up", "DATABASE": "postgres://me:made-up@db/x"}
     assert triage.json("run", "bug", env=secrets)["outcome"] == "pass"
+
+
+def test_a_package_whose_folder_is_gone_is_not_taken_from_the_index(triage, index, private):
+    index.publish("top", "1.0", requires=["acme"])
+    triage.write("freeze.txt", "top==1.0\nacme @ file:///gone/acme")
+    done = triage.run("lock", "s.py", "--env", "freeze.txt")
+    assert done.stdout.split()[2:] == ["top==1.0"]
+    assert asked_for(index, "acme") == []
+
+
+@pytest.mark.parametrize("line", ["--extra-index-url {}/${{SECRET}}\nacme", "acme @ {}/${{SECRET}}/acme.zip"])
+def test_sandboxed_code_cannot_send_a_variable_to_an_address(triage, private, line):
+    triage.write("requirements.txt", line.format(private.url))
+    triage.run("run", "s.py", "--sandbox", env={"SECRET": "made-up"}, status=2)
+    assert private.requests == []

@@ -143,6 +143,9 @@ def _environment(file: str) -> "Environment":
     if file == "-":
         return _pasted_environment(sys.stdin.buffer.read())
     stated = read_any_environment(Path(file)).stated
+    # A project may have no requirements yet. Any other empty file is more likely an export that failed.
+    if not (stated.entries or stated.python or stated.notes or "requirements" in file):
+        raise BadInput(f"{file}: no package was found. Make such a list with: pip freeze > {file}")
     return stated.on(python_for(stated, Project(Path(file).resolve().parent)))
 
 

@@ -108,10 +108,10 @@ class Asked:
         environment = brief.report.environment
         if self.env:
             from triage.subjects.sides import stated_in
-            from triage.subjects.sources import check_confined_sources, find_sources
+            from triage.subjects.sources import find_sources
 
             environment = stated_in(self.env).on(self.python)
-            check_confined_sources(find_sources(environment, None, bench), bench)
+            find_sources(environment, None, bench, sandboxed=True)  # Refuses a private index.
         environment = replace(environment, python=parse_python(self.python) or environment.python)
         brief = replace(
             brief,
@@ -178,13 +178,12 @@ class Asked:
     def _with_sources_of_env(self, subject: "Subject", bench: "Workbench") -> "Subject":
         """A scenario that is run in another environment takes its packages from where that does."""
         from triage.subjects.sides import stated_in
-        from triage.subjects.sources import check_confined_sources, find_sources
+        from triage.subjects.sources import find_sources
 
         if not (subject.scenario and self.env):
             return subject
-        theirs = find_sources(stated_in(self.env).on(self.python), None, bench)
-        if bench.choices.sandbox or subject.options.sandbox:
-            check_confined_sources(theirs, bench)
+        sandboxed = bench.choices.sandbox or subject.options.sandbox
+        theirs = find_sources(stated_in(self.env).on(self.python), None, bench, sandboxed=sandboxed)
         return replace(subject, needs=replace(subject.needs, sources=theirs.over(subject.needs.sources)))
 
     def _sought(self, own: "SymptomTable | None") -> "SymptomTable | None":

@@ -124,6 +124,10 @@ class Advisor:
             if origin != index.usual
             for word in (index.option_for(origin), without_login(origin))
         ]
+        # Given an extra index, pip may still take a stranger's package of that name and version from the main one.
+        is_ambiguous = before.python == after.python and not all(each.local for each in new.values())
+        if is_ambiguous and len(origins) == 1 and options[:1] == ["--extra-index-url"]:
+            options[0] = "--index-url"
         if index.sources.torch_backend and any(version.local for version in new.values()):
             return Installation(
                 ("uv", "pip"), [*options, f"--torch-backend={index.sources.torch_backend}"], also

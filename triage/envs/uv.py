@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import filterfalse
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -155,11 +156,17 @@ class Uv:
 
     def variables_to_export(self) -> dict[str, str]:
         """For someone else's uv. Addresses can hold passwords, which `ps` would show in its options."""
+        sources = self.sources
+        # A list of requirements cannot tie a package to its index, so those indexes are asked first.
+        tied = [url for url in dict(sources.package_indexes).values() if url != sources.index_url]
         indexes = {
-            "UV_DEFAULT_INDEX": self.sources.index_url,
-            "UV_INDEX": " ".join(self.sources.extra_index_urls),
+            "UV_DEFAULT_INDEX": sources.index_url,
+            "UV_INDEX": " ".join(
+                dict.fromkeys([*filterfalse(sources.is_flat, tied), *sources.extra_index_urls])
+            ),
+            "UV_FIND_LINKS": ",".join(dict.fromkeys([*filter(sources.is_flat, tied), *sources.find_links])),
         }
-        return {name: value for name, value in indexes.items() if value} | self._common_variables()
+        return self._common_variables() | {name: value for name, value in indexes.items() if value}
 
     def _environment(self) -> dict[str, str]:
         variables = {

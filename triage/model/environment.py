@@ -33,7 +33,7 @@ class FromAddress:
 @dataclass(frozen=True)
 class FromFolder:
     path: Path | None
-    """None where the file that names it lies in no folder of this machine."""
+    """None where this machine has no such project."""
 
 
 @dataclass(frozen=True)
@@ -189,6 +189,10 @@ class Environment:
             for each in self.installed
             if isinstance(each.source, FromFolder) and each.source.path
         ]
+
+    @property
+    def in_missing_folders(self) -> list[str]:
+        return [each.name for each in self.installed if each.source == FromFolder(None)]
 
     @property
     def requirements(self) -> list[Requirement]:

@@ -26,7 +26,7 @@ from triage.subjects.project import Project, find_project, last_commit, reposito
 from triage.subjects.protocol import Machine, Typed
 from triage.subjects.settling import Additions, Settler
 from triage.subjects.snapshot import MODEST, Snapshots
-from triage.subjects.sources import check_confined_sources, find_sources
+from triage.subjects.sources import find_sources
 from triage.subjects.stand_ins import imported_by
 from triage.subjects.wrappers import unwrap
 
@@ -129,9 +129,7 @@ def among_user_files(
         os.path.relpath(script, start) if script else None,
     )
     with machine.progress.working(f"{name}: reading {found.origin}"):
-        own = find_sources(stated, project, machine)
-        if typed.sandbox:
-            check_confined_sources(own, machine)
+        own = find_sources(stated, project, machine, sandboxed=typed.sandbox)
         index = machine.index_for(own, sandboxed=typed.sandbox)
         settler = Settler(found, project, wanted, snapshot, command, index, machine, not typed.sandbox)
         command, needs = settler.settle(typed.python, additions)

@@ -8,7 +8,7 @@ from pathlib import Path
 from triage.intake.environments import conda_specs
 from triage.intake.environments.file import File
 from triage.intake.environments.pip_arguments import Installer, parse_arguments
-from triage.intake.environments.requirements import RequirementsReader, parse_package
+from triage.intake.environments.requirements import RequirementsReader, parse_editable, parse_package
 from triage.model.environment import Environment, Package
 from triage.model.errors import BadInput, without_credentials
 from triage.model.pins import PYTHON
@@ -70,7 +70,8 @@ class PipLines:
             reader.entries += [each for each in found if each.name != PYTHON]
             return
         reader.add_options(arguments, here, place)
-        reader.entries += [_package(word, here) for word in (*arguments.words, *arguments.editables)]
+        reader.entries += [_package(word, here) for word in arguments.words]
+        reader.entries += [parse_editable(word, here) for word in arguments.editables]
         if arguments.upgrade:
             self.upgraded.update(each.name for each in reader.entries)
 

@@ -85,12 +85,17 @@ class Settler:
             direct=tuple(self._direct(gathered, added, interpreter)),
             installed=self.index.with_local_builds(Lock(interpreter, packages)),
             sources=self.index.sources,
-            supplied=tuple(sorted([*gathered.projects, *borrowed])),
+            supplied=tuple(sorted({*gathered.projects, *borrowed, *self._missing})),
             declared=tuple(each for each in declared if _is_in_force(each.requirement, packages)),
         )
         return replace(
             self.command, projects=projects, borrowed=tuple(found.metadata[name] for name in borrowed)
         ), needs
+
+    @property
+    def _missing(self) -> list[str]:
+        """Packages whose folder is gone. The index's package of such a name may be a stranger's."""
+        return list(filter(None, self.found.stated.in_missing_folders))
 
     def _interpreter(self, python: str | None, additions: Additions) -> Interpreter:
         own, stated, project = self.found.interpreter, self.found.stated, self.project
@@ -209,7 +214,8 @@ class Settler:
         supplied: Collection[str],
         limits: UvTable,
     ) -> dict[str, str]:
-        needs = Needs(self.found.origin, uv=limits, supplied=tuple(supplied))
+        supplied = (*supplied, *self._missing)
+        needs = Needs(self.found.origin, uv=limits, supplied=supplied)
         resolver = self.machine.toolchains[self.index.sources].resolver
         locks = Locks(needs, self.index, resolver, self.machine.pythons, self.notes)
         try:

@@ -28,31 +28,46 @@ from triage.subjects.protocol import Machine
 _TORCH_FAMILY = ("torch", "torchaudio", "torchvision")
 
 
-def find_sources(stated: Environment, project: Project | None, machine: Machine) -> Sources:
-    """A virtualenv or a freeze does not say where its packages came from, but the project's other files may."""
-    around = project.indexes if project else Environment()
-    if project and (lock := project.lock_file):
-        with suppress(BadInput):
-            locked = read_environment(lock).on(stated.python)
-            around = replace(around.plus(locked), python=stated.python, unused=locked.unused)
-    elif project:
-        around = reduce(Environment.plus, project.listed.values(), around)
-    is_pips = not (project and project.lock_file) and not any(
-        isinstance(e.source, FromIndex) for e in stated.entries
-    )
-    configured = machine.pips_places() if is_pips else []
+def find_sources(
+    stated: Environment, project: Project | None, machine: Machine, *, sandboxed: bool = False
+) -> Sources:
+    around = _what_the_project_says(project, stated.python)
+    has_lock = (project and project.lock_file) or any(isinstance(e.source, FromIndex) for e in stated.entries)
+    configured = [] if has_lock else machine.pips_places()
+    if sandboxed:
+        _check_confinable(stated.plus(around), configured, machine.index_for(Sources(), sandboxed=True))
+        return Sources()
     return _SourceFinder(machine.index_for, machine.evidence).sources_of(stated, around, configured)
 
 
-def check_confined_sources(own: Sources, machine: Machine) -> None:
-    """Code that needs a sandbox has no say in where packages come from. Nor may namesakes take their place."""
-    confined = machine.index_for(own, sandboxed=True)
-    allowed = {*confined.urls, *confined.sources.find_links, *dict(confined.sources.package_indexes).values()}
-    named = (own.index_url, *own.extra_index_urls, *own.find_links, *dict(own.package_indexes).values())
-    if other := next((url for url in named if url and bare_index(url) not in map(bare_index, allowed)), None):
+def _what_the_project_says(project: Project | None, python: str | None) -> Environment:
+    """A virtualenv or a freeze does not say where its packages came from, but the project's other files may."""
+    if not project:
+        return Environment()
+    around = project.indexes
+    if not (lock := project.lock_file):
+        return reduce(Environment.plus, project.listed.values(), around)
+    with suppress(BadInput):
+        locked = read_environment(lock)
+        around = replace(around.plus(locked), python=python, unused=locked.unused)
+    return around
+
+
+def _check_confinable(stated: Environment, configured: Sequence[str], index: Index) -> None:
+    """Code that needs a sandbox has no say in where packages come from. Nor may namesakes take their place.
+
+    Nothing is requested before this check, since an address can carry the value of one of the user's variables.
+    """
+    own = stated.sources
+    named = [own.index_url, *own.extra_index_urls, *own.find_links, *dict(own.package_indexes).values()]
+    named += [*stated.extra_indexes, *(each for each in configured if not each.startswith("file:"))]
+    named += [each.source.url for each in stated.entries if isinstance(each.source, FromIndex)]
+    allowed = (*index.urls, *index.sources.find_links, *dict(index.sources.package_indexes).values())
+    others = (bare_index(url) for url in named if url and not index.stands_for(url))
+    if other := next((url for url in others if url not in map(bare_index, allowed)), None):
         raise BadInput(
-            f"Some packages come from {bare_index(other)}, and sandboxed code cannot choose its own index. "
-            f"If you trust that index, set it first: export UV_INDEX={shlex.quote(bare_index(other))}"
+            f"Some packages come from {other}, and sandboxed code cannot choose its own index. "
+            f"If you trust that index, set it first: export UV_INDEX={shlex.quote(other)}"
         )
 
 

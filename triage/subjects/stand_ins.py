@@ -53,6 +53,10 @@ class StandIns:
         """For this Python, with every address named, and conda's packages and bare files replaced or left out."""
         stated = stated.on(self.python.version)
         entries = (self._named(self._located(each)) for each in stated.installed if self._is_pips_too(each))
+        for note in stated.notes:
+            self.notes.add(note)
+        for name in stated.in_missing_folders:
+            self.notes.add(f"{name or 'A package'} comes from a folder that is not here, so it was left out.")
         return replace(stated, entries=tuple(entries))
 
     def _is_pips_too(self, package: Package) -> bool:
@@ -99,13 +103,16 @@ class StandIns:
         return package._replace(source=FromAddress(fitting[0].url))
 
     def _named(self, package: Package) -> Package:
-        if package.name or not package.address:
+        if not package.address:
             return package
         shown = without_credentials(package.address)
-        if not self.may_build:
+        if not (self.may_build or (package.address.startswith("file:") and package.version)):
             raise BadInput(
-                f"Reading {shown} would run its code outside the sandbox. Leave out --sandbox if you trust it."
+                f"{self.found.origin} lists {shown}, and a sandboxed script cannot install from an address. "
+                "Leave out --sandbox if you trust it."
             )
+        if package.name:
+            return package
         try:
             return package._replace(name=self.tools.resolver.name_at(package.address, self.python))
         except Unavailable as failure:

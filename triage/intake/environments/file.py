@@ -71,7 +71,8 @@ class File:
         path = local_path(url)
         if not path or path.name.endswith(_ARCHIVES):
             return FromAddress(url)
-        return FromFolder(path if self.folder and path.is_dir() else None)
+        is_project = any((path / name).is_file() for name in ("pyproject.toml", "setup.py"))
+        return FromFolder(path if self.folder and is_project else None)
 
 
 def repository_address(system: str, url: str, reference: str | None, subdirectory: str | None) -> FromAddress:

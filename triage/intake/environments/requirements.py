@@ -24,6 +24,7 @@ from triage.symptoms.lines import read_lines
 _MOST_FILES = 200
 _FORMS = "pip freeze, pip list, requirements.txt, a lock file, environment.yml or conda list"
 _COMMENT = re.compile(r"(^|\s)#.*")
+_BUILT_BY_CONDA = re.compile(r"([\w.-]+) @ file://\S+/work(/(?!\S+\.whl$)\S*)?")
 _OPTIONS = re.compile(r"(?:^|\s)(?=--?[A-Za-z])")
 _MEANT_FOR_PIP = re.compile(r"--?[A-Za-z]|[\w.-]+ *(\[[^\]]*\])? *([<>~!=]=|=[<>]|[<>] *\d)")
 _PLACE = re.compile(r"[\w+]+://|file:|[.~/]|[\w.-]+/[^\s@]*$|\S+\.(whl|zip|tar\.gz)(\[.*\])?$")
@@ -50,14 +51,16 @@ class RequirementsReader:
     sources: Sources = field(default_factory=Sources)
     extra_indexes: list[str] = field(default_factory=list)
     python: str | None = None
+    _by_conda: list[str] = field(default_factory=list)
     _read: set[tuple[str, bool]] = field(default_factory=set)
 
     def environment(self) -> Environment:
         pythons = [each.version for each in self.entries if each.name == PYTHON and each.version]
+        unknown = f"A freeze gives no version for what conda installed: {', '.join(self._by_conda)}."
         return Environment(
             tuple(each for each in self.entries if each.name != PYTHON),
             next(iter(pythons), self.python),
-            tuple(dict.fromkeys(self.notes)),
+            tuple(dict.fromkeys([*self.notes, *([unknown] if self._by_conda else [])])),
             constraints=tuple(self.constraints),
             sources=self.sources,
             extra_indexes=tuple(dict.fromkeys(self.extra_indexes)),
@@ -92,6 +95,9 @@ class RequirementsReader:
 
     def _line(self, line: str, file: File, place: str, constrains: bool) -> list[Package]:
         """Raises ValueError for a line that is not pip's."""
+        if built := _BUILT_BY_CONDA.fullmatch(line):
+            self._by_conda.append(built[1])
+            return []
         requirement, *options = _OPTIONS.split(line, maxsplit=1)
         if requirement:
             return [parse_package(requirement.strip(), file)]
@@ -101,7 +107,7 @@ class RequirementsReader:
         if arguments.words:
             raise ValueError(f"{arguments.words[0]} belongs on a line of its own")
         self.add_options(arguments, file, place, constrains=constrains)
-        return [parse_package(each, file)._replace(marker=marker.strip()) for each in arguments.editables]
+        return [parse_editable(each, file)._replace(marker=marker.strip()) for each in arguments.editables]
 
     def add_options(self, arguments: Namespace, file: File, place: str, *, constrains: bool = False) -> None:
         """Those that say where packages come from, and those that name other files."""
@@ -147,6 +153,11 @@ def parse_package(text: str, file: File) -> Package:
     return _at(place, Package("", marker=marker, extras=tuple(re.findall(r"[\w.-]+", extras))), file)
 
 
+def parse_editable(text: str, file: File) -> Package:
+    """It is always a folder or a repository, even where it looks like a package's name."""
+    return parse_package(text if _PLACE.match(text) or "@" in text else f"./{text}", file)
+
+
 def _at(place: str, package: Package, file: File) -> Package:
     """An address names its package only by `#egg=` or by being a wheel. A repository's name says nothing."""
     bare, _, fragment = place.partition("#")
@@ -158,11 +169,12 @@ def _at(place: str, package: Package, file: File) -> Package:
     with suppress(InvalidWheelFilename):
         name, version, *_ = parse_wheel_filename(unquote(urlsplit(bare).path.rpartition("/")[2]))
         package = package._replace(name=package.name or name, version=str(version))
-    source = file.source_at(bare.removeprefix("file:") if re.match(r"file:(?!//)", bare) else bare)
+    bare = bare.removeprefix("file:") if re.match(r"file:(?!//)", bare) else bare
+    source = file.source_at(bare)
     if isinstance(source, FromAddress) and fields:
         source = FromAddress(f"{source.url}#{'&'.join(map('='.join, fields.items()))}")
-    elif isinstance(source, FromFolder) and source.path:
-        source = FromFolder(source.path / fields.get("subdirectory", ""))
+    elif isinstance(source, FromFolder) and "subdirectory" in fields:
+        source = file.source_at(f"{bare}/{fields['subdirectory']}")
     return package._replace(source=source)
 
 
