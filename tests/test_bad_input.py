@@ -1,6 +1,7 @@
 """Bad input exits 2 and names the cause. An ordinary file is read however it was saved."""
 
 import codecs
+import re
 
 import pytest
 
@@ -90,3 +91,12 @@ def test_a_scenario_is_read_in_the_encoding_that_it_declares(triage, index):
     path = triage.scenario("lib==1.0", code="print('\u0436\u0443\u043a')")
     path.write_bytes(f"# coding: koi8-r\n{path.read_text()}".encode("koi8-r"))
     assert triage.json("run", "bug")["log"].strip() == "\u0436\u0443\u043a"
+
+
+def test_the_help_lists_every_command_once(triage):
+    from typer.main import get_command
+
+    from triage.cli import app
+
+    listed = re.findall(r"^  ([a-z]+)  ", triage.run("--help").stdout, re.MULTILINE)
+    assert sorted(listed) == sorted(get_command(app).commands)

@@ -10,11 +10,13 @@ from typing import Annotated, NoReturn
 import typer
 
 from triage.cli import answering, bot, catalogue, known, machine, matrix, reports, results, tables
+from triage.cli.overview import CommandsByTopic
 from triage.model.disk import NO_ROOM, full_disk
 from triage.model.errors import MachineFault, TriageError
 
 app = typer.Typer(
     help="Finds the release that broke your script or your tests, and the one that fixed it, by running it.",
+    cls=CommandsByTopic,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -185,7 +185,10 @@ class CulpritSearch:
         versions, holds = dict(move.versions), self._holds if holds is None else holds
         alone = partial(self._locks.vary, self._base, {**holds, **versions}, Way.LOOSENED)
         cell = alone if len(versions) == 1 else partial(self._locks.approach, self._base, versions, holds)
-        result = self._prober.confirmed(self._prober.result(cell, describe_move(versions)))
+        likeliest_first = {
+            name: versions[name] for name in suspects_of(self._prober).pointed if name in versions
+        }
+        result = self._prober.confirmed(self._prober.result(cell, describe_move(likeliest_first | versions)))
         if result.lock and self._mark(result) is Mark.BAD:
             for name in self._base.displaced(result.lock, ()):
                 self.in_vain.setdefault(name, set()).update(
