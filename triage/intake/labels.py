@@ -2,6 +2,7 @@
 
 import re
 
+from triage.intake.remarks import own_outcome
 from triage.intake.stated import GIT_URL, NAME, UNIT, VERSION, Authority, Stated, Verdict, git_requirement
 from triage.intake.verdicts import outcome, verdict_of, without_verdict
 from triage.model.names import (
@@ -69,7 +70,7 @@ def read_label(text: str) -> list[Stated] | None:
     # Several on one line, or a remark on how it went, is for the reader of sentences.
     if (
         re.search(rf"[A-Za-z]: *{VERSION}|^[,;] *{NAME}[ =]+{VERSION}|^(?: ?/| \(\S+\),) ?{VERSION}", remark)
-        or outcome(remark) is not Verdict.NONE
+        or own_outcome(remark) is not Verdict.NONE
         or changed_to(rest)
     ):
         return None
@@ -83,7 +84,8 @@ def read_label(text: str) -> list[Stated] | None:
     about_machine = not re.search(rf"{VERSION}, ", label) and any(
         is_machine_part(distribution(word)) for word in label.split()[:4]
     )
-    is_all_machine = "python" not in text.lower() and "==" not in rest and not re.match(r"env", label, re.I)
+    goes_on = any(is_popular(distribution(name)) for name in re.findall(rf"[,;] ({NAME}):? v?\d", rest))
+    is_all_machine = not (goes_on or "python" in text.lower() or "==" in rest or re.match("env", label, re.I))
     return [] if about_machine and is_all_machine and len(label.split()) < 6 else None
 
 

@@ -6,16 +6,25 @@ from packaging.utils import canonicalize_name
 
 from triage.intake.installers import InstallerReader, hyphenated
 from triage.intake.labels import is_any_number, labelled_package, read_label, version_in
+from triage.intake.remarks import own_outcome
 from triage.intake.stated import ANY_VERSION, NAME, VERSION, Authority, Stated, Verdict, git_requirement
 from triage.intake.tables import barred_cells, read_table
-from triage.intake.verdicts import outcome
-from triage.model.names import distribution, is_machine_part, is_own_name, may_be_package, plugin_distribution
+from triage.model.names import (
+    distribution,
+    is_machine_part,
+    is_own_name,
+    is_popular,
+    may_be_package,
+    plugin_distribution,
+)
 from triage.model.pins import PYTHON
 
 _EXTRAS = r"(?:\[[\w, .-]{0,80}\])?"
+_MARKER = r";[ (]*(?:(?:python|sys|os|platform|implementation)[_.]|extra\b|[\"'])"
 
 _PIN = re.compile(
-    rf"(?:\[pip3?\] |[-+*] )?[\"']?({NAME}){_EXTRAS} ?===? ?({ANY_VERSION})[\"',]*(?: *(?:;|#(.*)|\\|--hash).*)?"
+    rf"(?:\[pip3?\] |[-+*] )?[\"']?({NAME}){_EXTRAS} ?===? ?({ANY_VERSION})[\"',;]*"
+    rf"(?: *(?:{_MARKER}|#(.*)|\\|--hash).*)?"
 )
 _DIRECT = re.compile(rf"(?:\[pip3?\] |[-+*] )?({NAME}){_EXTRAS} ?@ ?(\S+)(?: .*)?")
 _PINNED_BRANCH = re.compile(rf"(?:[-+*] )?({NAME}) ?== ?(main|master|latest)")
@@ -55,6 +64,7 @@ class ListingReader:
         self._shown = ""
         self._in_list = False
         self._is_own_project = False
+        self._in_project_tree = False
         self._installers = InstallerReader()
         self._is_aligned = False
         self._headings: list[str] = []
@@ -88,7 +98,9 @@ class ListingReader:
 
     def _requirement(self, text: str) -> list[Stated] | None:
         if found := _PIN.fullmatch(text):
-            return [Stated(canonicalize_name(found[1]), found[2], Authority.TOOL, outcome(found[3] or ""))]
+            return [
+                Stated(canonicalize_name(found[1]), found[2], Authority.TOOL, own_outcome(found[3] or ""))
+            ]
         if not self._only_listings and (found := _PINNED_BRANCH.fullmatch(text)):
             return [Stated(canonicalize_name(found[1]), found[2], Authority.LABEL)]
         if (found := _DIRECT.fullmatch(text)) and ("://" in found[2] or found[2].startswith(("/", "."))):
@@ -170,10 +182,16 @@ class ListingReader:
         return read_table([self._headings or [""], cells], ())
 
     def _tree(self, text: str) -> list[Stated] | None:
-        if found := _TREE.fullmatch(text) or _BANNER.fullmatch(text):
-            name, version = distribution(found[1]), next(filter(None, found.groups()[1:]))
-            return [Stated(name, version, Authority.LABEL)] if may_be_package(name) else None
-        return None
+        if command := re.search(r"\buv (pip )?tree\b", text):
+            self._in_project_tree = not (command[1] or re.search("--(package|invert)", text))
+        if not (found := _TREE.fullmatch(text) or _BANNER.fullmatch(text)):
+            return None
+        name, version = distribution(found[1]), next(filter(None, found.groups()[1:]))
+        # The root of `uv tree` is the writer's own project, and most of those keep the version that `uv init` gave.
+        is_root = text == f"{found[1]} v{version}" and (self._in_project_tree or version == "0.1.0")
+        if is_root and not self._only_listings and not is_popular(name):
+            return []
+        return [Stated(name, version, Authority.LABEL)] if may_be_package(name) else None
 
     def _columns(self, text: str) -> list[Stated] | None:
         found = _COLUMNS.fullmatch(text)

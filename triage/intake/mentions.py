@@ -91,6 +91,7 @@ def _numbered(sentence: str, in_context: Collection[str]) -> Iterator[Mention]:
     listed: list[list[str]] = []
     owner: Owner | None = None
     last_end = 0
+    follows_one = False
     for place, found in enumerate(numbers):
         before, version = sentence[max(found.start() - 90, last_end) : found.start()], found["version"]
         if found["url"]:
@@ -107,7 +108,10 @@ def _numbered(sentence: str, in_context: Collection[str]) -> Iterator[Mention]:
         elif following := owner_after(found, in_context):
             owner = following
         elif not (last_end and _OF_THE_SAME.fullmatch(before)):
-            owner = owner_before(found, in_context, follows_one=bool(owner and not owner.is_doubtful))
+            owner = owner_before(found, in_context, follows_one=follows_one)
         last_end = found.end()
+        # A list of packages goes on after a part of the machine, but a number with one dot may start the settings.
+        follows_one &= bool(owner) or version.count(".") > 1
         if owner:
+            follows_one = not owner.is_doubtful
             yield Mention(owner.package, version, *found.span(), owner.is_doubtful)

@@ -54,7 +54,7 @@ _QUALIFIER = re.compile(
     rf"{WORD}(?: (?:\w+s|\w+ed)(?: in| on)?)? (?P<link>is|was|to|from)(?: at| now| version)? $",
     FLAGS,
 )
-_FORMER_OR_LATTER = re.compile(r"\bthe (former|latter)\b", FLAGS)
+_FORMER_OR_LATTER = re.compile(r"\bthe (?:(former|first(?= is ))|latter|second(?= is | \d))\b", FLAGS)
 _NAMES_BEFORE = re.compile(
     rf"(?<![\w.-])((?:{WORD}(?:, and |, | and | ?/ ?)){{1,6}}{WORD})((?: \w+){{0,4}}?)[ :(),=]+$", FLAGS
 )
@@ -98,13 +98,17 @@ def last_known_in(text: str, in_context: Collection[str]) -> str:
     return next((name for name in meant if is_known(name, in_context)), "")
 
 
-def with_names_for_pronouns(sentence: str, in_context: Collection[str]) -> str:
-    """Puts the packages in place of "the former" and "the latter"."""
-    first = _FORMER_OR_LATTER.search(sentence)
-    pair = known_in(sentence[: first.start()], in_context)[-2:] if first else []
+def with_names_for_pronouns(earlier: str, sentence: str, in_context: Collection[str]) -> str:
+    """Puts the packages in place of "the former" and "the latter". `earlier` is the sentence before."""
+    if not (first := _FORMER_OR_LATTER.search(sentence)):
+        return sentence
+    lead = sentence[: first.start()]
+    pair = known_in(lead, in_context)[-2:]
+    if len(pair) < 2:
+        pair = known_in(f"{earlier} {lead}", in_context)[-2:]
     if len(pair) < 2:
         return sentence
-    return _FORMER_OR_LATTER.sub(lambda found: pair[found[1].lower() == "latter"], sentence)
+    return _FORMER_OR_LATTER.sub(lambda found: pair[0 if found[1] else 1], sentence)
 
 
 def listed_owners(numbers: Sequence[re.Match[str]], in_context: Collection[str]) -> list[list[str]]:

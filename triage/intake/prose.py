@@ -47,6 +47,7 @@ class _Clause:
     group: int
     """A word such as "but" starts a new group. Clauses lend each other their verdicts only within one."""
     verdict: Verdict
+    in_brackets: bool
 
 
 def _apart(joined: re.Match[str]) -> str:
@@ -64,7 +65,7 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def read_prose(paragraph: str, in_context: Collection[str]) -> list[Stated]:
-    said = [with_names_for_pronouns(each, in_context) for each in sentences(paragraph)]
+    said = [with_names_for_pronouns(*pair, in_context) for pair in pairwise(["", *sentences(paragraph)])]
     stated = [
         each
         for earlier, sentence, following in zip(["", *said], said, [*said[1:], ""], strict=False)
@@ -131,7 +132,7 @@ def _sentence(earlier: str, sentence: str, following: str, in_context: Collectio
 def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:
     starts = [(found.start(), bool(found["contrast"])) for found in _CLAUSE_START.finditer(sentence)]
     clauses: list[_Clause] = []
-    group, last = 0, Verdict.NONE
+    group, last, in_brackets = 0, Verdict.NONE, False
     for (start, is_contrast), (end, _) in pairwise([(0, False), *starts, (len(sentence), False)]):
         words, group = sentence[start:end], group + is_contrast
         verdict = verdict_of(words)
@@ -139,9 +140,9 @@ def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:
             if is_bare_denial(re.sub(r"^(but|and|though)\b", "", words)):
                 verdict = Verdict.HAS if last is Verdict.GOOD else Verdict.GOOD
         last = last if verdict is Verdict.NONE else verdict
-        clauses.append(
-            _Clause(words, [each for each in mentions if start <= each.start < end], group, verdict)
-        )
+        in_brackets = words.startswith("(") or (in_brackets and not words.startswith(")"))
+        named = [each for each in mentions if start <= each.start < end]
+        clauses.append(_Clause(words, named, group, verdict, in_brackets))
     return clauses
 
 
@@ -208,7 +209,7 @@ def _said(clauses: Sequence[_Clause], number: int) -> Verdict:
     if clause.verdict is not Verdict.NONE:
         return clause.verdict
     before, after = (
-        next((each for each in side if each.group == clause.group and each.verdict is not Verdict.NONE), None)
+        next((each for each in side if _may_lend(each, clause)), None)
         for side in (reversed(clauses[:number]), clauses[number + 1 :])
     )
     if after and not after.mentions and after.verdict is not Verdict.HEARSAY:
@@ -217,6 +218,12 @@ def _said(clauses: Sequence[_Clause], number: int) -> Verdict:
         return Verdict.NONE
     lender = before or (after if after and after.verdict is not Verdict.HEARSAY else None)
     return lender.verdict if lender else Verdict.NONE
+
+
+def _may_lend(lender: _Clause, clause: _Clause) -> bool:
+    """In "1.3 (1.2 is fine)", the remark in brackets is only about its own version."""
+    is_aside = lender.in_brackets and bool(lender.mentions) and not clause.in_brackets
+    return lender.group == clause.group and lender.verdict is not Verdict.NONE and not is_aside
 
 
 def _move(sentence: str, one: Mention, other: Mention) -> tuple[Mention, Mention] | None:
@@ -233,7 +240,9 @@ def _move(sentence: str, one: Mention, other: Mention) -> tuple[Mention, Mention
         return one, other
     return (
         (other, one)
-        if re.fullmatch(r",? \(?((up |down )?from|(it )?was|previously|instead of) (\S+[ =]+){0,2}", between)
+        if re.fullmatch(
+            r",? \(?((up |down |\w+ed )?from|(it )?was|previously|instead of) (\S+[ =]+){0,2}", between
+        )
         else None
     )
 

@@ -10,6 +10,7 @@ from triage.intake.listings import ListingReader
 from triage.intake.owners import is_known
 from triage.intake.places import judged_by_place, places_in
 from triage.intake.prose import read_prose, sentences, suggestions
+from triage.intake.remarks import with_remark
 from triage.intake.sessions import SessionReader
 from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
 from triage.intake.tables import find_tables
@@ -109,12 +110,13 @@ class StatementReader:
     def _listing(self, typed: str, words: str) -> list[Stated] | None:
         if (answers := self._session.read(typed)) is not None:
             return answers
-        if answers := self._answer(words):
-            return answers
-        if answers := _assigned_versions(words):
-            return answers
         is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
-        return self._listings.read(words.replace("`", "") if is_marked_up else typed)
+        listed = (
+            self._answer(words)
+            or _assigned_versions(words)
+            or self._listings.read(words.replace("`", "") if is_marked_up else typed)
+        )
+        return with_remark(listed[0], words, self._context) if listed and len(listed) == 1 else listed
 
     def _answer(self, words: str) -> list[Stated] | None:
         """A version whose package is named by the line before it: a form's question, or a heading."""

@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 from triage.intake.labels import changed_to, heading_verdict, labelled_package, version_in
 from triage.intake.mentions import find_mentions
 from triage.intake.owners import is_known
+from triage.intake.remarks import own_outcome, with_remark
 from triage.intake.stated import VERSION, Authority, Stated, Verdict
 from triage.intake.verdicts import outcome
 from triage.model.names import is_place
@@ -145,10 +146,14 @@ def _of_one_place(
             yield Stated(name, changed, Authority.TOOL)
         elif version and name is not None and not _NOT_INSTALLED.search(label):
             own = next(
-                (each for each in (outcome(cell), heading_verdict(label)) if each is not Verdict.NONE),
+                (
+                    each
+                    for each in (own_outcome(cell.replace(version, "", 1)), heading_verdict(label))
+                    if each is not Verdict.NONE
+                ),
                 verdict,
             )
-            yield Stated(name, version, Authority.LABEL, own, place=place)
+            yield from with_remark(Stated(name, version, Authority.LABEL, own, place=place), cell, in_context)
         elif is_row and not version and not re.search("note|comment|error", label, re.IGNORECASE):
             for each in find_mentions(cell, in_context):
                 if each.package:

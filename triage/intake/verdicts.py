@@ -19,6 +19,7 @@ _CURE = _any(r"""
     works?~around solution (?:go\w*|went)~away restore[sd] avoid\w* unblock\w*
     (?:it|this|that|\w*errors?|problems?|issues?|warnings?|crash|bug)(?:[’']s)?~(?:\w+~){0,2}(?:disappear\w*|vanish\w*|gone)
     (?:did|does)~the~(?:trick|job) (?:going|working|works|runs?|passe[sd])~again back~to~normal
+    br(?:ings?|ought)~(?:\w+~){1,3}back
 """)
 _GOOD = _any(r"""
     work(?:s|ed|ing)? fine ok(?:ay)? good pass(?:e[sd]|ing)? succeed\w* success(?:ful)? green
@@ -71,18 +72,21 @@ _REGRESSION = _any(r"""
     (?:was|were|ran)~(?:\w+~)?(?:fine|ok|working|green|passing) ran~to
     before(?=\W*$|[.,;]|~(?:th[ai]|I|we|but)) previously
     (?:started|began)~(?:\w+ing|to|after|when)
-    (?:after|since)~(?:\S+~){0,3}(?:upgrad|updat|bump|refresh)\w*
+    (?:after|since)~(?:\S+~){0,4}(?:upgrad|updat|bump|refresh|rebuil|re-?lock|re-?install|redeploy|merg)\w*
+    revert\w* roll\w*~?back (?:only|one)~(?:\w+~)?(?:change|difference)
 """)
 _NEVER_WORKED = _any(
     r"n?ever~(?:\w+~)?worked (?:if|whether)~(?:\w+~){1,3}(?:worked|regression) not~a~regression"
 )
 _UNTIL_THEN = _any(r"(?:before|until|prior~to)~(?:that|then|this) previously beforehand used~to")
 _IN_USE = re.compile(
-    r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still )?(on|use|using|have|running)) ([\w.-]+[ =]+){0,2}$",
+    r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still )?(on|use|using|have|running)"
+    r"|(my|our|installed) version is|(traceback|output|log)( \w+)? is from) ([\w.-]+[ =]+){0,2}$",
     re.IGNORECASE,
 )
 _AT_PRESENT = re.compile(
-    r",? \(?(at the moment|right now|currently|(which )?is what (I|we)|which I([’']m| am) using|(my )?current)"
+    r"(?:\W{1,6}[a-z]{2,8})??\W{1,8}(at the moment|right now|currently|(my )?current\b|(now )?installed( now|\))|in use"
+    r"|((which |this |that )?is )?(what|which|the one) (I|we)([’']m|[’']re| am| are)? (now )?(on|us(e|ing)|have|run))"
 )
 DOWNGRADE = _any(r"downgrad\w+ revert\w* roll\w*~?back back~to pin(?:ned|ning)")
 UPGRADE = _any(r"upgrad\w+ updat\w+ bump\w* mov(?:e|ed|ing) switch\w* migrat\w+ went going")

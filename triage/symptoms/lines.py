@@ -35,6 +35,9 @@ _LOST_BREAK = re.compile(
     r' +(?=File "|Traceback \(most|During handling of the|The above exception was)'
     r"| +(?=(?:\w+\.){1,12}[A-Z]\w+: |[A-Z]\w{0,60}(?:Error|Exception): )"
 )
+_FLAT_LIST = re.compile(r"Package +Version(?: +[A-Za-z]+){0,3}(?: +-{3,}){2,4}(?= +\w)")
+_FLAT_ROW = re.compile(r" +([A-Za-z][\w.-]{0,60}) +(\d[\w.+!]{0,60})(?: +(?:/|[A-Z]:\\)\S+)?(?!\S)")
+_FLAT_FREEZE = re.compile(r"(?:[\w.-]{1,60}(?:==| @ )\S{1,300} ){10}")
 
 
 class Line(NamedTuple):
@@ -64,7 +67,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def _broken_again(line: str) -> Iterator[str]:
-    """A whole traceback arrives on one line from a JSON log, or from a form that drops line breaks."""
+    """A whole traceback or listing arrives on one line from a JSON log, or from a form that drops line breaks."""
     before, heading, rest = line.partition(_HEADING)
     if _RANK_MIDWAY.search(line):
         yield from _RANK_MIDWAY.split(line)
@@ -78,8 +81,21 @@ def _broken_again(line: str) -> Iterator[str]:
         for part in _LOST_BREAK.split(re.sub(" +", " ", rest)):
             frame = re.match(r'(File "[^"]+", line \d+, in \S+) ?(.*)', part)
             yield from (f"  {frame[1]}", f"    {frame[2]}") if frame else [part]
+    elif heading_of_list := _FLAT_LIST.search(line):
+        yield from _rows_again(line, heading_of_list)
+    elif _FLAT_FREEZE.match(line):
+        yield from re.split(r"(?<!@) (?=[\w.-]{1,60}(?:==| @ ))", line)
     else:
         yield line
+
+
+def _rows_again(line: str, heading: re.Match[str]) -> Iterator[str]:
+    yield from (line[: heading.start()], "Package Version")
+    end = heading.end()
+    while row := _FLAT_ROW.match(line, end):
+        yield f"{row[1]} {row[2]}"
+        end = row.end()
+    yield from ("", line[end:].lstrip())
 
 
 def without_prefixes(lines: list[Line]) -> list[Line]:

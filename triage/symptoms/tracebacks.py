@@ -70,7 +70,7 @@ _NOT_A_MESSAGE = re.compile(
     r"|\s*\[end of output|PS \w:|\(?\w*\)? ?[A-Z]:\\\S*>|wandb: |note: |#\d+ [A-Z]|The full traceback"
     r"|[|\s-]*(DEBUG|INFO|WARNING|ERROR|CRITICAL) +[|-]|\S+:\d+: \w*Warning: "
     r"|\[[EWI]\d{3,4} |(DEBUG|INFO|WARNING|ERROR) |\[rank\d|.{0,60}\d%\|"
-    r"|\s*\d+%\||/\S+:\d+: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
+    r"|\s*\d+%\||(/\S+|\S+\.pyi?)(:\d+){1,2}: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
 )
 # Python's own messages take one line, so what follows them is other output.
 _WHOLE_MESSAGE = re.compile(
@@ -337,7 +337,8 @@ class _Stream:
         if not found or (self._is_quoted_in_message(line, found["type"])):
             return False
         self._add(number, _raised(found["type"], found["message"] or "", self._frames))
-        self._message_block = line.block
+        # Python leaves out the colon only where there is no message.
+        self._message_block = None if found["message"] is None else line.block
         return True
 
     def _untangled(self, bare: str) -> str:
