@@ -84,7 +84,9 @@ def read_label(text: str) -> list[Stated] | None:
     about_machine = not re.search(rf"{VERSION}, ", label) and any(
         is_machine_part(distribution(word)) for word in label.split()[:4]
     )
-    goes_on = any(is_popular(distribution(name)) for name in re.findall(rf"[,;] ({NAME}):? v?\d", rest))
+    goes_on = any(
+        is_popular(distribution(name)) for name in re.findall(rf"(?:[,;] |\()({NAME}):? v?\d", text)
+    )
     is_all_machine = not (goes_on or "python" in text.lower() or "==" in rest or re.match("env", label, re.I))
     return [] if about_machine and is_all_machine and len(label.split()) < 6 else None
 

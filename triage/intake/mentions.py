@@ -21,6 +21,7 @@ _OF_THE_SAME = re.compile(
     r"(?: \([^()]*\)(?= to)| before| previously)?,? ?\(?(?:and|or|nor|to|from|vs\.?|-+>|→|=>|/|-)? ?"
     r"|.*\b(?:mine|ours) is "
 )
+_SAYS_WHICH = re.compile(r"(?: \w+){0,5} is v?\d")
 _BRANCH = r"main|master|(?<=from )source"
 _NOT_OF_GIT = r"(?! (?:function|process|thread|class|module|code|loop|script|file|problem|issue)|\.py)"
 _NAMES = rf"{WORD}(?:(?:, and |, | and ){WORD}){{0,4}}"
@@ -69,6 +70,8 @@ def _unnumbered(sentence: str, numbered: list[Mention], in_context: Collection[s
     for found in (found for pattern in _MOVING for found in pattern.finditer(sentence)):
         version = found["ref"].lower().replace("source", "main").replace("newest", "latest")
         nearby = {each.package for each in numbered if found.start() < each.start < found.end() + 30}
+        if version == "latest" and "" in nearby and _SAYS_WHICH.match(sentence, found.end()):
+            continue
         names = [name for name in _packages_in(found, in_context) if name not in nearby]
         if found.start("ref") not in taken and (names or not found["names"]):
             taken.add(found.start("ref"))

@@ -165,7 +165,7 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
         return Owner("")
     if is_known(name, in_context) and (link.strip() != "," or not lead):
         return Owner(name)
-    is_ours = is_own_name(name) and "==" not in link
+    is_ours = is_own_name(name) and name != "run" and "==" not in link
     if is_ours or is_machine_part(re.sub(r"-[\d.]+$", "", name)) or not (link or name[-1:].isdigit()):
         return None
     if not may_be_package(name):

@@ -37,6 +37,7 @@ _JOINED = re.compile(
 _ASKS_ABOUT_WHAT_HAPPENS = re.compile(
     r"\b(expected|intended|intentional|normal|known|why|anyone|ideas?)\b", re.I
 )
+_CORRECTION = re.compile(r"[,(] ?not v?\d[\w.]* ?(as .*)?")
 _LONGEST_SENTENCE = 2000
 
 
@@ -139,6 +140,8 @@ def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:
         if verdict is Verdict.NONE and last in (Verdict.GOOD, Verdict.HAS):
             if is_bare_denial(re.sub(r"^(but|and|though)\b", "", words)):
                 verdict = Verdict.HAS if last is Verdict.GOOD else Verdict.GOOD
+        elif verdict is Verdict.NONE and _CORRECTION.fullmatch(words):
+            verdict = Verdict.HEARSAY
         last = last if verdict is Verdict.NONE else verdict
         in_brackets = words.startswith("(") or (in_brackets and not words.startswith(")"))
         named = [each for each in mentions if start <= each.start < end]

@@ -36,7 +36,8 @@ _BAD = _any(r"""
 """)
 _UNCHANGED = _any(r"""
     (?:same|identical)~(?:\w+~)?(?:\w*error|problem|issue|result|thing|behaviou?r|outcome|failure|traceback|story|crash)s?
-    (?:is|was|get|got|does|did|exactly|just)~the~same persist\w* remain\w* in~vain ^same nothing~chang\w+
+    (?:is|was|get|got|does|did|exactly|just)~the~same persist\w* remain\w* in~vain nothing~chang\w+
+    ^same(?!~(?:code|script|machine|data|file|input|env\w*|setup|test|call|model|query))
     no~(?:luck|avail|joy|success|difference|change|effect|better|help) without~(?:any~)?(?:luck|success)
     (?:chang|help)\w*~nothing(?!~else) (?:not|NOT)~(?:make~\w+~difference|chang\w+) neither nor either~?$
     still~(?:there|no|not|NOT)
@@ -58,6 +59,7 @@ _HEARSAY = _any(r"""
 # These have the words of an outcome, and tell of none.
 _NO_OUTCOME = _any(r"""
     (?:great|good|hard|nice|awesome|your|the|at|my)~work good~(?:morning|evening|day) (?:get|for)~the~fix
+    I~was~wrong my~bad
     work(?:s|ed)(?:~fine)?~on~(?:the~|an?~)?[CG]PU
 """)
 _HAS = _any(r"""
@@ -80,7 +82,7 @@ _NEVER_WORKED = _any(
 )
 _UNTIL_THEN = _any(r"(?:before|until|prior~to)~(?:that|then|this) previously beforehand used~to")
 _IN_USE = re.compile(
-    r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still )?(on|use|using|have|running)"
+    r"\b(currently|(I|we)([’']m|[’']re| am| are)? (now |still |\w+ly )?(on|use|using|have|run|running)|^running"
     r"|(my|our|installed) version is|(traceback|output|log)( \w+)? is from) ([\w.-]+[ =]+){0,2}$",
     re.IGNORECASE,
 )
