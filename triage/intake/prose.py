@@ -38,6 +38,12 @@ _ASKS_ABOUT_WHAT_HAPPENS = re.compile(
     r"\b(expected|intended|intentional|normal|known|why|anyone|ideas?)\b", re.I
 )
 _CORRECTION = re.compile(r"[,(] ?not v?\d[\w.]* ?(as .*)?")
+# What a wheel or a model was built with says nothing of what is installed, but what an image was built with does.
+_MADE_WITH = re.compile(
+    r"\b(image|container|v?env|environment|app|application|service|site|project|api|backend|docs|bot)"
+    r"(?: is| was| are| were| gets)? (?:built|written|created|generated) (?:with|against)\b",
+    re.IGNORECASE,
+)
 _LONGEST_SENTENCE = 2000
 
 
@@ -60,6 +66,7 @@ def sentences(paragraph: str) -> list[str]:
     paragraph = re.sub(r"(?<=\d)\.\*(?!\*)", ".x", paragraph)
     plain = re.sub(r"[`*\"“”]|(?<![a-z+])https?://\S+", "", paragraph.replace("\\n", " "))
     plain = re.sub("(['’]ve| have) got ", " have ", _JOINED.sub(_apart, plain))
+    plain = _MADE_WITH.sub(r"\1 has", plain)
     return [
         re.sub(" +", " ", each)[:_LONGEST_SENTENCE] for each in _SENTENCE_END.split(plain) if each.strip()
     ]

@@ -61,6 +61,7 @@ _FIELD = re.compile(
     r'(?:Exception (Type|Value):\s*(.*)|"(?:error|exc|exception)_?(type|message)": *"((?:[^"\\]|\\.)*)")',
     re.I,
 )
+_PAGE_HEADING = re.compile(rf"({_ERROR_NAME}|NoReverseMatch|ImproperlyConfigured) at /\S*")
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\([\w.-]+\) (\S+[$#@]|PS )|➜| *[+-]{9}"
     r"|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
@@ -89,6 +90,7 @@ _AFTERMATH = re.compile(
 _DOUBLED = re.compile(r"([\w.]{4,200}?)\1+(?:: ?)+(.*)")
 _LONGEST_MESSAGE = 40
 _MOST_ERRORS = 50
+_FIELDS_APART = 2
 
 
 @dataclass
@@ -185,15 +187,24 @@ def _in_prose(position: int, line: Line) -> Iterator[_Chain]:
 
 
 def _in_fields(lines: Sequence[Line]) -> Iterator[_Chain]:
-    fields = [
-        (position, (found[1] or found[3]).lower() == "type", found[2] or found[4] or "")
-        for position, line in enumerate(lines)
-        for found in _FIELD.finditer(line.text)
-    ]
+    fields = list(_fields(lines))
     for (position, is_type, one), (later, is_type_too, other) in zip(fields[::2], fields[1::2], strict=False):
-        if is_type != is_type_too and later - position < 2:
+        if is_type != is_type_too and later - position <= _FIELDS_APART:
             kind, message = (one, other) if is_type else (other, one)
             yield _Chain(position, [_raised(kind.partition(" ")[0], message.replace('\\"', '"'))])
+
+
+def _fields(lines: Sequence[Line]) -> Iterator[tuple[int, bool, str]]:
+    """Each field's line, whether it is the type, and its value. A browser may put the value on the next line."""
+    for position, line in enumerate(lines):
+        below = next(filter(None, (each.text.strip() for each in lines[position + 1 : position + 3])), "")
+        below = "" if below.startswith(("Exception ", "Request Method")) else below
+        # As a report's title, it is followed by the writer's own words.
+        if not line.is_heading and (heading := _PAGE_HEADING.fullmatch(line.text.strip())):
+            yield from ((position, True, heading[1]), (position, False, below))
+        for found in _FIELD.finditer(line.text):
+            value = (found[2] or below) if found[1] else found[4]
+            yield position, (found[1] or found[3]).lower() == "type", value
 
 
 def _only_named(lines: Sequence[Line]) -> Iterator[_Chain]:
