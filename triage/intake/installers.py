@@ -33,7 +33,7 @@ _NOISE = re.compile(
     r"(Collecting|Downloading|Using cached|Uninstalling|Attempting uninstall|Building wheel|Created wheel|Obtaining"
     r"|Requirement already|Requires|Required-by|Summary|deepspeed wheel compiled|WARNING: You are using pip"
     r"|You should consider upgrading|ERROR: |INFO: pip|DEPRECATION)\b|\[(notice|WARNING)\]"
-    r"|\S+ \S+ (requires|depends on) [\w.\[\]-]+( ?\(?[<>=!~](?!.* (I|we) )|$)"
+    r"|\S+ \d\S* (requires|depends on) [\w.\[\]-]+( ?\(?[<>=!~](?!.* (I|we) )|$)"
 )
 
 

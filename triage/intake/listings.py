@@ -53,6 +53,8 @@ _ENTRY = re.compile(
 )
 # The start of a program's answer to --version.
 _BANNER = re.compile(rf"({NAME})(?:,(?: version)?| \(\w+\)) ({VERSION})(?: \([^()]*\))?")
+# As in `ansible-playbook [core 2.15.4]`.
+_BANNER_OF_PART = re.compile(rf"([a-z]{{1,30}})(?:-[a-z]{{1,30}})? \[([a-z]{{1,30}}) ({VERSION})\]")
 
 
 class ListingReader:
@@ -184,6 +186,8 @@ class ListingReader:
     def _tree(self, text: str) -> list[Stated] | None:
         if command := re.search(r"\buv (pip )?tree\b", text):
             self._in_project_tree = not (command[1] or re.search("--(package|invert)", text))
+        if (part := _BANNER_OF_PART.fullmatch(text)) and is_popular(f"{part[1]}-{part[2]}"):
+            return [Stated(f"{part[1]}-{part[2]}", part[3], Authority.LABEL)]
         if not (found := _TREE.fullmatch(text) or _BANNER.fullmatch(text)):
             return None
         name, version = distribution(found[1]), next(filter(None, found.groups()[1:]))

@@ -33,7 +33,7 @@ _MOVING = [
         r"(?:(?:is|are|was|both|installed|built|directly|straight) ){0,3}(?:(?:from|on|at|to|off) )?"
         rf"(?:(?:the|current|git|github|latest|today's|its) ){{0,3}}(?P<ref>{_BRANCH}|latest)\b{_NOT_OF_GIT}",
         rf"\b(?P<ref>latest|newest) (?:(?:stable )?(?:version|release)s? of )?(?P<names>{_NAMES})"
-        r"(?![\w-]| (?:from|main|master)\b)",
+        r"(?![\w-]| (?:from(?! pypi| pip| conda)|main|master)\b)",
         rf"\binstall (?:-U|--upgrade) (?P<names>{WORD})[,.]? [^.]{{0,40}}\b(?P<ref>latest|newest)\b",
         r"\b(?:tried|tested|on|with|using) (?:(?:on|with|the|current|latest) ){0,3}(?P<ref>main|master)"
         r"(?= branch(?! of)|[,.:;)]|$| (?:and|too|as|but|it)\b)(?P<names>)",
@@ -79,12 +79,14 @@ def _unnumbered(sentence: str, numbered: list[Mention], in_context: Collection[s
 
 
 def _packages_in(found: re.Match[str], in_context: Collection[str]) -> list[str]:
-    """Any word can stand beside "main", so an unknown one counts only in "x@main" and "installed x from main"."""
+    """Any word can stand beside "main", so an unknown one counts only with a source: "x@main", "x from PyPI"."""
     lead = found.string[: found.start()][-20:].lower()
     is_installed = f"@{found['ref']}" in found[0] or (
         lead.endswith(("installed ", "built ")) and " from " in found[0]
     )
     name = distribution(found["names"])
+    is_from_index = found.string[found.end() :][:10].lower().startswith((" from pypi", " on pypi"))
+    is_installed |= is_from_index and not re.search("release|version|build|wheel|sdist|tarball|upload", name)
     is_one = is_installed and " " not in name and may_be_package(name)
     return [name] if is_one else known_in(found["names"], in_context)
 

@@ -47,6 +47,7 @@ _NAME_IN_BRACKETS = re.compile(rf" (?P<link>\()(?P<name>{WORD})\)", FLAGS)
 # What stands between a package and its version: "numpy (which pandas needs) is 2.0.1".
 _ASIDE = re.compile(
     r" ?\([^()]*\)(?=,? [a-z]| $)|, (?:which|as|a|the|\w+ed) [^,]*,(?= (?:is|was|went|got|has|to|from|at)\b)"
+    r"| (?:from|on) (?i:pypi|pip|conda(?:-forge)?)(?=,? \(?v?$| is $)"
 )
 # In "the numpy that came with torch is 2.0.1" and "I upgraded numpy for torch to 2.0.1", it is not torch's.
 _QUALIFIER = re.compile(
@@ -54,6 +55,7 @@ _QUALIFIER = re.compile(
     rf"{WORD}(?: (?:\w+s|\w+ed)(?: in| on)?)? (?P<link>is|was|to|from)(?: at| now| version)? $",
     FLAGS,
 )
+_PART_OF = re.compile(rf"(?<![\w.-])({WORD})(?: API| Python)? (server|engine|SDK|CLI|framework)\b", FLAGS)
 _FORMER_OR_LATTER = re.compile(r"\bthe (?:(former|first(?= is ))|latter|second(?= is | \d))\b", FLAGS)
 _NAMES_BEFORE = re.compile(
     rf"(?<![\w.-])((?:{WORD}(?:, and |, | and | ?/ ?)){{1,6}}{WORD})((?: \w+){{0,4}}?)[ :(),=]+$", FLAGS
@@ -211,9 +213,16 @@ def _is_subject(name: str, link: str, lead: str, after: str, in_context: Collect
     return not is_loose or any(verb.search(lead[-20:]) for verb in (UPGRADE, DOWNGRADE))
 
 
+def _whole_for_part(found: re.Match[str]) -> str:
+    """vLLM's server has the version of vllm. The server of Redis is not in its Python package."""
+    name = distribution(found[1])
+    is_apart = name in ("redis", "elasticsearch") or is_popular(distribution(f"{name}-{found[2]}"))
+    return found[1] if is_popular(name) and not is_apart else found[0]
+
+
 def _without_asides(before: str, in_context: Collection[str]) -> str:
     """The words before a number, cut so that they end with the package that is being spoken of."""
-    before = _ASIDE.sub("", before)
+    before = _PART_OF.sub(_whole_for_part, _ASIDE.sub("", before))
     if not re.search(r" (is|was|to|from)( \w+)? $", before):
         return before
     for word in re.finditer(WORD, before):

@@ -1,7 +1,6 @@
 """A report's text to its versions, errors and code."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
@@ -11,6 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from triage.intake.code import find_cell, find_commands, find_fragments, imported_modules, main_script
 from triage.intake.markup import read_markup
 from triage.intake.owners import known_in
+from triage.intake.paths import packages_in_paths, python_in_paths
 from triage.intake.statements import StatementReader
 from triage.intake.versions import settle
 from triage.model.environment import Environment
@@ -44,11 +44,6 @@ _ASKS = re.compile(
     r"|would be (nice|great|useful|helpful)|please (add|support)|(I|we)('d| would) (like|love))\b|\[(question|feat)",
     re.IGNORECASE,
 )
-_PYTHON_IN_PATH = re.compile(
-    r"[/\\ ]python(3)\.(\d{1,2})[/\\]|[/\\]Python(3)(\d{1,2})(?:-\d\d)?[/\\]|\bFROM \S{0,80}python:(3)\.([\d.]{0,5}\d)"
-    r"|[/\\](?:[vV]ersions[/\\]|[pP]ython[/\\]|python@3\.\d\d?/|cpython-)(3)\.(\d{1,2}(?:\.\d{1,2})?)[/\\_-]"
-    r"|\bPython\.(3)\.(\d{1,2})_|(?<![\w.-])py(3)(\d{1,2})(?![\w-]|\.\w)"
-)
 
 
 def parse_report(text: str) -> Report:
@@ -65,12 +60,12 @@ def parse_report(text: str) -> Report:
     statements = StatementReader(rest, context)
     subjects = list(_subjects(rest, context))
     versions = settle(
-        statements.stated,
+        [*statements.stated, *packages_in_paths(plain)],
         subjects,
         nothing_helped=statements.nothing_helped,
         once_worked=statements.once_worked,
     )
-    python = versions.installed.pop(PYTHON, None) or _python_in_paths(plain)
+    python = versions.installed.pop(PYTHON, None) or python_in_paths(plain)
     fragments, commands = find_fragments(rest), find_commands(rest)
     with_extras = [
         found[0] for found in _EXTRAS.finditer(plain) if distribution(found[1]) in versions.installed
@@ -144,9 +139,3 @@ def _subjects(lines: Sequence[Line], context: Collection[str]) -> Iterator[list[
     yield known_in(" ".join(context), context)
     named = known_in(" ".join(line.words for line in lines), context)
     yield [name for name in named if not is_also_a_word(name)]
-
-
-def _python_in_paths(text: str) -> str | None:
-    versions = Counter(".".join(filter(None, parts)) for parts in _PYTHON_IN_PATH.findall(text))
-    commonest = max(versions, key=versions.__getitem__, default=None)
-    return next((each for each in versions if each.startswith(f"{commonest}.")), commonest)

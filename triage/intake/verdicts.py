@@ -64,6 +64,7 @@ _NO_OUTCOME = _any(r"""
 """)
 _HAS = _any(r"""
     (?:I|we)(?:[’']m|[’']re|[’']ve|~am|~are)?~(?:\w+ly~|back~)?(?:on|use|using|have(?!~\w+ed\b)|run|running)
+    (?:pip|uv|poetry|conda|resolver)~(?:gave|gives|picked|picks|chose|installed|installs|resolved|pulled) ended~up
     now current(?:ly)? my~(?:setup|version\w*|env\w*) mine both since starting after new first today\w*
 """)
 _EARLIER = _any(
@@ -75,6 +76,7 @@ _REGRESSION = _any(r"""
     before(?=\W*$|[.,;]|~(?:th[ai]|I|we|but)) previously
     (?:started|began)~(?:\w+ing|to|after|when)
     (?:after|since)~(?:\S+~){0,4}(?:upgrad|updat|bump|refresh|rebuil|re-?lock|re-?install|redeploy|merg)\w*
+    (?!install|download|up[dg])(?:\w+ed|ran)~(?:fine|happily|without~(?:\w+~)?(?:trouble|error|problem|issue)s?)
     revert\w* roll\w*~?back (?:only|one)~(?:\w+~)?(?:change|difference)
 """)
 _NEVER_WORKED = _any(

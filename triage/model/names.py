@@ -27,7 +27,7 @@ _ALIASES = {
     "newspaper": "newspaper3k", "mysqldb": "mysqlclient", "speech-recognition": "speechrecognition",
     "slugify": "python-slugify", "decouple": "python-decouple", "engineio": "python-engineio",
     "corsheaders": "django-cors-headers", "pdfminer": "pdfminer-six", "cryptodome": "pycryptodomex", "wx": "wxpython",
-    "redis-py": "redis", "aws-cli": "awscli", "pywt": "pywavelets",
+    "redis-py": "redis", "aws-cli": "awscli", "pywt": "pywavelets", "jinja": "jinja2",
     "django-rest-framework": "djangorestframework", "beautifulsoup": "beautifulsoup4", "opencv": "opencv-python",
 }  # fmt: skip
 
@@ -140,7 +140,7 @@ _POPULAR = (
     soupsieve sqlparse stable-baselines3 structlog tensorflow-probability textual tf-keras thinc threadpoolctl
     tifffile tomlkit torch-geometric torchao torchdata torchtext tox trimesh trio twine tzdata unsloth uvloop vtk
     waitress watchfiles weasyprint websocket-client whitenoise wrapt xxhash yarl
-    tensorflow-addons tensorflow-datasets tensorflow-hub tensorflow-text
+    tensorflow-addons tensorflow-datasets tensorflow-hub tensorflow-text ansible ansible-core yt-dlp
 """)
 )
 # These are also everyday words, so naming one is not yet speaking of the package.

@@ -72,11 +72,14 @@ _NOT_A_MESSAGE = re.compile(
     r"|[|\s-]*(DEBUG|INFO|WARNING|ERROR|CRITICAL) +[|-]|\S+:\d+: \w*Warning: "
     r"|\[[EWI]\d{3,4} |(DEBUG|INFO|WARNING|ERROR) |\[rank\d|.{0,60}\d%\|"
     r"|\s*\d+%\||(/\S+|\S+\.pyi?)(:\d+){1,2}: |Exited with|\S+ exited with code|Aborted|Segmentation fault"
+    r"|\s*[\w.-]+: (exit -?\d|FAIL |OK |commands\w*\[)|nox > |Command exited"
 )
 # Python's own messages take one line, so what follows them is other output.
 _WHOLE_MESSAGE = re.compile(
     r"(^|has no attribute |No module named |keyword argument |argument: )'[^']*'$|^cannot import name .*\)$"
     r"|(is not (defined|subscriptable|callable|iterable)|index out of range|division by zero)$"
+    r"|^(maximum recursion depth exceeded|unsupported operand type|invalid literal for|unhashable type|\[Errno \d+\])"
+    r"|^(too many|not enough) values to unpack"
 )
 _LAUNCHER = re.compile(
     r"ChildFailedError|Process(Raised|Exited)Exception|CalledProcessError|RayTaskError|SignalException"
