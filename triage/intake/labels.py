@@ -24,6 +24,8 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _EXAMPLE = re.compile(r"[\[(](?:e\.?g|for example|such as)\b[^\])]{0,80}[\])]", re.IGNORECASE)
+# As in "Version or commit hash" and "Python version and distribution".
+_ALSO_ASKED = re.compile(r" ?(?:/|and|&) ?OS\b|(?<=[Vv]ersion) ?(?:/|and |& |or )(?P<other>.*)")
 _FILLER = re.compile(
     r"\b(versions?|info|installed|library|package|of|what|which|is|was|are|the|that|your?|do|did|use|used|using|running"
     r"|last|first|known|current|number|on|with)\b|(?<=[a-z]{3})[_-]?version\b|\([^()]*\)|\.?__version__|\?",
@@ -48,13 +50,18 @@ def changed_to(text: str) -> str | None:
 
 def labelled_package(label: str) -> str | None:
     """`PyTorch version (GPU?)` is torch, `Version` is the report's own package, and `CUDA version` is none."""
-    words = without_verdict(_FILLER.sub(" ", re.sub(r" ?(/|and|&) ?OS\b", "", label))).split()
+    words = without_verdict(_FILLER.sub(" ", _ALSO_ASKED.sub(_unless_a_package, label))).split()
     if not words:
         return "" if "version" in label.lower() or outcome(label) is not Verdict.NONE else None
     if is_popular(distribution("-".join(words))):
         words = ["-".join(words)]
     name = distribution(unabbreviated(words[0])) if len(words) == 1 and re.fullmatch(NAME, words[0]) else ""
     return name if may_be_package(name) else None
+
+
+def _unless_a_package(also_asked: re.Match[str]) -> str:
+    names = map(distribution, (also_asked["other"] or "").split())
+    return also_asked[0] if any(name == PYTHON or is_popular(name) for name in names) else ""
 
 
 def read_label(text: str) -> list[Stated] | None:

@@ -11,6 +11,7 @@ from triage.intake.stated import ANY_VERSION, NAME, VERSION, Authority, Stated, 
 from triage.intake.tables import barred_cells, read_table
 from triage.model.names import (
     distribution,
+    is_also_a_place,
     is_machine_part,
     is_own_name,
     is_popular,
@@ -171,7 +172,7 @@ class ListingReader:
         return [
             Stated(name, version, Authority.LABEL, is_doubtful=is_any_number(name, version))
             for name, version in pairs
-            if may_be_package(name) and not is_own_name(name)
+            if (may_be_package(name) or is_also_a_place(name)) and not is_own_name(name)
         ]
 
     def _row(self, text: str) -> list[Stated] | None:

@@ -22,6 +22,7 @@ _VERSION_ELSEWHERE = re.compile(
     r" ?(?:版本号?|バージョン|버전|\b(?:верси[яи]|versi[óã][no]|versione|wersja)\b) ?", re.I
 )
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•]|\d{1,3}[.)]) +(?:\[[ xX]\] +)?")
+_OTHER_BULLET = re.compile(r"^[・･●○◦▪■◆‣·] *(?=\w)")
 _OTHER_FENCE = re.compile(r"\{(?:code|noformat)(?::[^}]{0,80})?\}")
 _FENCE = re.compile(r"\s*`{3,}\s?([\w+-]*)$")
 
@@ -39,8 +40,10 @@ _AS_MARKDOWN = {
     "pre": ("\n````\n", "\n````\n"),
 }
 _TAG_REST = rf"/?(?:{'|'.join(_AS_MARKDOWN)})(?:\s[^<>]{{0,2000}})?/?>"
-_TAG = re.compile(rf"(?<!['\"`])<{_TAG_REST}")
-_NOT_A_TAG = re.compile(rf"(?<=['\"`])<|<(?!{_TAG_REST})")
+# A tag after a quotation mark is being quoted, unless that mark ends a quotation.
+_UNQUOTED = r"(?:(?<!['\"`])|(?<=[\w.)\]]['\"`])(?=</|<br))"
+_TAG = re.compile(rf"{_UNQUOTED}<{_TAG_REST}")
+_NOT_A_TAG = re.compile(rf"(?=<)(?!{_TAG.pattern})<")
 
 
 class _Html(HTMLParser):
@@ -70,7 +73,8 @@ class _Html(HTMLParser):
 
 def read_markdown(text: str) -> list[Line]:
     """HTML is left as it was typed, but for its comments."""
-    typed = [_OTHER_FENCE.sub("```", line) for line in split_lines(_without_comments(text))]
+    lines = split_lines(_without_comments(text))
+    typed = [_OTHER_BULLET.sub("- ", _OTHER_FENCE.sub("```", line)) for line in lines]
     return _parse(list(_with_fences_apart(typed)))
 
 
@@ -158,6 +162,7 @@ def _shown(text: str) -> str:
     """Code keeps its backticks. A bold error gets them, since they say where its message ends."""
     text = re.sub(r"^ {0,3}(?:#{1,6}|h[1-6]\.) +", "", _LIST_MARK.sub("", text[:LONGEST_LINE])).strip()
     text = _VERSION_ELSEWHERE.sub(" version ", text).strip()
+    text = re.sub(r"：(?=v?\d)", ": ", text)
     if not _HAS_MARKUP.search(text):
         return text
     text = re.sub(r"\{\{([^{}]*)\}\}", r"`\1`", text)

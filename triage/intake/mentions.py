@@ -10,10 +10,13 @@ from triage.model.names import distribution, may_be_package
 from triage.model.pins import PYTHON
 
 _LONGEST_LIST = 7
+# Whisper and pdfminer number their releases so.
+_DATE = r"20[12]\d[01]\d[0-3]\d"
 _NUMBER = re.compile(
     rf"(?P<url>{GIT_URL})"
     rf"|(?<![\w.-])(?:py(?:thon)?)(?P<python>[23]\.\d{{1,2}}(?:\.\d{{1,2}})?)(?![\w/\\]|\.\d)"
-    rf"|(?<![\w.\\<~^!+])(?<![^-=]>)(?<!\D/)(?<![<>~!]=)(?<![<>~!]= )(?<![^-=]> )(?<!< )v?(?P<version>{VERSION})"
+    rf"|(?<![\w.\\<~^!+])(?<![^-=]>)(?<!\D/)(?<![<>~!]=)(?<![<>~!]= )(?<![^-=]> )(?<!< )"
+    rf"v?(?P<version>{VERSION}|{_DATE})"
     rf"(?![\w%]|/\D|\.[\d*x]|-(?!cp\d|py\d)\w+-\w+-|{UNIT})",
     FLAGS,
 )

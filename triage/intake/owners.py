@@ -12,6 +12,7 @@ from triage.intake.stated import VERSION
 from triage.intake.verdicts import DOWNGRADE, UPGRADE
 from triage.model.names import (
     distribution,
+    is_also_a_place,
     is_also_a_word,
     is_machine_part,
     is_own_name,
@@ -58,7 +59,7 @@ _QUALIFIER = re.compile(
 _PART_OF = re.compile(rf"(?<![\w.-])({WORD})(?: API| Python)? (server|engine|SDK|CLI|framework)\b", FLAGS)
 _FORMER_OR_LATTER = re.compile(r"\bthe (?:(former|first(?= is ))|latter|second(?= is | \d))\b", FLAGS)
 _NAMES_BEFORE = re.compile(
-    rf"(?<![\w.-])((?:{WORD}(?:, and |, | and | ?/ ?)){{1,6}}{WORD})((?: \w+){{0,4}}?)[ :(),=]+$", FLAGS
+    rf"(?<![\w.-])((?:{WORD}(?:, and |, | and | ?/ ?)){{1,6}}{WORD})(:?(?: \w+){{0,4}}?)[ :(),=]+$", FLAGS
 )
 _IN_A_LIST = re.compile(r"\)?(?:, ?| ?[/+&|] ?|,? and )$")
 _DETERMINER = re.compile(r"\b(the|an?|our|some|these|this|its|their) $", FLAGS)
@@ -124,7 +125,14 @@ def listed_owners(numbers: Sequence[re.Match[str]], in_context: Collection[str])
         return []
     words = [distribution(name) for name in re.findall(WORD, listed[1]) if name != "and"]
     is_respective = "respectively" in sentence
-    names = [name for name in words if is_known(name, in_context) or (is_respective and may_be_package(name))]
+    # "dbt-core and dbt-postgres" are of one family.
+    families = {name.partition("-")[0] for name in words if is_known(name, in_context)} - {PYTHON}
+    names = [
+        name
+        for name in words
+        if is_known(name, in_context)
+        or (may_be_package(name) and (is_respective or name.partition("-")[0] in families))
+    ]
     if len(names) < 2 or names != words[-len(names) :]:
         return []
     is_plural = is_respective or "/" in listed[1] or re.search(r"\b(are|both|all|versions)\b", listed[2])
@@ -159,6 +167,8 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
     version = number["version"]
     before = _without_asides(number.string[: number.start()][-NEARBY:], in_context)
     *earlier, before = re.split(VERSION, before)
+    if not re.match(r"2\.7|3\.", version):  # "Playwright for Python 1.45.0" names no Python.
+        before = re.sub(r"(?<=\w) (?:for |\()?Python\b\)?", "", before)
     if not (found := _NAME_BEFORE.search(before := before[-90:])):
         return Owner("") if _is_precise(version) else None
     word, link, lead = found["name"], found["link"], before[: found.start()]
@@ -166,6 +176,9 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
     if name == "pip" and re.search("installed|resolved|got", link):
         return Owner("")
     if is_known(name, in_context) and (link.strip() != "," or not lead):
+        return Owner(name)
+    # "virtualenv: 3.11.8" gives the Python in it.
+    if is_also_a_place(name) and re.search("==|:|version", link) and not version.startswith("3."):
         return Owner(name)
     is_ours = is_own_name(name) and name != "run" and "==" not in link
     if is_ours or is_machine_part(re.sub(r"-[\d.]+$", "", name)) or not (link or name[-1:].isdigit()):
@@ -179,7 +192,8 @@ def owner_before(number: re.Match[str], in_context: Collection[str], *, follows_
     is_listed = bool(earlier and _IN_A_LIST.fullmatch(lead))
     if not (_is_precise(version) or "version" in link or (is_listed and follows_one)):
         return None
-    is_introduced = follows_one if is_listed else _is_introduced(word, link, lead)
+    # A word in capitals is more often a system library, such as SDL.
+    is_introduced = follows_one and not word.isupper() if is_listed else _is_introduced(word, link, lead)
     looks_like_one = not word.isalpha() or "py" in name
     return Owner(name, is_doubtful=not (looks_like_one or is_introduced))
 

@@ -12,6 +12,7 @@ _PYTHON_IN_PATH = re.compile(
     r"|[/\\](?:[vV]ersions[/\\]|[pP]ython[/\\]|python@3\.\d\d?/|cpython-)(3)\.(\d{1,2}(?:\.\d{1,2})?)[/\\_-]"
     r"|\bPython\.(3)\.(\d{1,2})_|(?<![\w.-])py(3)(\d{1,2})(?![\w-]|\.\w)"
     r"|-python3?-(3)\.(\d{1,2}\.\d{1,2})[/-]|\b(?:requires-)?python ?= ?[\"']?(?:==)?(3)\.(\d{1,2})\.\*"
+    r"|--python[ =](3)\.(\d{1,2}(?:\.\d{1,2})?)\b"
 )
 # The folders of Nix, Spack, eggs and Homebrew.
 _PACKAGE_IN_PATH = [

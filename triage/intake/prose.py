@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from triage.intake.mentions import Mention, find_mentions
 from triage.intake.owners import NEARBY, last_known_in, with_names_for_pronouns
-from triage.intake.stated import Authority, Stated, Verdict
+from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
 from triage.intake.verdicts import (
     DOWNGRADE,
     TRIAL,
@@ -37,6 +37,8 @@ _JOINED = re.compile(
 _ASKS_ABOUT_WHAT_HAPPENS = re.compile(
     r"\b(expected|intended|intentional|normal|known|why|anyone|ideas?)\b", re.I
 )
+_ENTRY = re.compile(rf"'({NAME})': ?'({VERSION})'")
+_BANNER = re.compile(r"\b(?:(celery)@[\w.-]{1,80} v|(Ultralytics) YOLOv)(?=\d+\.\d+\.\d)")
 _CORRECTION = re.compile(r"[,(] ?not v?\d[\w.]* ?(as .*)?")
 # What a wheel or a model was built with says nothing of what is installed, but what an image was built with does.
 _MADE_WITH = re.compile(
@@ -66,6 +68,8 @@ def sentences(paragraph: str) -> list[str]:
     paragraph = re.sub(r"(?<=\d)\.\*(?!\*)", ".x", paragraph)
     plain = re.sub(r"[`*\"“”]|(?<![a-z+])https?://\S+", "", paragraph.replace("\\n", " "))
     plain = re.sub("(['’]ve| have) got ", " have ", _JOINED.sub(_apart, plain))
+    plain = _BANNER.sub(lambda found: f"{found[1] or found[2]} ", plain)
+    plain = _ENTRY.sub(r"\1: \2", plain)
     plain = _MADE_WITH.sub(r"\1 has", plain)
     return [
         re.sub(" +", " ", each)[:_LONGEST_SENTENCE] for each in _SENTENCE_END.split(plain) if each.strip()
@@ -126,6 +130,8 @@ def _sentence(earlier: str, sentence: str, following: str, in_context: Collectio
         lead = sentence[max(mention.start - NEARBY, 0) : mention.start]
         is_current = is_current_one(lead, sentence[mention.end :][:NEARBY]) and not _is_about_one_place(lead)
         if verdict is Verdict.HEARSAY and is_current_one("", sentence[mention.end :][:NEARBY]):
+            verdict = Verdict.HAS
+        if verdict is Verdict.GOOD and _is_unchanged(mention, lead):
             verdict = Verdict.HAS
         stated = Stated(mention.package, mention.version, Authority.PROSE, verdict, is_current=is_current)
         if mention.package:
@@ -195,6 +201,12 @@ def _verdict(clauses: Sequence[_Clause], number: int, sequel: Verdict, *, is_que
         return Verdict.IN_VAIN
     is_had = is_own(lead) and not _is_about_one_place(lead)
     return Verdict.HAS if is_had or UPGRADE.search(lead) else Verdict.NONE
+
+
+def _is_unchanged(mention: Mention, lead: str) -> bool:
+    """In "the same numpy 2.0.1 was fine with an older scipy", numpy is the same on both sides."""
+    found = re.search(r"\bsame (?:version of )?([\w.-]+)(?: version)?[ (=,]+$", lead)
+    return bool(found and distribution(found[1]) == mention.package)
 
 
 def _is_about_one_place(words: str) -> bool:

@@ -29,6 +29,7 @@ _WARNING = re.compile(r"\b([A-Z]\w{0,60}Warning): (\S.*)")
 _COMPLAINT = re.compile(r"\berror(?:: | (?=in ))(.+)", re.IGNORECASE)
 _MOST_WARNINGS = 50
 _INSTALLED = re.compile(r"(?:site|dist)-packages[/\\](\w+)(?=[/\\]|\.py)")
+_TOOL_IN_PATH = re.compile(r"(?:pipx/venvs|uv/tools)/([\w-]{1,60})/lib/")
 # People and logs often quote these without the exception's name.
 _PYTHONS_OWN_MESSAGES = {
     "AttributeError": r"('\w{1,80}' object|(module|type object) '[\w.]{1,200}') has no attribute '\w{1,80}'",
@@ -55,7 +56,8 @@ def parse_report(text: str) -> Report:
     errors, in_tracebacks = find_errors(lines)
     plain = "\n".join(line.text for line in lines)
     installed = tuple(dict.fromkeys(_INSTALLED.findall(plain)))
-    context = {distribution(name) for name in (*imported_modules(plain), *installed, *_NAMED.findall(plain))}
+    named = (*imported_modules(plain), *installed, *_NAMED.findall(plain), *_TOOL_IN_PATH.findall(plain))
+    context = set(map(distribution, named))
     rest = [Line("") if number in in_tracebacks else line for number, line in enumerate(lines)]
     statements = StatementReader(rest, context)
     subjects = list(_subjects(rest, context))

@@ -15,7 +15,7 @@ from triage.intake.sessions import SessionReader
 from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
 from triage.intake.tables import find_tables
 from triage.intake.verdicts import DOWNGRADE, is_cure, outcome, tells_of_regression, verdict_of
-from triage.model.names import distribution, is_popular, may_be_package
+from triage.model.names import distribution, is_also_a_place, is_also_an_installer, is_popular, may_be_package
 from triage.model.pins import PYTHON
 from triage.symptoms.lines import Line
 
@@ -27,6 +27,7 @@ _NAMES_VERSIONS = re.compile(r"pip3? install|==\d+\.\d|#.*\d\.\d+\.\d")
 _COMMENTED_OUT = re.compile(r"#+ *(- +)?([\w.\[\]-]+==?\d\S*$|RUN )")
 _UNNAMED_FIELD = re.compile(r"(?:Version|Installed): +(\d.*)", re.IGNORECASE)
 _ASSIGNED = re.compile(rf"(?<![\w.-])({NAME}) ?= ?({VERSION})(?=[,;]| |\.?$)")
+_VERSION_OF_TOOL = re.compile(rf"({NAME}) \(?[Vv]ersion:? +v?({VERSION})\)?")
 _LONGEST_HEADING = 90
 _SHORTEST_WRAPPED_LINE = 60
 
@@ -113,6 +114,7 @@ class StatementReader:
         is_marked_up = not typed.endswith(words) or typed[:1].isdigit() or "`" in words
         listed = (
             self._answer(words)
+            or self._tool(words)
             or _assigned_versions(words)
             or self._listings.read(words.replace("`", "") if is_marked_up else typed)
         )
@@ -126,6 +128,14 @@ class StatementReader:
         if field and is_known(distribution(self._question), self._context):
             return read_label(f"{self._question}: {field[1]}")
         return None
+
+    def _tool(self, words: str) -> list[Stated]:
+        """Poetry is one of the packages only where the failure is in Poetry itself."""
+        if not (found := _VERSION_OF_TOOL.fullmatch(words)):
+            return []
+        name = distribution(found[1])
+        is_package = is_also_a_place(name) or (is_also_an_installer(name) and name in self._context)
+        return [Stated(name, found[2], Authority.LABEL)] if is_package else []
 
     def _code_or_output(self, line: Line) -> None:
         text = line.text.strip()
@@ -209,6 +219,8 @@ def _assigned_versions(line: str) -> list[Stated]:
     pairs = _ASSIGNED.findall(line)
     stated = [Stated(distribution(name), version, Authority.LABEL) for name, version in pairs]
     known = [each for each in stated if each.package == PYTHON or is_popular(each.package)]
+    if _ASSIGNED.fullmatch(line) and " " not in line and line.islower() and "version" not in line:
+        return _one_assigned(stated[0])
     if len(known) < 2 or _COMMAND_OR_WARNING.match(line) or "install" in line:
         return []
     return [
@@ -216,6 +228,15 @@ def _assigned_versions(line: str) -> list[Stated]:
         for each in stated
         if each in known or (each.version.count(".") > 1 and may_be_package(each.package))
     ]
+
+
+def _one_assigned(stated: Stated) -> list[Stated]:
+    """A line such as "torch=2.1.2" may be an item of a list. No setting is a number with two dots."""
+    is_named, is_precise = is_popular(stated.package), stated.version.count(".") > 1
+    if stated.package == PYTHON or (is_named and is_precise):
+        return [stated]
+    is_possible = is_named or (is_precise and may_be_package(stated.package))
+    return [stated._replace(is_doubtful=True)] if is_possible else []
 
 
 def _goes_on(line: str, following: str) -> bool:

@@ -71,7 +71,8 @@ _EARLIER = _any(
     r"previous(?:ly)? prior before used~to earlier formerly old(?:er)? until last~(?:week|month|time)"
 )
 _REGRESSION = _any(r"""
-    broke broken~(?:since|after|by) regress\w+ no~longer any~?more stopped used~to worked went~red last~green
+    broke broken~(?:since|after|by) regress\w+ no~longer any~?more stopped stops~\w+ing used~to worked
+    went~red last~green
     (?:was|were|ran)~(?:\w+~)?(?:fine|ok|working|green|passing) ran~to
     before(?=\W*$|[.,;]|~(?:th[ai]|I|we|but)) previously
     (?:started|began)~(?:\w+ing|to|after|when)

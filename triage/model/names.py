@@ -60,6 +60,7 @@ _NOT_PACKAGES = _words("""
     matlab blender unity qgis ros tesseract poppler ghostscript imagemagick pandoc latex texlive chromedriver
     geckodriver raspberry sur catalina tahoe bookworm bullseye buster jammy focal noble freebsd gentoo pop-os
     tensorrt l4t dbr emr mistral qwen gemma phi sdxl claude gemini eks gke aks ecs openapi swagger rev
+    sdl sdl2 glfw vulkan directx opencl libressl boringssl glib gstreamer libuv libpq libcurl freetype harfbuzz webkit
 """)
 # Where people run things. They stand beside versions as packages do: "production 2.0.1".
 _PLACES = _words("""
@@ -153,6 +154,9 @@ _OWN = _words("""
     api app apps common config configs constants core data dataset example examples helper helpers libs main model
     models modules project run script scripts settings setup src test tests tools train util utils
 """)
+# These are packages too, but a report more often names them as where or how it was run.
+_ALSO_PLACES = _words("sagemaker virtualenv")
+_ALSO_INSTALLERS = _words("pdm pipenv poetry")
 _PLUGINS_WITHOUT_PREFIX = _words("""
     anyio dash faker flaky hydra-core hypothesis jaxtyping langsmith napari nbmake nbval pyfakefs requests-mock
     respx schemathesis syrupy time-machine torchtyping typeguard xdoctest zarr
@@ -193,6 +197,14 @@ def is_popular(name: str) -> bool:
 
 def is_also_a_word(name: str) -> bool:
     return name in _ALSO_WORDS
+
+
+def is_also_a_place(name: str) -> bool:
+    return name in _ALSO_PLACES
+
+
+def is_also_an_installer(name: str) -> bool:
+    return name in _ALSO_INSTALLERS
 
 
 def is_own_name(name: str) -> bool:

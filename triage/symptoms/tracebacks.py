@@ -62,6 +62,8 @@ _FIELD = re.compile(
     re.I,
 )
 _PAGE_HEADING = re.compile(rf"({_ERROR_NAME}|NoReverseMatch|ImproperlyConfigured) at /\S*")
+# Poetry prints the type, the message and the place, each on a line of its own.
+_PLACE_BELOW = re.compile(r"at \S{1,300}\.py:\d+ in ")
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\([\w.-]+\) (\S+[$#@]|PS )|➜| *[+-]{9}"
     r"|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
@@ -200,11 +202,17 @@ def _in_fields(lines: Sequence[Line]) -> Iterator[_Chain]:
 def _fields(lines: Sequence[Line]) -> Iterator[tuple[int, bool, str]]:
     """Each field's line, whether it is the type, and its value. A browser may put the value on the next line."""
     for position, line in enumerate(lines):
-        below = next(filter(None, (each.text.strip() for each in lines[position + 1 : position + 3])), "")
+        below, further, *_ = (
+            *filter(None, (each.text.strip() for each in lines[position + 1 : position + 5])),
+            "",
+            "",
+        )
         below = "" if below.startswith(("Exception ", "Request Method")) else below
         # As a report's title, it is followed by the writer's own words.
         if not line.is_heading and (heading := _PAGE_HEADING.fullmatch(line.text.strip())):
             yield from ((position, True, heading[1]), (position, False, below))
+        elif _PLACE_BELOW.match(further) and re.fullmatch(r"[A-Z]\w{1,80}", line.text.strip()):
+            yield from ((position, True, line.text.strip()), (position, False, below))
         for found in _FIELD.finditer(line.text):
             value = (found[2] or below) if found[1] else found[4]
             yield position, (found[1] or found[3]).lower() == "type", value
