@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import cached_property
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import cached_property, partial
 from typing import Protocol
 
 from triage.envs.copies import WorkingCopies, WorkingCopy
@@ -16,8 +16,9 @@ from triage.model.observation import Observation
 from triage.model.subject import Command
 from triage.probe.devices import Gpu, find_gpus, reserve
 from triage.probe.job import Job
+from triage.probe.neighbours import Neighbours
 from triage.probe.preloading import Parents
-from triage.probe.runner import run_probe
+from triage.probe.runner import Probed, run_probe
 from triage.process.cancellation import Cancelled, check_cancelled
 from triage.process.supervisor import Supervisor
 
@@ -57,6 +58,7 @@ class LocalExecutor:
         self._supervisor = supervisor
         self._copies = WorkingCopies(toolchains.slots)
         self._parents = Parents(supervisor)
+        self._neighbours = Neighbours(toolchains.cache / "probing", supervisor.pause)
         self._running = threading.Semaphore(jobs)
         # One more, so that the next virtualenv is made ready while the scripts run.
         self._prepared = threading.Semaphore(jobs + 1)
@@ -98,35 +100,33 @@ class LocalExecutor:
         return self._copies.lease(job.program, job.key.lock.python, self._toolchains[job.sources].projects)
 
     def run(self, job: Job, keep: Callable[[Observation], None] = lambda observation: None) -> Observation:
-        toolchain, key = self._toolchains[job.sources], job.key
-        toolchain.installer.check(key.lock)
+        self._toolchains[job.sources].installer.check(job.key.lock)
         for _ in range(_MOST_CONTAMINATIONS):
-            cards = reserve(self.cards if job.gpus else (), job.gpus, self._supervisor.pause)
-            try:
-                with (
-                    self._turn(job),
-                    toolchain.virtualenvs.lease(key.lock, job.imports_key) as virtualenv,
-                    self._files_for(job) as files,
-                ):
-                    imports = self._toolchains.bytecode.imported_by(job.imports_key) if job.steers else ()
-                    with (
-                        self._parents.lease(job, virtualenv, imports) as parent,
-                        self._running,
-                        cards as reserved,
-                    ):
-                        try:
-                            check_cancelled()
-                            observation, imported = run_probe(
-                                job, virtualenv, files, reserved, self._supervisor, parent
-                            )
-                        except Cancelled:
-                            virtualenv.verify()
-                            raise
-                        # Before the next script starts, so that a kill loses only the probes in flight.
-                        virtualenv.verify()
-                        keep(observation)
-            except Contaminated:
-                continue
-            self._toolchains.bytecode.remember(job.imports_key, imported)
-            return observation
+            with suppress(Contaminated):
+                if probed := self._attempt(job, keep):
+                    self._toolchains.bytecode.remember(job.imports_key, probed.imported)
+                    return probed.observation
         raise MachineFault(f"The files of {job.name}'s virtualenv keep being edited while it runs.")
+
+    def _attempt(self, job: Job, keep: Callable[[Observation], None]) -> Probed | None:
+        """None if a run beside it may have changed its result."""
+        cards = reserve(self.cards if job.gpus else (), job.gpus, self._supervisor.pause)
+        with (
+            self._turn(job),
+            self._toolchains[job.sources].virtualenvs.lease(job.key.lock, job.imports_key) as virtualenv,
+            self._files_for(job) as files,
+        ):
+            imports = self._toolchains.bytecode.imported_by(job.imports_key) if job.steers else ()
+            with self._parents.lease(job, virtualenv, imports) as parent, self._running, cards as reserved:
+                probe = partial(run_probe, job, virtualenv, files, reserved, self._supervisor, parent)
+                try:
+                    check_cancelled()
+                    probed = self._neighbours.run(job.imports_key, probe)
+                except Cancelled:
+                    virtualenv.verify()
+                    raise
+                # Before the next script starts, so that a kill loses only the probes in flight.
+                virtualenv.verify()
+                if probed:
+                    keep(probed.observation)
+                return probed

@@ -41,6 +41,8 @@ class Report:
     last_stack: tuple[Frame, ...] | None = None
     """Where the script exited: empty after its last line, and None if it vanished without a word."""
     inputs: tuple[str, ...] = ()
+    claims: bool = False
+    """Whether it listened on a fixed address, or rewrote a file outside its own folders."""
     has_runner: bool = False
     """Whether a test runner began to run tests."""
     unfinished: tuple[tuple[str, int | None], ...] = ()
@@ -125,6 +127,7 @@ def _from_events(events: dict[str, list[Any]], program: str) -> Report:
             "imported": [re.sub(r"__pycache__/([^/.]+)\.[^/]+$", r"\1.py", path) for path in events["used"]],
             "last_stack": events["ended"][-1] if events["ended"] else None,
             "inputs": [path for paths in events["inputs"] for path in paths],
+            "claims": bool(events["claims"]),
             "has_runner": bool(events["runner"]),
             "unfinished": _unfinished(events),
             "broken": next(iter(events["broken"] + rejected), ""),

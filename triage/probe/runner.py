@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from triage.envs.copies import WorkingCopy
 from triage.envs.guests import hosting
@@ -35,6 +36,14 @@ from triage.symptoms.error import find
 _WARMED_UP = ("slow", "memory", "profile")
 
 
+class Probed(NamedTuple):
+    observation: Observation
+    imported: list[str]
+    """The sources in site-packages that it imported."""
+    claims: bool
+    """Whether it listened on a fixed address, or rewrote a file outside its own folders."""
+
+
 class _KernelLine:
     """Looks for the stand-in's line in the stream itself, since the log may have lost its middle."""
 
@@ -56,8 +65,7 @@ def run_probe(
     cards: Sequence[Gpu],
     supervisor: Supervisor,
     parent: Parent | None = None,
-) -> tuple[Observation, list[str]]:
-    """What the subject showed, and the sources in site-packages that it imported."""
+) -> Probed:
     with scratch_folder() as scratch:
         first = _observe(job, virtualenv, files, cards, supervisor, scratch, parent)
         if (
@@ -88,7 +96,7 @@ def _observe(
     supervisor: Supervisor,
     scratch: Path,
     parent: Parent | None = None,
-) -> tuple[Observation, list[str]]:
+) -> Probed:
     kernel, kills_before, python = _KernelLine(), out_of_memory_kills(), virtualenv.python
     # The temporary folder, and the folder of the slots, which holds the copies of the user's files too.
     written_to = scratch.parent, virtualenv.root.parents[1]
@@ -166,7 +174,7 @@ def _observe(
         blame_device(observation, cards)
     if not (job.declared and find(job.declared, observation.errors)):
         _blame_machine(observation, in_sandbox=bool(job.sandbox))
-    return observation, [file for file in used if file.endswith(".py")]
+    return Probed(observation, [file for file in used if file.endswith(".py")], report.claims)
 
 
 def _with_childs_output(log: str, report: Report) -> str:

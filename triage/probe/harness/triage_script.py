@@ -70,6 +70,7 @@ def _write_report(path: str, started: bool, error: BaseException | None, stack: 
             "broken": "".join(watch.kept.get("broken", [])[:1]),
             "last_stack": stack,
             "inputs": triage_reads.inputs(),
+            "claims": bool(triage_reads.claimed),
         }
         with open(path, "w") as file:
             json.dump(report, file)

@@ -81,8 +81,7 @@ def ended(stack: list[dict[str, Any]]) -> None:
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in triage_reads.EVENTS:
-        triage_reads.note(event, arguments)
+    triage_reads.note(event, arguments)
     if event == "open":
         _note(arguments[0])
     elif event == "import":
@@ -103,8 +102,11 @@ def _note(file: object) -> None:
 def _at_exit() -> None:
     for file in imported_files():
         _note(file)
-    if triage_reads.inputs():
-        tell("inputs", triage_reads.inputs())
+    inputs = triage_reads.inputs()
+    if inputs:
+        tell("inputs", inputs)
+    if triage_reads.claimed:
+        tell("claims", True)
     error = getattr(sys, "last_value", None)
     if isinstance(error, BaseException):
         tell("raised", describe(error))
