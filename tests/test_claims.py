@@ -46,13 +46,13 @@ def test_no_version_cures_this_needs_a_run_that_worked(triage, index):
     index.history("lib", "-xxx")
     triage.scenario("lib==1.2")
     assert triage.json("bisect", "bug")["headline"] == (
-        "it fails in the same way in lib 1.1 to 1.3 (3 tested among 4 releases) and was never seen to work, "
-        "so the cause may be the script's or the machine's"
+        "it fails in the same way in lib 1.1 to 1.3 (4 tested among 4 releases, 1 of which ended in another way) "
+        "and was never seen to work, so the cause may be the script's or the machine's"
     )
     code = "import lib, os\nos.environ['TRIAGE_WORKAROUND'] or lib.work()"
     triage.scenario("lib==1.2", code=code, options="workarounds = { skip = 'Skip it' }")
     assert triage.json("bisect", "bug")["headline"].startswith(
-        "no version cures this, of the 3 tested among 4"
+        "no version cures this, of the 4 tested among 4"
     )
 
 

@@ -33,7 +33,9 @@ def test_a_release_that_only_seems_to_pass_is_no_fix(triage, index, has_header):
         script = triage.write("train.py", CALLS_LIB)
     finding = triage.json("bisect", script, "--full")
     assert outcomes(finding) == ["pass", "bug", *["other"] * len(NO_PASS)]
-    assert finding["headline"].endswith("not fixed as of lib 1.1 (later releases could not be tested)")
+    assert finding["headline"].endswith(
+        "not fixed as of lib 1.1 (later releases exit with 0 without passing)"
+    )
     assert [each["changes"] for each in finding["options"]] == [{"lib": "1.0"}]
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.simulation import judge_world
+from tests.support.simulation import blame_in, judge_world
+from tests.support.worlds import plant_world
 
 
 @pytest.mark.parametrize("first", range(0, 200, 50))
@@ -12,6 +13,15 @@ def test_every_claim_holds_in_its_world(first):
     assert [(each.world.seed, each.false_claims) for each in steady if each.false_claims] == []
     curable = [each for each in steady if each.world.has_a_cure() and not each.world.trouble_rate]
     assert sum(each.has_answered for each in curable) >= 0.85 * len(curable) > 5
+
+
+def test_what_blame_says_holds_and_its_way_back_works():
+    worlds = [each for each in map(plant_world, range(600)) if each.seed < 60 or each.second_bug]
+    steady = [each for each in worlds if each.failure_rate == 1 and each.working_environment()]
+    answers = [(world, *blame_in(world, world.working_environment())) for world in steady]
+    assert [(world.seed, false) for world, _, false in answers if false] == []
+    calm = [found for world, found, _ in answers if not world.trouble_rate]
+    assert sum(bool(each.way_back) for each in calm) >= 0.85 * len(calm) > 20
 
 
 @pytest.mark.parametrize("seed", [100495, 102343, 107179, 109322])

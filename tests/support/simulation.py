@@ -6,29 +6,33 @@ resolver, and the process that runs the subject. The search, the locks, the symp
 
 import errno
 import random
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, nullcontext, suppress
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tests.support.worlds import Versions, World, plant_world
 from triage.engine.bisect import bisect
+from triage.engine.blame import blame
 from triage.engine.prober import Load
 from triage.engine.question import Question
 from triage.engine.workbench import Choices, Workbench
 from triage.envs.choice import InterpreterChoice
 from triage.envs.resolver import Request
+from triage.model.blame import Blame
 from triage.model.cause import Cause, Unavailable
+from triage.model.environment import Environment
 from triage.model.errors import MachineFault
 from triage.model.finding import Axis, Boundary, Finding
 from triage.model.header import TriageTable
@@ -46,6 +50,7 @@ from triage.store.findings import Findings
 from triage.store.observations import Observations
 from triage.subjects.scenario import scenario_subject
 
+_Answer = TypeVar("_Answer")
 _PYTHON = Interpreter(Version("3.11.0"), "python")
 _BUG = "unexpected keyword argument 'mask'"
 _TROUBLES = (
@@ -85,6 +90,7 @@ class _Index(Index):
                 1,
                 None,
                 _uploaded(self.world, package, v).isoformat(),
+                (package, v) in self.world.yanked,
             )
             for v in self.world.states[package]
         ]
@@ -105,6 +111,11 @@ class _Resolver:
                 version
                 for version in reversed(self.world.states[name])
                 if all(specifier.contains(version) for specifier in own)
+                and (
+                    is_pinned
+                    or version == request.prefer.get(name)
+                    or (name, version) not in self.world.yanked
+                )
                 and (is_pinned or not request.as_of or _uploaded(self.world, name, version) <= request.as_of)
             ]
             return sorted(admitted, key=lambda version: version != request.prefer.get(name))
@@ -150,7 +161,7 @@ class _Executor:
             job.key,
             job.name,
             datetime.now(UTC),
-            0.1,
+            world.seconds,
             job.seconds,
             int(bool(error)),
             True,
@@ -229,16 +240,50 @@ class Judged:
     """How many good or bad cells were inferred, and how many of those wrongly."""
 
 
-def judge_world(seed: int) -> Judged:
-    world = plant_world(seed)
+def ask(
+    world: World, question: Callable[[Workbench, Subject], _Answer]
+) -> tuple[_Answer, int, dict[str, Observation]]:
+    """The answer, the number of runs, and what was stored. After a kill, it is asked again."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         bench, subject = _workbench(world, folder, stack), _subject(world, folder)
-        question, finding = Question(advise=True, latest=world.is_scenario), None
-        with suppress(_Killed):
-            finding = bisect(bench, subject, question)
-        finding = finding or bisect(bench, subject, question)
-        stored = {each.id: each for each in bench.observations}
+        try:
+            answer = question(bench, subject)
+        except _Killed:
+            answer = question(bench, subject)
+        return answer, bench.executor.runs, {each.id: each for each in bench.observations}
+
+
+def blame_in(world: World, good: Versions) -> tuple[Blame, list[str]]:
+    """The answer, and those of its claims that are false."""
+    side = Environment.of(good)
+    found, _, stored = ask(world, lambda bench, subject: blame(bench, subject, side, None, {}))
+    run = [each.key.lock.packages for each in stored.values()]
+    # Logging the first failure's error is no sign of a later failure.
+    fine = "ol" if "also by" in found.headline else "o"
+    false = [
+        f"{culprit.package} {version} {'works' if works else 'fails'}"
+        for culprit in found.culprits
+        for version, works in ((culprit.last_good, True), (culprit.first_bad, False))
+        if not any(each[culprit.package] == version and (world.truth(each) in fine) is works for each in run)
+    ]
+    if way_back := found.way_back:
+        cured = {**world.reporter, **way_back.changes}
+        if (
+            cured not in run
+            or world.truth(cured) != "o"
+            or not world.yanked.isdisjoint(way_back.changes.items())
+        ):
+            false.append(f"the way back {way_back.command}")
+    elif found.culprits and not any("Going back" in note for note in found.notes):
+        false.append("these are all the causes")
+    return found, false
+
+
+def judge_world(seed: int) -> Judged:
+    world = plant_world(seed)
+    question = Question(advise=True, latest=world.is_scenario)
+    finding, runs, stored = ask(world, partial(bisect, question=question))
     locks = {id: each.key.lock.packages for id, each in stored.items()}
     false = list(_false_claims(world, finding, locks))
     false += [
@@ -261,9 +306,7 @@ def judge_world(seed: int) -> Judged:
         and not any(c.moved for c in axis.cells.values())
     ]
     wrong = sum(truth == ("x" if is_good else "o") for truth, is_good in guesses)
-    return Judged(
-        world, finding.headline, bench.executor.runs, false, boundaries, bool(edges), (len(guesses), wrong)
-    )
+    return Judged(world, finding.headline, runs, false, boundaries, bool(edges), (len(guesses), wrong))
 
 
 def _false_claims(world: World, finding: Finding, locks: dict[str, Versions]) -> Iterator[str]:
@@ -280,6 +323,21 @@ def _false_claims(world: World, finding: Finding, locks: dict[str, Versions]) ->
         cured = {**world.reporter, **option.changes}
         if not world.resolves(cured) or world.truth(cured) != "o":
             yield f"the cure {option.command}"
+        if not world.yanked.isdisjoint(option.changes.items()):
+            yield f"the yanked cure {option.command}"
+    for name, version in world.yanked:
+        if re.search(
+            rf"(fixed by|gone by|works with)( [^;(]+ or)? {name} {re.escape(version)}\b", finding.headline
+        ):
+            yield f"the yanked fix {name} {version}"
+    if "(later releases could not be tested)" in finding.headline:
+        for axis in (axis for axis in finding.axes if axis.main_range and not axis.symptom):
+            span = axis.main_range
+            if f"{axis.package} {span.last_bad} (later" in finding.headline:
+                later = (
+                    axis.cells.get(each) for each in axis.releases[axis.releases.index(span.last_bad) + 1 :]
+                )
+                yield from (f"untested: {cell.error}" for cell in later if cell and cell.observation)
     if "no version cures this" in finding.headline or "never seen to work" in finding.headline:
         tested = [cell for axis in finding.axes for cell in axis.cells.values() if cell.observation]
         if any(world.truth(locks[str(cell.observation)]) == "o" for cell in tested):

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from packaging.version import Version
@@ -28,13 +28,20 @@ class World:
     trouble_rate: float
     killed_after: int | None
     """The number of runs after which triage itself is killed, and asked again."""
+    yanked: frozenset[tuple[str, str]] = frozenset()
+    second_bug: str = ""
+    """Where the two culprits need not meet: the state that the second gives by itself, `x` or `-`."""
+    seconds: float = 0.1
 
     def truth(self, versions: Versions) -> str:
         states = {name: self.states[name][version] for name, version in versions.items()}
         if spoiled := next((state for state in "u-t" if state in states.values()), None):
             return spoiled
-        if all(states[name] == "x" for name in self.culprits):
+        has_its_part = [states[name] == "x" for name in self.culprits]
+        if all(has_its_part) or (self.second_bug and has_its_part[0]):
             return "x"
+        if self.second_bug and has_its_part[1]:
+            return self.second_bug
         return "l" if "l" in states.values() else "o"
 
     def resolves(self, versions: Versions) -> bool:
@@ -44,10 +51,17 @@ class World:
                 return False
         return all(self.states[name][version] != "u" for name, version in versions.items())
 
+    def working_environment(self) -> dict[str, str] | None:
+        """One to give to `blame` as the good one."""
+        chance = random.Random(self.seed)
+        drawn = ({name: chance.choice(list(each)) for name, each in self.states.items()} for _ in range(50))
+        return next((each for each in drawn if self.resolves(each) and self.truth(each) == "o"), None)
+
     def has_a_cure(self) -> bool:
         """Whether moving one package, with the rest held, gets rid of the bug."""
         moved = ({**self.reporter, name: version} for name in self.culprits for version in self.states[name])
-        return any(self.resolves(each) and self.truth(each) == "o" for each in moved)
+        usable = (each for each in moved if self.yanked.isdisjoint(each.items() - self.reporter.items()))
+        return any(self.resolves(each) and self.truth(each) == "o" for each in usable)
 
 
 def plant_world(seed: int) -> World:
@@ -73,7 +87,18 @@ def plant_world(seed: int) -> World:
             killed_after=chance.randint(1, 15) if chance.random() < 0.2 else None,
         )
         if world.resolves(world.reporter) and world.truth(world.reporter) == "x":
-            return world
+            return _with_complications(world, chance)
+
+
+def _with_complications(world: World, chance: random.Random) -> World:
+    releases = [(name, version) for name, states in world.states.items() for version in states]
+    share = chance.choice((0, 0.2))
+    return replace(
+        world,
+        yanked=frozenset(each for each in releases if chance.random() < share),
+        second_bug=chance.choice(("", "x", "-")) if world.culprits[1:] else "",
+        seconds=chance.choice((0.1, 0.1, 20)),
+    )
 
 
 def _history(chance: random.Random, is_culprit: bool) -> dict[str, str]:

@@ -140,7 +140,9 @@ def search_axis(
         else:
             bisection = replace(bisection, idle=lambda: prober.idle * prober.is_dear)
             search = partial(drive, bisection, cells.probe, prober.jobs)
-            results, belief = confirmed(cells, search, start, doubts)
+            results, belief = confirmed(
+                cells, search, start, doubts, lambda *sides: source.result().change(*sides)
+            )
     # Only a bug that lasts until this Python's last release is worth the downloads for another.
     is_unfixed = (newest := results.get(len(releases) - 1)) and newest.outcome is Outcome.BUG
     if is_unfixed and not (PYTHON in plan.holds or prober.subject.borrows):

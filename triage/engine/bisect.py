@@ -36,9 +36,11 @@ from triage.findings.options import source_options, workaround_options
 from triage.findings.outline import companion_notes, is_same_setting, outline, trial_of
 from triage.findings.traits import with_traits
 from triage.model.catalogue import is_borrowed
+from triage.model.cause import Cause
 from triage.model.finding import Axis, Cell, Finding, Grid, Verdict
+from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
-from triage.model.pins import Pins, describe_pins
+from triage.model.pins import PYTHON, Pins, describe_pins
 from triage.model.side import AtBranch, AtRelease, Side
 from triage.model.subject import Subject
 from triage.releases.evidence import Evidence
@@ -158,9 +160,12 @@ def _search(
     is_named = bool(plans and (not working or question.packages or isinstance(question.good, AtRelease)))
 
     def search() -> Searched:
-        if is_named:
-            return _search_named(prober, locks, evidence, base, plans, known), []
-        return search_unnamed(prober, locks, evidence, base, question, working, known)
+        if not is_named:
+            return search_unnamed(prober, locks, evidence, base, question, working, known)
+        axes = _search_named(prober, locks, evidence, base, plans, known)
+        if jointly := _working_only_together(prober, locks, base, question.holds, axes):
+            axes = search_unnamed(prober, locks, evidence, base, question, jointly, known)[0] or axes
+        return axes, []
 
     return (
         search_parts(prober, search, is_named=is_named) if isinstance(prober, MeasuringProber) else search()
@@ -187,6 +192,30 @@ def _search_named(
     )
 
 
+def _working_only_together(
+    prober: Prober, locks: Locks, base: Baseline, holds: Pins, axes: Sequence[Axis]
+) -> Result | None:
+    """With two causes, no package helps alone. So all go to just before the bug, or else just past it, at once."""
+    spans = [(axis, span) for axis in axes if (span := axis.main_range) and axis.package != PYTHON]
+    if len(spans) < 2 or any(axis.has_boundary for axis in axes) or isinstance(prober, MeasuringProber):
+        return None
+
+    def beside(axis: Axis, end: str, step: int) -> Version:
+        """A release that fails in another way may only be showing the second cause."""
+        at = axis.releases.index(end) + step
+        cell = axis.cells.get(axis.releases[at]) if 0 <= at < len(axis.releases) else None
+        return Version(axis.releases[at] if cell and cell.cause is Cause.FAILED else end)
+
+    earlier = {axis.package: beside(axis, span.first_bad, -1) for axis, span in spans}
+    later = {axis.package: beside(axis, span.last_bad, 1) for axis, span in spans}
+    for pins in (earlier, later):
+        if sum(version != base.version_of(name) for name, version in pins.items()) > 1:
+            cell = partial(locks.vary, base, {**holds, **pins}, Way.LOOSENED)
+            if (result := prober.confirmed(prober.result(cell, describe_pins(pins)))).outcome.is_good:
+                return result
+    return None
+
+
 def _with_cures(
     prober: Prober, locks: Locks, base: Baseline, question: Question, finding: Finding
 ) -> Finding:
@@ -205,7 +234,9 @@ def _with_cures(
         workarounds = try_workarounds(
             prober, base.lock, may_probe=question.advise or finding.verdict is not Verdict.FIXED
         )
-        advisor = Advisor(prober, locks, base, question.holds, question.advise)
+        # Where there are two causes, no run of the search has undone just those.
+        may_probe = question.advise or any({*axis.prerequisites} - question.holds.keys() for axis in axes)
+        advisor = Advisor(prober, locks, base, question.holds, may_probe)
         supplements = list(replace(advisor, may_probe=True).supplements(subject.options.supplied_by))
         added = [
             name for name in subject.options.supplied_by if any(name in each.changes for each in supplements)

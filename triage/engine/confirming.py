@@ -5,27 +5,39 @@ from functools import partial
 
 from triage.engine.cells import AxisCells
 from triage.engine.drive import drive, together
-from triage.engine.prober import Purpose
+from triage.engine.prober import Prober, Purpose
+from triage.model.finding import SourceChange
 from triage.model.observation import Result
 from triage.search import flaky, repetition
 from triage.search.bisection import Step
 from triage.search.history import Seen, marks, transitions
+from triage.symptoms.error import is_steady
 
 _DOUBTED_RUNS = 3
 Found = dict[int, Result]
 
 
 def confirmed(
-    cells: AxisCells, search: Callable[[], Found], start: int, doubts: Callable[[Seen], Iterable[int]]
+    cells: AxisCells,
+    search: Callable[[], Found],
+    start: int,
+    doubts: Callable[[Seen], Iterable[int]],
+    change: Callable[[int, int, Result, Result], SourceChange | None],
 ) -> tuple[Found, flaky.Belief | None]:
     """Searches, and repeats the runs that carry the verdict: many times if the subject turns out to be flaky."""
     prober = cells.prober
+
+    def is_explained(found: Found, low: int, high: int) -> bool:
+        return not prober.subject.watch and bool(change(low, high, found[low], found[high]))
 
     def repeated(found: Found) -> Found:
         # Where the two ways of running disagreed, chance is as likely a cause as the way.
         disputed = [n for n, each in found.items() if each.lock in cells.steering.contradicted]
         runs = dict.fromkeys([*doubts(marks(found)), *disputed], _DOUBTED_RUNS)
-        for position, wanted in repetition.runs_to_confirm(found, start).items():
+        due = list(repetition.runs_to_confirm(found, start).items())
+        if _may_be_chance(prober):
+            due += repetition.runs_to_rule_out_luck(found, start, partial(is_explained, found)).items()
+        for position, wanted in due:
             runs[position] = max(wanted, runs.get(position, 0))
         strategy = partial(repetition.confirm, found, runs)
         return (
@@ -47,6 +59,13 @@ def confirmed(
     results = {n: each for n, each in results.items() if not each.is_preloaded}
     strategy = partial(repetition.repeat, len(cells.releases), dict(results))
     return drive(strategy, partial(_rerun, cells, results, "again"), prober.jobs)
+
+
+def _may_be_chance(prober: Prober) -> bool:
+    sighting = prober.sighting
+    if prober.subject.kind in ("install", "warning") or not (sighting and sighting.observation):
+        return False
+    return not (sighting.observation.failed_import or (sighting.error and is_steady(sighting.error)))
 
 
 def _rerun(cells: AxisCells, found: Found, purpose: Purpose, cell: repetition.Rerun) -> Result:

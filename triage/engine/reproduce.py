@@ -55,6 +55,9 @@ def reproduce(
             noticed(prober.subject, seen) if result.outcome.is_good or seen.exit_status is None else ()
         ):
             prober.notes.add(hint)
+    if result.outcome.is_good and result.runs == 1 and not prober.subject.watch:
+        asking = prober.subject.command_line("bisect", "--repeat")
+        prober.notes.add(f"It takes long, so it was run once. If it fails only sometimes: {asking}")
     if 0 < result.failures < result.runs:
         prober.found_flaky()
     if result.outcome is Outcome.BUG and not prober.sighting:

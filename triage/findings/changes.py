@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from triage.findings.ranges import installable_fix
 from triage.model.finding import Axis, Finding
 from triage.model.observation import Outcome
 from triage.model.pair_table import PairTable
@@ -64,12 +65,13 @@ def _on_axis(scenario: str, before: Axis, after: Axis) -> Iterator[Change]:
                 if before.ranges
                 else change("broke", "broke in {}", span.first_bad)
             )
-        if span.first_fixed and span.first_fixed not in (old.first_fixed for old in before.ranges):
-            if (
-                had(span.first_fixed) in (None, Outcome.BUG, Outcome.OTHER, Outcome.UNAVAILABLE)
-                or span.last_bad not in before.releases
-            ):
-                yield change("fixed", "newly fixed by {}", span.first_fixed)
+        fix = installable_fix(after, span)
+        was_fixed = any(
+            old.first_fixed == span.first_fixed and installable_fix(before, old) for old in before.ranges
+        )
+        if fix and not was_fixed:
+            if had(fix) not in (Outcome.PASS, Outcome.CLEAR) or span.last_bad not in before.releases:
+                yield change("fixed", "newly fixed by {}", fix)
     for version in after.yanked:
         if version in before.releases and version not in before.yanked:
             yield change("yanked", "{} was yanked", version)

@@ -116,6 +116,7 @@ def _option(moves: Sequence[_Move]) -> Option:
     words = " and ".join(
         f"{'down' if m.is_downgrade else 'up'}grade {m.package} to {m.release}" for m in moves
     )
+    words += " (each was run, but not together)" if moves[1:] else ""
     command = shlex.join(["pip", "install", *(f"{name}=={version}" for name, version in changes.items())])
     is_proven = all(move.cell.outcome is Outcome.PASS for move in moves)
     outcome = Outcome.PASS if is_proven else Outcome.CLEAR

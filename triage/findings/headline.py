@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from triage.findings.cost_headline import cost_headline
 from triage.findings.phrases import beginning, ending, listed
+from triage.findings.ranges import installable_fix
 from triage.findings.support import check_support
 from triage.model.finding import Axis, Finding, Range, Verdict
 from triage.model.observation import Outcome
@@ -86,7 +87,13 @@ def headline(finding: Finding) -> str:
             clauses = [f"it shows in {tried}", f"to get past it, {reached[0].lower()}{reached[1:]}"]
     else:
         clauses = [beginning(spans, began), ending(spans, ended), *_other_ranges(spans)]
-    is_closed = all(axis.ranges[-1].first_fixed for axis, span in spans if span.first_fixed)
+    # A package that is another's prerequisite is a cause of its own, and must be fixed too.
+    needed = {name for axis, _ in spans for name in axis.prerequisites}
+    is_closed = all(
+        installable_fix(axis, axis.ranges[-1])
+        for axis, span in spans
+        if span.first_fixed or axis.package in needed
+    )
     if (
         finding.verdict is Verdict.FIXED
         and is_closed
@@ -118,7 +125,7 @@ def _where_it_works(finding: Finding) -> str | None:
         f"{axis.package} {version}"
         for axis in finding.axes
         for version, cell in axis.cells.items()
-        if cell.outcome.is_good and not cell.inferred and not axis.symptom
+        if cell.outcome.is_good and not (cell.inferred or cell.yanked or axis.symptom)
     )
     is_cured_today = finding.latest and finding.latest.cell.outcome.is_good
     return "the newest releases" if is_cured_today else next(releases, None)
@@ -127,8 +134,10 @@ def _where_it_works(finding: Finding) -> str | None:
 def _reach(spans: Sequence[tuple[Axis, Range]]) -> str:
     """How much of the history was really tested."""
     cells = [cell for axis, _ in spans for cell in axis.cells.values()]
-    tested = sum(cell.outcome.is_decisive and not cell.inferred for cell in cells)
-    return f"the {tested} tested among {sum(len(axis.releases) for axis, _ in spans)} releases"
+    run = [cell for cell in cells if not cell.inferred and cell.outcome is not Outcome.UNAVAILABLE]
+    reach = f"the {len(run)} tested among {sum(len(axis.releases) for axis, _ in spans)} releases"
+    others = sum(cell.outcome is Outcome.OTHER for cell in run)
+    return f"{reach}, {others} of which ended in another way" if others else reach
 
 
 def _extent(span: Range) -> str:
@@ -140,7 +149,7 @@ def _other_ranges(spans: Sequence[tuple[Axis, Range]]) -> Iterator[str]:
         for number, span in enumerate(axis.ranges):
             if span is not main:
                 verb = "back in" if number > axis.ranges.index(main) else "also in"
-                fixed = f", gone by {span.first_fixed}" if span.first_fixed else ""
+                fixed = f", gone by {fix}" if (fix := installable_fix(axis, span)) else ""
                 yield f"{verb} {axis.package} {_extent(span)}{fixed}"
 
 

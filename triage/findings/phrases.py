@@ -1,12 +1,21 @@
 """The parts of a headline that name boundaries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from triage.findings.ranges import installable_fix
 from triage.model.cause import Cause
 from triage.model.environment import as_version
-from triage.model.finding import Axis, Boundary, Range
+from triage.model.finding import Axis, Boundary, Cell, Range
+from triage.model.observation import Outcome
 from triage.model.pins import PYTHON
+
+_OTHER_ENDS: dict[Cause | None, str] = {
+    Cause.CUT_SHORT: "exit with 0 without passing",
+    Cause.TIMED_OUT: "time out",
+    Cause.DOES_NOT_APPLY: "do not apply",
+    Cause.IN_BETWEEN: "cost something in between",
+}
 
 
 def listed(parts: Sequence[str], word: str) -> str:
@@ -61,17 +70,48 @@ def beginning(spans: Sequence[tuple[Axis, Range]], verb: str = "broke") -> str:
 
 def ending(spans: Sequence[tuple[Axis, Range]], verb: str = "fixed") -> str:
     if not (fixes := _edges(spans, "fix")):
-        newest = listed([f"{axis.package} {span.last_bad}" for axis, span in spans], "or")
-        is_open = any(span.last_bad != axis.releases[-1] for axis, span in spans)
-        state = "not fixed" if verb == "fixed" else "still so"
-        return f"{state} as of {newest}{' (later releases could not be tested)' * is_open}"
-    places = []
-    for axis, boundary in fixes:
-        cell = axis.cells[boundary.after]
-        caveat = (
-            ", which then fails in another way" if cell.later_error else " (yanked)" if cell.yanked else ""
-        )
-        if python := cell.moved.get(PYTHON):
-            caveat += f" (on Python {python.rpartition('.')[0]})"
-        places.append(place_of(axis, boundary) + caveat)
-    return placed(verb, "by" if verb == "fixed" else "in", places, "or")
+        return _unfixed(spans, verb)
+    if not (places := [place for axis, boundary in fixes if (place := _place_of_fix(axis, boundary))]):
+        yanked = listed([f"{axis.package} {boundary.after}" for axis, boundary in fixes], "or")
+        return f"gone only in {yanked}, which was yanked"
+    # Where each fix was seen only with another cause out of the way, neither is enough alone.
+    packages = {axis.package for axis, _ in spans}
+    is_joint = len(packages) > 1 and all(packages <= {axis.package, *axis.prerequisites} for axis, _ in fixes)
+    fixed = placed(verb, "by" if verb == "fixed" else "in", places, "together with" if is_joint else "or")
+    left = [(axis, span) for axis, span in spans if not installable_fix(axis, span)] if is_joint else []
+    return f"{fixed}, but {_unfixed(left, verb)}" if left else fixed
+
+
+def _unfixed(spans: Sequence[tuple[Axis, Range]], verb: str) -> str:
+    newest = listed([f"{axis.package} {span.last_bad}" for axis, span in spans], "or")
+    state = "not fixed" if verb == "fixed" else "still so"
+    later = [axis.cells.get(each) for axis, span in spans for each in _after(axis, span.last_bad)]
+    return f"{state} as of {newest}" + (f" (later releases {_why_undecided(later)})" if later else "")
+
+
+def _why_undecided(cells: Iterable[Cell | None]) -> str:
+    """What became of releases that are neither good nor bad, as in "later releases ..."."""
+    tried = [cell for cell in cells if cell and not cell.inferred]
+    ways = {
+        _OTHER_ENDS.get(cell.cause, "fail in another way") for cell in tried if cell.outcome is Outcome.OTHER
+    }
+    untested = not ways or any(cell.outcome is Outcome.UNAVAILABLE for cell in tried)
+    return listed([*sorted(ways), *["could not be tested"] * untested], "or")
+
+
+def _after(axis: Axis, version: str) -> Sequence[str]:
+    return axis.releases[axis.releases.index(version) + 1 :]
+
+
+def _place_of_fix(axis: Axis, boundary: Boundary) -> str | None:
+    span = next(each for each in axis.ranges if boundary in each.boundaries)
+    if not (fix := installable_fix(axis, span)):
+        return None
+    cell, place = axis.cells[fix], place_of(axis, boundary)
+    if fix != boundary.after:
+        place = f"{axis.package} {fix} ({'inferred; ' * cell.inferred}{boundary.after} works, but was yanked)"
+    if cell.later_error:
+        place += ", which then fails in another way"
+    if python := cell.moved.get(PYTHON):
+        place += f" (on Python {python.rpartition('.')[0]})"
+    return place

@@ -104,6 +104,20 @@ def make_range(first_bad: str, last_bad: str, boundaries: Sequence[Boundary]) ->
     )
 
 
+def installable_fix(axis: Axis, span: Range) -> str | None:
+    """The release to name as the fix: the first after the range that works and is not yanked."""
+    if span.first_fixed not in axis.yanked:
+        return span.first_fixed
+    for version in axis.releases[axis.releases.index(span.first_fixed) :]:
+        if not (cell := axis.cells.get(version)):
+            continue
+        if cell.outcome is Outcome.BUG:
+            break
+        if cell.outcome.is_good and version not in axis.yanked:
+            return version
+    return None
+
+
 def _inferred(releases: Sequence[str], run: Mapping[str, Cell]) -> dict[str, Cell]:
     """Releases between two run neighbours that behave alike."""
 

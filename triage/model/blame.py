@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from triage.model.finding import Commit, Jump, SourceChange
+from triage.model.finding import Commit, Jump, Option, SourceChange
 
 
 @dataclass(frozen=True)
@@ -34,4 +34,6 @@ class Blame:
     headline: str
     notes: tuple[str, ...] = ()
     repeats: int = 0
+    way_back: Option | None = None
+    """The bad environment with the culprits at their last good releases, if that was run and works."""
     schema: Literal[1] = 1

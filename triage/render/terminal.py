@@ -179,6 +179,7 @@ def show_blame(blame: Blame) -> Iterator[RenderableType]:
         if culprit.change:
             yield indented(_change(culprit.change))
         yield from map(indented, _gains(culprit.jump))
+    yield from show_options([blame.way_back] if blame.way_back else [])
     yield from (text(f"Note: {note}", "yellow") for note in blame.notes)
     yield text(blame.headline, "bold")
 

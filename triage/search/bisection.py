@@ -5,13 +5,17 @@ from dataclasses import dataclass, field, replace
 from itertools import dropwhile, pairwise, takewhile
 
 from triage.model.cause import Cause
+from triage.model.clue import ABSENT, Clue
 from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
 from triage.model.symptom import fail_alike
 from triage.search.bisector import Bisector
-from triage.search.history import History, Mark, Seen, decisive, marks, stretches
+from triage.search.history import History, Mark, Seen, decisive, marks, stretches, transitions
 from triage.search.posterior import Prior, fitted_prior
 from triage.search.strategy import Results, Wanted
+
+# After so many releases that could not be tested, a check is given up.
+_MOST_TRIES = 3
 
 
 @dataclass(frozen=True, order=True)
@@ -54,10 +58,10 @@ class Bisection:
             )
         else:
             positions = bisector.next_cells(running, self.idle() + len(needless))
-        seems_too_old = any(result.cause is Cause.DOES_NOT_APPLY for result in best.values())
-        if seems_too_old and not (positions or running or 0 in seen):
-            # If the oldest release passes, none is older than the feature: the name went and came back.
-            positions = [0]
+        if not (positions or running):
+            positions = _may_have_the_feature(bisector.history, best)
+        if not (positions or running):
+            positions = _past_yanked_fixes(bisector.history, seen)
         if not (positions or running) and self.exact_edges:
             positions = _working_edges(best)
         loosened = self._loosened_sides(results.known)
@@ -103,12 +107,19 @@ class Bisection:
                 and result.outcome is Outcome.BUG
                 and self.lacks_feature(result)
             ):
-                reason = f"does not apply: it is older than the feature ({result.error})"
+                is_shown = all(n in best for n in range(position)) or _name_clues(
+                    self.history(), position, first_good
+                )
+                why = (
+                    "it is older than the feature"
+                    if is_shown
+                    else "no release this old was seen to have the name"
+                )
                 best[position] = replace(
                     result,
                     outcome=Outcome.OTHER,
                     cause=Cause.DOES_NOT_APPLY,
-                    reason=reason,
+                    reason=f"does not apply: {why} ({result.error})",
                     runs=0,
                     failures=0,
                 )
@@ -131,6 +142,41 @@ class Bisection:
             blocked = takewhile(lambda n: best[n].cause is Cause.CONFLICT, beyond if beyond != tried else ())
             steps += [step for n in blocked if (step := Step(n, Way.LOOSENED)) not in known][:1]
         return steps
+
+
+def _name_clues(history: History, without: int, having: int) -> list[Clue]:
+    """Those for code that the one release lacks and the other has."""
+    return [
+        clue
+        for clue in history.clues
+        if clue.values[without] == ABSENT and clue.values[having] not in (ABSENT, None)
+    ]
+
+
+def _may_have_the_feature(history: History, best: Mapping[int, Result]) -> list[int]:
+    """A name can go and come back. Before releases count as too old for it, an older one that may have it is run."""
+    too_old = [n for n, result in best.items() if result.cause is Cause.DOES_NOT_APPLY]
+    if not too_old:
+        return []
+    newest = max(too_old)
+    first_good = min((n for n in best if n > newest and best[n].outcome.is_good), default=newest)
+    clues = _name_clues(history, newest, first_good)
+    # Code that is there in a release without the feature tells nothing.
+    clues = [clue for clue in clues if all(clue.values[n] in (ABSENT, None) for n in too_old)]
+    having = [n for n in range(newest) if any(clue.values[n] not in (ABSENT, None) for clue in clues)]
+    untried = [n for n in having if n not in best] if sum(n in best for n in having) < _MOST_TRIES else []
+    # The middle of them is the likeliest to work, being furthest from both changes.
+    return [untried[len(untried) // 2]] if untried else [0] * (0 not in best)
+
+
+def _past_yanked_fixes(history: History, seen: Seen) -> list[int]:
+    """A yanked release cannot be named as the fix, so the next one that is not yanked is run."""
+    due = []
+    for _, fix in transitions(seen):
+        if seen[fix] is Mark.GOOD and fix in history.yanked:
+            later = [n for n in range(fix, len(history)) if n not in history.yanked][:_MOST_TRIES]
+            due += [n for n in later if seen.get(n) is not Mark.SKIP][:1]
+    return [n for n in due if n not in seen]
 
 
 def _walled(best: Mapping[int, Result]) -> frozenset[int]:

@@ -1,6 +1,6 @@
 """Strategies that run releases again: to confirm a boundary, and to place one for a flaky subject."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from triage.model.observation import Outcome, Result
@@ -12,6 +12,10 @@ from triage.search.strategy import Results, Wanted
 # A bug that shows half the time then slips past a quick subject's boundary, and its reporter, once in 2 ** (3 + 2 + 2).
 _RUNS = ((1, 4, 3, 8), (15, 2, 1, 3))
 _MOST_LOST_RUNS = 20
+_RUNS_AGAINST_LUCK = 3
+
+Explained = Callable[[int, int], bool]
+"""Whether the source shows why these two releases differ."""
 
 
 class Rerun(NamedTuple):
@@ -37,6 +41,22 @@ def runs_to_confirm(results: Mapping[int, Result], start: int) -> dict[int, int]
     for n in _bounding(seen):
         if results[n].is_preloaded:
             runs[n] = max(runs.get(n, 0), results[n].runs + 1)
+    return runs
+
+
+def runs_to_rule_out_luck(results: Mapping[int, Result], start: int, explained: Explained) -> dict[int, int]:
+    """For a failure that may come by chance, however long a run takes.
+
+    A rare failure gives itself away when a bad release is run again, and a frequent one on the good side. With three
+    runs of each kind, at most one flaky subject in 29 shows neither: that is the peak of p ** 2 * (1 - p) ** 3.
+    """
+    seen, runs = marks(results), {}
+    for low, high in transitions(seen):
+        if not explained(low, high):
+            runs[low if seen[low] is Mark.GOOD else high] = _RUNS_AGAINST_LUCK
+    bad = [n for n in seen if seen[n] is Mark.BAD]
+    if transitions(seen) and (runs or len(bad) < _RUNS_AGAINST_LUCK):
+        runs[min(bad, key=lambda n: abs(n - start))] = max(_RUNS_AGAINST_LUCK + 1 - len(bad), 2)
     return runs
 
 

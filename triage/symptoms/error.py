@@ -21,6 +21,11 @@ _PASSES_ON_A_STATUS = re.compile(
 _PRINTED_ERROR = re.compile(r"\b([A-Z]\w*)(?:: |\(['\"])(.*)")
 # Without its exception's name, a shorter message could be about anything.
 _SHORTEST_TELLING = 16
+# An instance's attribute is not among them, since a race can leave one unset.
+_MISSING = re.compile(
+    r"AttributeError: (module|type object) '|NameError: |TypeError: .*(got an unexpected keyword argument"
+    r"|got multiple values for|missing \d+ required|takes .* positional argument)"
+)
 _TEST_LIBRARY = re.compile(r"(^|/)(unittest|_?testing|_pytest)(/|\.py$)")
 
 
@@ -183,6 +188,16 @@ def lacks_a_name(error: Raised, folders: Sequence[str]) -> bool:
     return error.exception in ("AttributeError", "ImportError", "ModuleNotFoundError") or (
         error.exception == "TypeError" and "got an unexpected keyword argument" in error.message
     )
+
+
+def is_steady(error: Raised) -> bool:
+    """Whether the installed code alone decides it, and chance has no part: a name, module or argument is missing."""
+    last = error.frames[-1] if error.frames else None
+    # Python's own words, from a library's `raise`, may stand behind any condition.
+    is_imitated = last and re.search(r"\braise\b", last.source) and not last.function.startswith("__getattr")
+    if error.exception in ("ImportError", "ModuleNotFoundError", "SyntaxError"):
+        return True
+    return not is_imitated and bool(_MISSING.match(str(error)))
 
 
 def _learn_error(errors: Sequence[Raised]) -> LearnedError:

@@ -46,9 +46,10 @@ const triageCures = (() => {
   function option(moves) {
     const changes = Object.entries(Object.assign({}, ...moves.map((move) => move.changes)));
     const words = moves.map((move) => `${move.isDowngrade ? "down" : "up"}grade ${move.name} to ${move.release}`).join(" and ");
+    const apart = moves.length > 1 ? " (each was run, but not together)" : "";
     const caveat = moves.every((move) => move.isProven) ? "" : " (unproven: run with a stand-in for the GPU)";
     return {
-      text: words[0].toUpperCase() + words.slice(1) + caveat,
+      text: words[0].toUpperCase() + words.slice(1) + apart + caveat,
       command: `pip install ${changes.map(([name, version]) => `${name}==${version}`).join(" ")}`,
     };
   }

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from triage.findings.affected import clear_outside, fails_otherwise_later, is_owed_to_a_partner
 from triage.findings.cures import is_cure
+from triage.findings.ranges import installable_fix
 from triage.findings.signature import for_any_caller, signature
 from triage.model.catalogue import is_difference, is_minor
 from triage.model.finding import Cell, Finding, Verdict, adapter, plain
@@ -127,7 +128,10 @@ def constraint(finding: Finding) -> str | None:
 def badge_text(finding: Finding) -> str:
     spans = [(axis.package, span) for axis in finding.axes if (span := axis.main_range)]
     if finding.verdict is Verdict.FIXED:
-        axis, fix = next((a, fix) for a in finding.axes if (fix := a.main_range and a.main_range.first_fixed))
+        fixes = [(a, fix) for a in finding.axes if (fix := a.main_range and installable_fix(a, a.main_range))]
+        if not fixes:
+            return "gone only in a yanked release"
+        axis, fix = fixes[0]
         if axis.cells[fix].outcome is Outcome.CLEAR:
             return f"clear in {axis.package} {fix}, unproven"
         return f"fixed by {axis.package} {fix}"
