@@ -427,3 +427,17 @@ def test_the_release_of_the_reports_day_is_taken_though_it_was_yanked_later(tria
     finding = answer(triage, text, "--date", f"{FIRST_DAY + timedelta(days=102):%Y-%m-%d}")
     assert finding["headline"] == "broke in lib 1.1; fixed by lib 1.2"
     assert "now yanked" in changes(finding)
+
+
+def test_an_error_that_is_only_logged_is_not_taken_for_the_failure(triage, index):
+    logs = "import traceback\ntry:\n    traceback.about\nexcept AttributeError:\n    traceback.print_exc()\n"
+    for version, code in (("1.0", CODE["o"]), ("1.1", logs + CODE["o"]), ("1.2", logs + CODE["x"])):
+        index.publish("lib", version, code)
+    logged = traceback(
+        (f"{SITE}/lib/__init__.py", 3, "<module>", "traceback.about"),
+        error="AttributeError: module 'traceback' has no attribute 'about'",
+    )
+    text = report("import lib\nlib.work()", versions="I use lib==1.1.", error=f"{logged}\n...\n{MASK}")
+    finding = answer(triage, text)
+    assert finding["headline"].startswith("broke in lib 1.2")
+    assert "AttributeError is only logged" in changes(finding)

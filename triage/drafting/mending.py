@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -134,20 +134,22 @@ def without_statement(candidate: Candidate, statement: ast.stmt, report: Report)
     return replace(candidate.changed(text_of(tree), said), is_cut=True)
 
 
-def at_other_times(candidate: Candidate, lock: Lock, packages: Packages) -> Iterator[Candidate]:
+def at_other_times(
+    candidate: Candidate, lock: Lock, packages: Packages, traced: Sequence[str]
+) -> Iterator[Candidate]:
     """Where it runs without the error: the reporter may have had a newer stack, or an old release of one package."""
     if not candidate.as_of and lock.as_of:
         said = "The report has no date, so what it does not state is of today."
         today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         yield replace(candidate.changed(candidate.code, said), as_of=today)
-    suspects = [*packages.traced(), *candidate.requirements]
+    suspects = [*traced, *candidate.requirements]
     unstated = [
         name
         for name in dict.fromkeys(suspects)
         if name in lock.packages and not packages.stated_version(name)
     ]
     # People name the release that announced a removal, or the one that they think they have.
-    for name in [each for each in packages.traced() if packages.stated_version(each)][:1]:
+    for name in [each for each in traced if packages.stated_version(each)][:1]:
         if (newest := packages.releases(name)[-1].version) > (lock.version_of(name) or newest):
             said = (
                 f"The stated {name} did not show the error, so the newest of that time, {newest}, was tried."

@@ -1,7 +1,7 @@
 """The search for a script that shows a report's symptom: make one, run it, read the failure, mend it, and again."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -19,7 +19,7 @@ from triage.drafting.trees import names_in
 from triage.engine.reproduce import reproduce
 from triage.engine.workbench import Workbench
 from triage.intake.code import imported_modules
-from triage.model.cause import Unavailable
+from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Lock
 from triage.model.observation import Observation, Outcome, Result
 from triage.model.subject import Subject
@@ -41,10 +41,12 @@ def subject_of(candidate: Candidate, brief: Brief, bench: Workbench, lock: Lock 
 
 
 class Drafter:
-    def __init__(self, bench: Workbench, brief: Brief) -> None:
+    def __init__(self, bench: Workbench, brief: Brief, suspects: Sequence[str] = ()) -> None:
+        """`suspects` are packages that the report points at, apart from its error."""
         self._bench, self._brief, self._report = bench, brief, brief.report
         index = bench.index_for(sandboxed=brief.sandbox)
         self._packages = Packages(brief.report, index, bench.evidence, brief.written_at, brief.allowed)
+        self._suspects = suspects
         self._configs = cache(partial(model_config, cache=bench.settings.cache / "hub"))
         self._tried: set[str] = set()
         self._attempts: list[Attempt] = []
@@ -55,7 +57,13 @@ class Drafter:
         if (obstacle := nothing_to_run(brief, has_script=bool(scripts))) or not run:
             first = self._completed(scripts[0]) if scripts else Candidate("")
             return Drafted(brief, Attempt(first), (obstacle,) if obstacle else ())
-        if found := next(filter(None, map(self._mended, scripts)), None) or self._at_other_times():
+        found = None
+        for script in scripts:
+            if found := self._mended(script):
+                break
+            if self._was_only_logged():
+                return self._for_the_next_error()
+        if found := found or self._at_other_times():
             return Drafted(brief, self._trimmed(found), (), self._probes, self._repeats)
         best = max(self._attempts, key=lambda each: each.nearness)
         return Drafted(
@@ -73,6 +81,28 @@ class Drafter:
         if not (attempt and attempt.is_reproduced):
             return None
         return replace(drafted, best=attempt, probes=drafted.probes + self._probes)
+
+    def _was_only_logged(self) -> bool:
+        """Whether the script printed the report's first error and went on, so that a later one is the failure."""
+        result = self._attempts[-1].result if self._attempts else None
+        is_logged = result and result.cause is Cause.CUT_SHORT and result.error
+        return bool(is_logged and self._report.errors[1:] and not self._brief.sought)
+
+    def _for_the_next_error(self) -> Drafted:
+        logged, *later = self._report.errors
+        brief = replace(self._brief, report=replace(self._report, errors=tuple(later)))
+        drafted = Drafter(self._bench, brief, self._traced()).draft()
+        said = f"The report's {logged[0].exception} is only logged, so the {later[0][0].exception} after it was sought."
+        candidate = drafted.best.candidate
+        return replace(
+            drafted,
+            best=replace(drafted.best, candidate=candidate.changed(candidate.code, said)),
+            probes=drafted.probes + self._probes,
+            repeats=drafted.repeats + self._repeats,
+        )
+
+    def _traced(self) -> list[str]:
+        return [*self._packages.traced(), *self._suspects]
 
     def _resolved(self, candidate: Candidate) -> Attempt:
         """With its requirements mended until they resolve, if they can be."""
@@ -174,7 +204,10 @@ class Drafter:
             return None
         nearest = max(ran, key=lambda each: each.nearness)
         assert nearest.lock
-        attempts = map(self._attempt, mending.at_other_times(nearest.candidate, nearest.lock, self._packages))
+        attempts = map(
+            self._attempt,
+            mending.at_other_times(nearest.candidate, nearest.lock, self._packages, self._traced()),
+        )
         return next((each for each in attempts if each and each.is_reproduced), None)
 
     def _trimmed(self, found: Attempt) -> Attempt:
