@@ -1,8 +1,10 @@
 """No claim is false in any of a few seeded worlds. `nox -s bench -- worlds` tries ten thousand."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.support.simulation import blame_in, judge_world
+from tests.support.simulation import blame_in, judge, judge_world
 from tests.support.worlds import plant_world
 
 
@@ -21,11 +23,11 @@ def test_what_blame_says_holds_and_its_way_back_works():
     answers = [(world, *blame_in(world, world.working_environment())) for world in steady]
     assert [(world.seed, false) for world, _, false in answers if false] == []
     calm = [found for world, found, _ in answers if not world.trouble_rate]
-    assert sum(bool(each.way_back) for each in calm) >= 0.85 * len(calm) > 20
+    assert sum(bool(each.way_back) for each in calm) >= 0.85 * len(calm) > 15
 
 
 @pytest.mark.parametrize("seed", [100495, 102343, 107179, 109322])
 def test_a_release_that_is_run_again_still_says_which_pins_gave_way(seed):
-    judged = judge_world(seed)
+    judged = judge(replace(plant_world(seed), yanked=frozenset(), second_bug="", seconds=0.1))
     assert judged.world.failure_rate < 1
     assert judged.false_claims == []

@@ -281,7 +281,10 @@ def blame_in(world: World, good: Versions) -> tuple[Blame, list[str]]:
 
 
 def judge_world(seed: int) -> Judged:
-    world = plant_world(seed)
+    return judge(plant_world(seed))
+
+
+def judge(world: World) -> Judged:
     question = Question(advise=True, latest=world.is_scenario)
     finding, runs, stored = ask(world, partial(bisect, question=question))
     locks = {id: each.key.lock.packages for id, each in stored.items()}
