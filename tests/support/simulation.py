@@ -317,10 +317,9 @@ def _false_claims(world: World, finding: Finding, locks: dict[str, Versions]) ->
         for version, cell in axis.cells.items():
             if cell.outcome.is_decisive and not cell.inferred:
                 claimed = {**world.reporter, **axis.held, **cell.moved, axis.package: version}
-                if (
-                    claimed != locks[str(cell.observation)]
-                    or world.truth(claimed) != "xo"[cell.outcome.is_good]
-                ):
+                if claimed != locks[str(cell.observation)]:
+                    yield f"{claimed} was run"
+                elif world.truth(claimed) != "xo"[cell.outcome.is_good]:
                     yield f"{claimed} is {cell.outcome}"
     for option in finding.options:
         cured = {**world.reporter, **option.changes}

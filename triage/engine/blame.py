@@ -70,9 +70,9 @@ def _answer(
     subject = prober.subject
 
     def concluded(headline: str, culprits: Sequence[Culprit] = (), way_back: Option | None = None) -> Blame:
-        for obstacle in pins_in_the_way(
-            {each.package: each.last_good for each in culprits}, subject.needs.declared
-        ):
+        # The way back names its own obstacles.
+        last_good = {} if way_back else {each.package: each.last_good for each in culprits}
+        for obstacle in pins_in_the_way(last_good, subject.needs.declared):
             prober.notes.add(f"To go back: {obstacle}.")
         return Blame(
             subject.name,
