@@ -13,7 +13,7 @@ ANSWER = [("1.1", "1.2", "1.4", "1.5")]
 WAITS = """
 import os, pathlib, sys, time
 def work():
-    pathlib.Path({folder!r}, "held-by-" + sys.prefix.split("/envs/")[0][-1]).touch()
+    pathlib.Path({folder!r}, "held-by-" + sys.prefix.split("/version-triage-cache/")[0][-1]).touch()
     while not os.path.exists({folder!r} + "/go"):
         time.sleep(0.05)
 """

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from triage.intake.mentions import Mention, find_mentions
-from triage.intake.owners import NEARBY, last_known_in, with_names_for_pronouns
+from triage.intake.owners import NEARBY, known_in, last_known_in, with_names_for_pronouns
 from triage.intake.stated import NAME, VERSION, Authority, Stated, Verdict
 from triage.intake.verdicts import (
     DOWNGRADE,
     TRIAL,
     UPGRADE,
     is_bare_denial,
+    is_cure,
     is_current_one,
     is_own,
     outcome,
@@ -137,10 +138,17 @@ def _sentence(earlier: str, sentence: str, following: str, in_context: Collectio
         if mention.package:
             yield stated._replace(is_doubtful=mention.is_doubtful)
             continue
+        if _is_of_a_pronoun(lead, sentence[mention.end :]) and known_in(lead, in_context)[1:]:
+            continue
         named = last_known_in(f"{earlier[-NEARBY:]} {lead}", in_context)
         is_doubtful = mention.version.count(".") < 2
         is_version = not is_doubtful or lead.endswith("version ")
         yield stated._replace(is_doubtful=is_doubtful, named_before=named if is_version else "")
+
+
+def _is_of_a_pronoun(before: str, after: str) -> bool:
+    """In "1.2 of it" and "that one is at 1.2", the nearest name is as often the wrong one as the right one."""
+    return bool(re.match(r" of (it|that)\b", after) or re.search(r"\b(that|this) one( \w+){1,3} $", before))
 
 
 def _clauses(sentence: str, mentions: Sequence[Mention]) -> list[_Clause]:
@@ -236,6 +244,8 @@ def _said(clauses: Sequence[_Clause], number: int) -> Verdict:
     )
     if after and not after.mentions and after.verdict is not Verdict.HEARSAY:
         return after.verdict
+    if before and is_cure(before.words) and clause.words.startswith("after"):
+        return before.verdict
     if is_own(clause.words) or UPGRADE.search(clause.words):
         return Verdict.NONE
     lender = before or (after if after and after.verdict is not Verdict.HEARSAY else None)

@@ -16,9 +16,10 @@ _CURE = _any(r"""
     fix(?:e[sd]|ing)?(?!~in\b) (?:re)?solv(?:e[sd]?|ing)(?!~(?:\w+~)?to\b)
     (?<!please~)(?<!any~)(?<!for~)(?<!the~)(?<!your~)help(?:s|ed)?
     sort(?:s|ed)~(?:it|that|this|things) cure[sd]? work-?arounds?
-    works?~around solution (?:go\w*|went)~away restore[sd] avoid\w* unblock\w*
+    works?~around solution restore[sd] avoid\w* unblock\w*
+    (?<!interpreter~)(?<!process~)(?<!kernel~)(?<!window~)(?<!just~)(?<!simply~)(?:go\w*|went)~away
     (?:it|this|that|\w*errors?|problems?|issues?|warnings?|crash|bug)(?:[’']s)?~(?:\w+~){0,2}(?:disappear\w*|vanish\w*|gone)
-    (?:did|does)~the~(?:trick|job) (?:going|working|works|runs?|passe[sd])~again back~to~normal
+    (?:did|does)~the~(?:trick|job) (?:going|green|working|works|runs?|passe[sd])~again back~to~normal
     br(?:ings?|ought)~(?:\w+~){1,3}back
 """)
 _GOOD = _any(r"""
@@ -32,6 +33,7 @@ _GOOD = _any(r"""
 _BAD = _any(r"""
     fail\w* broken? break\w* crash\w* \w*errors? \w*exceptions? bug(?:s|gy)? issues? problems? trouble complain\w*
     happen\w* occur\w* reproduc\w+ repro affect\w+ hang\w* regress\w+ wrong incorrect\w* bad red throw\w* rais\w+
+    (?:interpreter|process|kernel|window)~(?:\w+~)?(?:go\w*|went)~away
     segfaults? warnings? appear\w* present the~case introduced dies? died (?:blow|blew)s?~up traceback ❌ ✗ ✘ 🔴 :x:
 """)
 _UNCHANGED = _any(r"""

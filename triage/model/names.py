@@ -70,6 +70,7 @@ _PLACES = _words("""
     coworker teammate linux windows macos mac ubuntu
 """)
 _ENGLISH = _words("""
+    brought built chose chosen drew held knew saw sent told wrote
     a about above after again against all almost already also although always am an and another any anymore anything
     apache are around as at away back bad be became because become been before below best between both breaks broke
     broken bug bump but by called came can cannot change could current currently did do does down downgrade
