@@ -101,7 +101,8 @@ TRIAL = _any(r"tr(?:y|ied|ying) tested attempted")
 
 
 def _is_negated(words: str, found: re.Match[str]) -> bool:
-    return bool(_NEGATION.search(" ".join(words[max(found.start() - 60, 0) : found.start()].split()[-4:])))
+    own_clause = re.split(r"[,;] (?=the |it |I )", words[max(found.start() - 60, 0) : found.start()])[-1]
+    return bool(_NEGATION.search(" ".join(own_clause.split()[-4:])))
 
 
 def is_bare_denial(words: str) -> bool:
