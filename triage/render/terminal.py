@@ -174,14 +174,14 @@ def show_summary(findings: Sequence[Finding]) -> Table:
 
 
 def show_blame(blame: Blame) -> Iterator[RenderableType]:
+    yield text(blame.headline, "bold")
+    yield from show_options([blame.way_back] if blame.way_back else [])
     for culprit in blame.culprits:
         yield text(f"{culprit.package}: {culprit.last_good} → {culprit.first_bad}")
         if culprit.change:
             yield indented(_change(culprit.change))
         yield from map(indented, _gains(culprit.jump))
-    yield from show_options([blame.way_back] if blame.way_back else [])
     yield from (text(f"Note: {note}", "yellow") for note in blame.notes)
-    yield text(blame.headline, "bold")
 
 
 def show_stored(stored: Sequence[Stored]) -> Iterator[RenderableType]:
