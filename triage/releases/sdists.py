@@ -16,7 +16,7 @@ _LARGEST = 50 * 10**6
 _LARGEST_MEMBER = 4 * 10**6
 _ARCHIVE_SIGNS = (b"\x1f\x8b", b"PK")
 _FOR_DEVELOPERS = re.compile(
-    r"(tests?|docs?|examples|benchmarks|setup|conftest|noxfile|versioneer|pyproject)\b"
+    r"(tests?|test_\w+|docs?|examples|benchmarks|setup|conftest|noxfile|versioneer|pyproject)\b"
 )
 
 
