@@ -32,3 +32,9 @@ def test_a_release_that_is_run_again_still_says_which_pins_gave_way(seed):
     assert judged.world.failure_rate < 1
     # Which run is lucky depends on the order of threads, so a flaky world's passes can differ.
     assert [claim for claim in judged.false_claims if claim.endswith("was run")] == []
+
+
+def test_a_fix_past_a_yanked_release_still_names_what_moved_with_it():
+    judged = judge_world(101462)
+    assert "but was yanked) (or the lib 1.7.2 that came with it)" in judged.headline
+    assert judged.false_claims == []

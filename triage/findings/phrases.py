@@ -33,14 +33,19 @@ def place_of(axis: Axis, boundary: Boundary) -> str:
         place += " (which builds it)"
     if boundary.commit and not (as_version(boundary.before) and as_version(boundary.after)):
         place = f"{axis.package} commit {boundary.commit.hash[:10]} ({boundary.commit.subject})"
+    return place + _other_causes(axis, boundary)
+
+
+def _other_causes(axis: Axis, boundary: Boundary) -> str:
+    """The packages that moved too, where they are the cause or may be."""
     if boundary.cause and axis.package not in boundary.cause:
         moves = [f"{name} {boundary.also_moved[name][1]}" for name in boundary.cause]
-        place += f" (through the {listed(moves, 'or')} that comes with it)"
+        return f" (through the {listed(moves, 'or')} that comes with it)"
     along = [f"{name} {new}" for name, (old, new) in boundary.also_moved.items() if old and new]
     if along and not boundary.cause and not boundary.change:
         others = listed(along, "or") if len(along) < 3 else f"{len(along)} other releases"
-        place += f" (or the {others} that came with it)"
-    return place
+        return f" (or the {others} that came with it)"
+    return ""
 
 
 def placed(verb: str, preposition: str, places: Sequence[str], word: str) -> str:
@@ -110,6 +115,7 @@ def _place_of_fix(axis: Axis, boundary: Boundary) -> str | None:
     cell, place = axis.cells[fix], place_of(axis, boundary)
     if fix != boundary.after:
         place = f"{axis.package} {fix} ({'inferred; ' * cell.inferred}{boundary.after} works, but was yanked)"
+        place += _other_causes(axis, boundary)
     if cell.later_error:
         place += ", which then fails in another way"
     if python := cell.moved.get(PYTHON):
