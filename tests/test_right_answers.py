@@ -148,7 +148,8 @@ def test_the_way_back_passes_over_a_yanked_release():
 def test_a_slow_subject_that_fails_by_chance_is_found_out():
     worlds = [world_of({"lib": "ooxxxXx"}, seed=seed, failure_rate=0.6, seconds=60) for seed in range(30)]
     breaks = [axis.ranges[0].first_bad for each in map(bisected, worlds) for axis in each.axes if axis.ranges]
-    assert breaks.count("1.2.0") >= len(breaks) - 1 > 10
+    # A bad release passes three runs 6% of the time, and one run 40% of the time.
+    assert breaks.count("1.2.0") >= 0.8 * len(breaks) > 10
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import random
 import re
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
@@ -131,7 +132,13 @@ class _Executor:
 
     def __init__(self, world: World) -> None:
         self.world, self.runs, self._chance = world, 0, random.Random(world.seed)
+        self._runs_of: Counter[str] = Counter()
         self._outage, self._turn = 0, threading.Lock()
+
+    def _luck(self, job: Job) -> float:
+        """It goes by the lock and its count of runs, so the order of threads does not decide which run is lucky."""
+        self._runs_of[lock := job.key.lock.digest] += 1
+        return random.Random(f"{self.world.seed} {lock} {self._runs_of[lock]}").random()
 
     def run(self, job: Job, keep: Callable[[Observation], None]) -> Observation:
         world, chance = self.world, self._chance
@@ -145,7 +152,7 @@ class _Executor:
                 else chance.choice((1, 1, 4)) * (chance.random() < world.trouble_rate)
             )
             state = world.truth(job.key.lock.packages)
-            state = "o" if state == "x" and chance.random() > world.failure_rate else state
+            state = "o" if state == "x" and self._luck(job) > world.failure_rate else state
             # Half of the errors are raised in a package that is not to blame.
             place = world.culprits[0] if world.seed % 2 else list(world.states)[-1]
             frames = (
