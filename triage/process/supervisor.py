@@ -1,9 +1,11 @@
 """Starts commands under a warden, collects their output, and can stop them all at once."""
 
 import contextlib
+import marshal
 import os
 import selectors
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -11,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -74,12 +77,46 @@ class _CappedOutput:
         return (self._head + gap + self._tail).decode(errors="replace").replace("\0", "\ufffd")
 
 
+class _Warden:
+    """The process that forks a guard for each command. It is started when the first is due."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._requests: socket.socket | None = None
+        self._sending = threading.Lock()
+
+    def send(self, descriptors: Sequence[int]) -> None:
+        with self._sending:
+            if not (self._requests and self._process and self._process.poll() is None):
+                self._requests, theirs = socket.socketpair()
+                with theirs:
+                    self._process = subprocess.Popen(
+                        [sys.executable, "-I", "-S", "-B", str(_WARDEN), str(theirs.fileno())],
+                        cwd="/",
+                        env=_PORTABLE,
+                        stdin=subprocess.DEVNULL,
+                        stdout=subprocess.DEVNULL,
+                        stderr=subprocess.DEVNULL,
+                        pass_fds=[theirs.fileno()],
+                        # Ctrl-C must not reach a command, or its KeyboardInterrupt would look like a result.
+                        start_new_session=True,
+                    )
+            socket.send_fds(self._requests, [b"."], descriptors)
+
+    def close(self) -> None:
+        with self._sending:
+            if self._requests and self._process:
+                self._requests.close()
+                self._process.wait()
+
+
 class Supervisor:
     def __init__(self) -> None:
         self._stopped = threading.Event()
-        # Every warden watches this pipe. Nothing is written to it: it closes, or this process dies.
+        # Every guard watches this pipe. Nothing is written to it: it closes, or this process dies.
         self._lifeline, self._holder = os.pipe()
         self._closing = threading.Lock()
+        self._warden = _Warden()
 
     def stop(self) -> None:
         with self._closing:
@@ -89,6 +126,7 @@ class Supervisor:
 
     def close(self) -> None:
         self.stop()
+        self._warden.close()
         os.close(self._lifeline)
 
     def pause(self, seconds: float = 0) -> None:
@@ -133,43 +171,23 @@ class Supervisor:
         """
         self.pause()
         began = time.monotonic()
-        status_read, status_write = os.pipe()
-        with open(status_read, "rb", buffering=0) as status:
-            try:
-                arguments = (
-                    self._lifeline,
-                    status_write,
-                    seconds,
-                    memory,
-                    processes,
-                    closely,
-                    scratch,
-                    *command,
-                )
-                warden = subprocess.Popen(
-                    [sys.executable, "-I", "-S", "-B", str(_WARDEN), *map(str, arguments)],
-                    cwd=cwd or scratch,
-                    env={**env, **_PORTABLE},
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE if closely == "output" else subprocess.STDOUT,
-                    pass_fds=(self._lifeline, status_write),
-                    # Ctrl-C must not reach the command, or its KeyboardInterrupt would look like a result.
-                    start_new_session=True,
-                )
-            finally:
-                os.close(status_write)
-            with warden:
-                logged, printed = _CappedOutput(), _CappedOutput(_PRINTED_BYTES)
-                pipes = (
-                    {warden.stdout: printed, warden.stderr: logged}
-                    if warden.stderr
-                    else {warden.stdout: logged}
-                )
-                with on_cancel(warden.terminate) if cancellable else contextlib.nullcontext():
-                    report = _collect(
-                        {p.fileno(): kept for p, kept in pipes.items() if p}, status.fileno(), watch
-                    )
+        # As bytes, since the warden's locale may encode text in another way.
+        request = (
+            list(map(os.fsencode, command)),
+            os.fsencode(cwd or scratch),
+            {os.fsencode(name): os.fsencode(value) for name, value in env.items()},
+            seconds,
+            [int(memory), processes],
+            closely,
+            os.fsencode(scratch),
+        )
+        logged, printed = _CappedOutput(), _CappedOutput(_PRINTED_BYTES)
+        with contextlib.ExitStack() as stack:
+            line, pipes = self._connect(stack, [printed, logged] if closely == "output" else [logged])
+            line.sendall(marshal.dumps(request))
+            if cancellable:
+                stack.enter_context(on_cancel(partial(_hang_up, line)))
+            report = _collect(pipes, line.fileno(), watch)
         output, (leader, ending, *used) = str(logged), report.split(" ") if report else ("", "")
         if ending in ("", "abandoned"):
             self.pause()
@@ -193,9 +211,32 @@ class Supervisor:
             str(printed) if closely == "output" else None,
         )
 
+    def _connect(
+        self, stack: contextlib.ExitStack, outputs: Sequence[_CappedOutput]
+    ) -> tuple[socket.socket, dict[int, _CappedOutput]]:
+        """The line to a new guard, and a pipe for each output. With only one, it takes both streams."""
+        with contextlib.ExitStack() as theirs:
+            line, far_end = socket.socketpair()
+            stack.enter_context(line)
+            theirs.enter_context(far_end)
+            pipes, inlets = {}, []
+            for output in outputs:
+                outlet, inlet = os.pipe()
+                stack.callback(os.close, outlet)
+                theirs.callback(os.close, inlet)
+                pipes[outlet] = output
+                inlets.append(inlet)
+            self._warden.send([far_end.fileno(), self._lifeline, inlets[0], inlets[-1]])
+        return line, pipes
+
+
+def _hang_up(line: socket.socket) -> None:
+    with contextlib.suppress(OSError):  # The guard may have ended just now.
+        line.shutdown(socket.SHUT_WR)
+
 
 def _collect(outputs: Mapping[int, _CappedOutput], status_fd: int, watch: Callable[[bytes], None]) -> str:
-    """Read until the warden ends, not until the output does: a stray process may hold that open."""
+    """Read until the guard ends, not until the output does: a stray process may hold that open."""
     report, ended = b"", None
     with selectors.DefaultSelector() as selector:
         for descriptor in (*outputs, status_fd):

@@ -1,6 +1,6 @@
 """All that is asked of the operating system in a way that only Linux offers, each with a portable way beside it.
 
-The warden loads this for every probe, so Linux's ways import nothing. TRIAGE_PORTABLE=1 takes the others on Linux too.
+The warden loads this without site-packages, so Linux's ways need none. TRIAGE_PORTABLE=1 takes the others on Linux too.
 """
 
 import os
@@ -26,14 +26,20 @@ _NETWORK_FILE_SYSTEMS = (
 )
 
 
-def adopt_orphans() -> None:
-    """Has daemons that leave the process group stay within reach."""
+def prepare_to_adopt() -> None:
+    """Imports what `adopt_orphans` and `strays` need, once for all of a process's forks."""
+    __import__("ctypes" if IS_LINUX else "psutil")
+
+
+def adopt_orphans() -> dict[str, str]:
+    """Has daemons that leave the process group stay within reach. Returns the variables that they need for it."""
     if IS_LINUX:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    else:
-        os.environ[MARK] = f"{os.getpid()}-{os.urandom(4).hex()}"
+        return {}
+    os.environ[MARK] = f"{os.getpid()}-{os.urandom(4).hex()}"
+    return {MARK: os.environ[MARK]}
 
 
 def strays() -> list[int]:

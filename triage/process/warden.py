@@ -1,17 +1,21 @@
-"""Runs one command, and ends everything that it started.
+"""Runs commands, and ends everything that they started.
 
-    python -I -S warden.py LIFELINE_FD STATUS_FD SECONDS BYTES PROCESSES CLOSELY SCRATCH COMMAND...
+    python -I -S warden.py REQUESTS_FD
 
-BYTES and PROCESSES limit the whole tree, unless they are 0. CLOSELY is as in `Supervisor.run`.
+The coordinator sends four descriptors for each command: a line, the lifeline, and the command's two outputs. A fork
+of this process reads the command from the line, watches over it, and writes back how it ended. Forking spares each
+command the start of another Python.
 
-This is a process of its own so that it outlives a coordinator that gets SIGKILL: the lifeline, a
-pipe, then closes, and the warden clears up. It imports little, since every probe waits for it.
+These are processes of their own so that they outlive a coordinator that gets SIGKILL. The lifeline, a pipe, then
+closes, and each fork clears up. Closing a line gives up that one command.
 """
 
+import marshal
 import os
 import resource
 import select
 import signal
+import socket
 import sys
 import time
 
@@ -71,7 +75,9 @@ def _cpu_of_children() -> float:
     return used.ru_utime + used.ru_stime
 
 
-def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[int], peak: list[int]) -> str:
+def _wait(
+    leader: int, lines: list[int], wakeup: int, seconds: float, limits: list[int], peak: list[int]
+) -> str:
     """If `peak` is not empty, it gets the most memory that several processes held together."""
     deadline = time.monotonic() + seconds
     while True:
@@ -86,30 +92,27 @@ def _wait(leader: int, lifeline: int, wakeup: int, seconds: float, limits: list[
         if peak and len(tree := system.tree(_MOST_MEASURED)[1:]) > 1:
             peak[0] = max(peak[0], sum(system.memory_of(pid, share=True) for pid in tree))
         pause = _BETWEEN_MEASUREMENTS if peak or all(limits) else remaining
-        ready = select.select([lifeline, wakeup], [], [], pause)[0]
-        if lifeline in ready or (ready and set(os.read(wakeup, 4096)) != {signal.SIGCHLD}):
+        ready = select.select([*lines, wakeup], [], [], pause)[0]
+        if not set(ready).isdisjoint(lines) or (ready and set(os.read(wakeup, 4096)) != {signal.SIGCHLD}):
             return "abandoned"
 
 
-def main() -> None:
-    lifeline, status = int(sys.argv[1]), int(sys.argv[2])
-    seconds, limits = float(sys.argv[3]), [int(limit) for limit in sys.argv[4:6]]
-    closely, scratch, *command = sys.argv[6:]
-    os.set_inheritable(status, False)
-    system.adopt_orphans()
+def _watch_over(line: int, lifeline: int) -> None:
+    """`limits` are the bytes and processes of the whole tree, or 0. `closely` is as in `Supervisor.run`."""
+    with open(line, "rb", closefd=False) as request:
+        command, folder, variables, seconds, limits, closely, scratch = marshal.load(request)
+    variables |= system.adopt_orphans()
     wakeup, notifier = os.pipe()
     os.set_blocking(notifier, False)
     signal.set_wakeup_fd(notifier)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    # A low number, because select() cannot watch one above 1023.
-    inherited, lifeline = lifeline, os.dup(lifeline)
-    os.close(inherited)
-    leader = os.posix_spawn(command[0], command, os.environ, setpgroup=0, setsigdef=[signal.SIGPIPE])
+    os.chdir(folder)
+    leader = os.posix_spawn(command[0], command, variables, setpgroup=0, setsigdef=[signal.SIGPIPE])
     ending, peak = "abandoned", [0] * (closely == "memory")
     try:
-        os.write(status, f"{leader} ".encode())
-        ending = _wait(leader, lifeline, wakeup, seconds, limits, peak)
+        os.write(line, f"{leader} ".encode())
+        ending = _wait(leader, [line, lifeline], wakeup, seconds, limits, peak)
         if ending == "timeout" and closely == "hang":
             _ask_for_stacks()
         waited_for = _cpu_of_children()
@@ -120,7 +123,32 @@ def main() -> None:
 
             shutil.rmtree(scratch, ignore_errors=True)
     cpu, largest = _cpu_of_children(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    os.write(status, f"{ending} {cpu} {cpu - waited_for} {max([largest * _BYTES_IN_RUSAGE, *peak])}".encode())
+    os.write(line, f"{ending} {cpu} {cpu - waited_for} {max([largest * _BYTES_IN_RUSAGE, *peak])}".encode())
+
+
+def _serve_one(line: int, lifeline: int, stdout: int, stderr: int) -> None:
+    try:
+        os.dup2(stdout, 1)
+        os.dup2(stderr, 2)
+        for descriptor in (line, lifeline, stdout, stderr):
+            os.set_inheritable(descriptor, False)
+        _watch_over(line, lifeline)
+    except Exception as error:
+        os.write(2, f"{type(error).__name__}: {error}\n".encode(errors="replace"))
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    requests = socket.socket(fileno=int(sys.argv[1]))
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    system.prepare_to_adopt()
+    while descriptors := socket.recv_fds(requests, 1, 4)[1]:
+        if os.fork() == 0:
+            requests.close()
+            _serve_one(*descriptors)
+        for descriptor in descriptors:
+            os.close(descriptor)
 
 
 if __name__ == "__main__":
