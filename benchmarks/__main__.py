@@ -19,6 +19,7 @@ NAMES = (
     "flaky",
     "steps",
     "worlds",
+    "safeguards",
     "site",
     "webhooks",
     "cluster",

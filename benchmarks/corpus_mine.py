@@ -27,11 +27,11 @@ from uv import find_uv_bin
 from benchmarks.corpus_data import MINED, Record, load_records, save_records
 from benchmarks.measuring import plain_variables
 from triage.cli.progress import open_workbench
-from triage.engine.reading import read_source
-from triage.engine.reproduce import reproduce
-from triage.engine.workbench import Choices, Workbench
 from triage.model.observation import Outcome
 from triage.model.release import Release
+from triage.oracle.reproduction import reproduce
+from triage.oracle.workbench import Choices, Workbench
+from triage.questions.source_clues import read_source
 from triage.releases.index import DAY
 from triage.subjects.kinds import make_subject
 from triage.subjects.protocol import Typed
@@ -149,10 +149,10 @@ def _record(
 ) -> Iterator[Record]:
     """With the source evidence that triage gathers from the failing test, if that fails when run alone too."""
     typed = Typed(["pytest", test], True, Path("requirements.txt"), f"{_PYTHON.major}.{_PYTHON.minor}")
-    prober, locks, baselines = bench.prepare(make_subject(typed, bench))
-    shown = reproduce(prober, lambda: baselines.reporter.lock)
+    oracle = bench.oracle(make_subject(typed, bench))
+    oracle, shown = reproduce(oracle, lambda: oracle.baselines.reporter.lock)
     if shown.outcome is Outcome.BUG and shown.error and (uploaded := releases[start].uploaded):
-        source = read_source(prober, locks.index, bench.evidence, package, releases, start)
+        source = read_source(oracle, package, releases, start)
         outcomes = outcomes.replace("x", "f") if lacks_a_name(shown.error, source.folders) else outcomes
         name = test.partition("[")[0]
         yield Record.of(name, package, outcomes, start, uploaded + DAY, releases, _PYTHON, source.clues)

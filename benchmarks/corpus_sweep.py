@@ -8,31 +8,33 @@ from packaging.version import Version
 
 from benchmarks.corpus_data import CORPUS, Record, load_records, save_records
 from triage.cli.progress import open_workbench
-from triage.engine.bisect import bisect
-from triage.engine.question import Question
-from triage.engine.reading import read_source
-from triage.engine.reproduce import reproduce
-from triage.engine.workbench import Choices, Workbench
 from triage.model.cause import Cause
 from triage.model.finding import Cell
 from triage.model.observation import Outcome
 from triage.model.scenario import load_scenario
+from triage.oracle.reproduction import reproduce
+from triage.oracle.workbench import Choices, Workbench
+from triage.questions.bisect import bisect
+from triage.questions.question import Question
+from triage.questions.source_clues import read_source
 from triage.subjects.scenario import scenario_subject
 
 
 def sweep(bench: Workbench, path: Path) -> Iterator[Record]:
     subject = scenario_subject(load_scenario(path), bench.snapshots)
     finding = bisect(bench, subject, Question(full=True, latest=False))
-    prober, locks, baselines = bench.prepare(subject)
-    base = baselines.reporter
-    reproduce(prober, lambda: base.lock)
+    oracle = bench.oracle(subject)
+    base = oracle.baselines.reporter
+    oracle, _ = reproduce(oracle, lambda: base.lock)
     for axis in finding.axes:
         if not (axis.has_boundary and axis.cells[axis.start].outcome is Outcome.BUG):
             continue
         versions = [each for each in axis.releases if axis.cells[each].cause is not Cause.NO_PYTHON]
-        releases = [found for each in versions if (found := locks.index.release(axis.package, Version(each)))]
+        releases = [
+            found for each in versions if (found := oracle.locker.index.release(axis.package, Version(each)))
+        ]
         start = versions.index(axis.start)
-        source = read_source(prober, locks.index, bench.evidence, axis.package, releases, start)
+        source = read_source(oracle, axis.package, releases, start)
         outcomes = "".join(_letter(axis.cells[each]) for each in versions)
         yield Record.of(
             path.stem, axis.package, outcomes, start, base.as_of, releases, base.python.version, source.clues

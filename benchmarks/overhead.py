@@ -8,10 +8,11 @@ from packaging.version import Version
 
 from benchmarks.measuring import Rows, Triage, timed
 from benchmarks.speed import ANSWER, QUESTION, SCRIPT, describe, install
-from triage.engine.workbench import Choices, Workbench
 from triage.model.progress import Progress
 from triage.model.scenario import load_scenario
 from triage.model.settings import load_settings
+from triage.oracle.locker import Cell
+from triage.oracle.workbench import Choices, Workbench
 from triage.subjects.scenario import scenario_subject
 
 _ROUNDS = 7
@@ -26,12 +27,12 @@ def measure(folder: Path) -> Rows:
     extra: dict[bool, list[float]] = {False: [], True: []}
     bare = []
     with Workbench(load_settings(folder), Choices(jobs=1), Progress()) as bench:
-        prober, locks, baselines = bench.prepare(scenario_subject(load_scenario(SCRIPT), bench.snapshots))
+        oracle = bench.oracle(scenario_subject(load_scenario(SCRIPT), bench.snapshots))
         for number, version in enumerate([good, good, bad, bad] * (1 + _ROUNDS // 2)):
             bare.append(timed([pythons[version], SCRIPT]))
             began = time.monotonic()
             pins = {"transformers": Version(version)}
-            prober.result(locks.vary(baselines.reporter, pins), "", purpose="again")
+            oracle.once(Cell(oracle.baselines.reporter, pins), "", purpose="again")
             if number >= 4:
                 extra[number % 2 == 0].append(time.monotonic() - began - bare[-1])
 

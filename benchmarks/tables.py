@@ -8,9 +8,9 @@ from typing import Any
 from benchmarks.measuring import Rows, Triage
 from tests.support.index import Index
 from tests.support.project import Project
-from triage.engine.drive import together
 from triage.model.files import bundled
 from triage.model.pair_table import PairTable, Versions
+from triage.oracle.loop import together
 from triage.store.pair_tables import read_table
 
 _SIDE = 30

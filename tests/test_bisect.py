@@ -18,7 +18,7 @@ def test_a_bare_script_is_answered_and_a_second_call_runs_nothing(triage, index)
     assert not any(cells[version]["inferred"] for version in ("1.4", "1.5", "1.8", "1.9"))
     assert cells["1.7"]["inferred"]
     again = triage.run("bisect", "scenarios/bug.py")
-    assert again.stdout.splitlines()[-1] == first["headline"]
+    assert again.stdout.splitlines()[0] == first["headline"]
     assert "unexpected keyword argument 'mask'" in again.stdout
     assert len(triage.observed()) == first["probes"] + first["repeats"]
 

@@ -52,7 +52,7 @@ def test_no_version_cures_this_needs_a_run_that_worked(triage, index):
     code = "import lib, os\nos.environ['TRIAGE_WORKAROUND'] or lib.work()"
     triage.scenario("lib==1.2", code=code, options="workarounds = { skip = 'Skip it' }")
     assert triage.json("bisect", "bug")["headline"].startswith(
-        "no version cures this, of the 4 tested among 4"
+        "no version fixes this, of the 4 tested among 4"
     )
 
 

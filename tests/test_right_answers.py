@@ -1,16 +1,13 @@
 """Answers that are easy to get wrong: yanked fixes, several causes, lucky runs, and a name that came back."""
 
 from dataclasses import replace
-from functools import partial
 
 import pytest
 
+from tests.support import questions
 from tests.support.findings import plant
-from tests.support.simulation import ask, blame_in
+from tests.support.simulation import machine_in
 from tests.support.worlds import World
-from triage.engine.bisect import bisect
-from triage.engine.drive import drive
-from triage.engine.question import Question
 from triage.findings.changes import changes
 from triage.findings.cures import fitted_options
 from triage.findings.headline import headline
@@ -18,10 +15,13 @@ from triage.model.cause import Cause
 from triage.model.clue import ABSENT, Clue
 from triage.model.environment import Environment
 from triage.model.observation import Frame, Outcome, Raised, Result
+from triage.oracle.loop import drive
+from triage.oracle.repeats import runs_to_rule_out_luck
+from triage.questions.bisect import bisect
+from triage.questions.question import Question
 from triage.render.site.machines import badge_text
 from triage.search.bisection import Bisection
 from triage.search.history import History
-from triage.search.repetition import runs_to_rule_out_luck
 from triage.symptoms.error import is_steady
 
 RESULTS = {"o": Result(Outcome.PASS), "x": Result(Outcome.BUG), "-": Result(Outcome.OTHER)}
@@ -37,7 +37,13 @@ def world_of(histories, **fields):
 
 
 def bisected(world):
-    return ask(world, partial(bisect, question=Question()))[0]
+    with machine_in(world) as machine:
+        return machine.ask(lambda bench: bisect(bench, machine.subject(), Question()))
+
+
+def blame_in(world, good):
+    with machine_in(world) as machine:
+        return questions.blamed(machine, good)
 
 
 def yanking(finding, *versions):

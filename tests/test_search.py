@@ -13,15 +13,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.histories import flaky_trial, planted, search
-from triage.engine.drive import drive
 from triage.findings.ranges import derive_axis
 from triage.model.cause import Cause
 from triage.model.clue import Clue
 from triage.model.finding import Cell
 from triage.model.observation import Outcome, Result
+from triage.oracle.loop import drive
 from triage.search.bisection import Bisection
+from triage.search.find_good import nearest_good
 from triage.search.history import Mark, transitions
-from triage.search.nearest import nearest
 from triage.search.posterior import _infer, _Turn
 from triage.search.safeguards import safeguards
 
@@ -122,7 +122,9 @@ def test_flaky_boundaries_are_as_right_as_their_confidence_says():
 
 @given(st.integers(0, 40), st.integers(0, 40))
 def test_the_nearest_acceptable_candidate_is_found(size, first):
-    found = drive(partial(nearest, size), lambda n: Result(Outcome.PASS if n >= first else Outcome.BUG), 1)
+    found = drive(
+        partial(nearest_good, size), lambda n: Result(Outcome.PASS if n >= first else Outcome.BUG), 1
+    )
     assert (found and found[0]) == (first if first < size else None)
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.packages import CODE
 from tests.support.project import processes_with, ranges, wait_until
-from triage.engine.drive import drive
 from triage.model.observation import Outcome, Result
+from triage.oracle.loop import drive
 from triage.process.supervisor import Supervisor, scratch_folder
 from triage.search.strategy import Wanted
 

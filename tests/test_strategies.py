@@ -2,21 +2,19 @@
 
 import threading
 from datetime import UTC, datetime, timedelta
-from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from triage.engine.drive import drive
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Frame, Outcome, Raised, Result
 from triage.model.release import Release
+from triage.oracle.loop import drive
+from triage.search.fewest import Fewest
 from triage.search.history import Mark
-from triage.search.reduction import Reduction
-from triage.search.repetition import confirm
-from triage.search.scout import Scout
+from triage.search.moves import WayBack
 from triage.search.strategy import Wanted
 from triage.search.suspects import rank_suspects
 
@@ -57,8 +55,8 @@ def test_exactly_the_packages_that_matter_are_left(culprits, likely):
         lock = Lock(PYTHON, {name: "2" if name in mixture else "1" for name in NAMES})
         return Result(Outcome.BUG if culprits <= mixture else Outcome.PASS, lock)
 
-    reduction = Reduction(Lock(PYTHON, dict.fromkeys(NAMES, "1")), Mark.BAD, NAMES[:likely], NAMES[likely:])
-    assert set(drive(reduction, probe, 1)) == culprits
+    fewest = Fewest(Lock(PYTHON, dict.fromkeys(NAMES, "1")), Mark.BAD, NAMES[:likely], NAMES[likely:])
+    assert set(drive(fewest, probe, 1)) == culprits
     assert len(probed) <= 3 + 10 * len(culprits)
 
 
@@ -80,7 +78,7 @@ def scouted(histories, pointed=(), **options):
         outcome = Outcome.OTHER if "-" in states else Outcome.BUG if "x" in states else Outcome.PASS
         return Result(outcome, Lock(PYTHON, {name: str(version) for name, version in versions.items()}))
 
-    found = drive(Scout(earlier, pointed, lambda result: Mark.of(result.outcome), **options), probe, 1)
+    found = drive(WayBack(earlier, pointed, lambda result: Mark.of(result.outcome), **options), probe, 1)
     return found and found.good.lock.packages, len(probed)
 
 
@@ -117,7 +115,7 @@ def test_a_large_download_is_moved_only_after_the_others(big, lib, moved):
     assert probes <= (1 if moved == "lib" else 3)
 
 
-def test_where_nothing_works_the_scout_gives_up():
+def test_where_nothing_works_the_search_gives_up():
     packages, probes = scouted(dict.fromkeys(NAMES, "x" * 50), NAMES[:1])
     assert packages is None
     assert probes < 20
@@ -147,9 +145,3 @@ def test_a_package_that_only_passes_a_call_on_is_not_pointed_at():
     )
     error = Raised("TypeError", "missing an argument", frames=frames)
     assert rank_suspects([error], {"lib": ["lib"], "base": ["base"]}, lambda file: "").pointed == ["lib"]
-
-
-def test_a_repeat_that_meets_an_outage_leaves_the_outcome_as_it_was():
-    before = {0: Result(Outcome.PASS, runs=1), 1: Result(Outcome.BUG, runs=1, failures=1)}
-    after = drive(partial(confirm, before, {0: 2, 1: 2}), lambda rerun: Result(Outcome.UNAVAILABLE), 1)
-    assert after == before

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from triage.model.clue import Clue
+from triage.oracle.repeats import RUNS_OF_A_FLAKY_REPORT
 from triage.search import flaky
 from triage.search.bisector import Bisector
 from triage.search.history import History, Mark, transitions
@@ -55,7 +56,7 @@ def flaky_trial(chance: random.Random) -> Trial:
     def seen() -> dict[int, Mark]:
         return {position: Mark.BAD if each.failures else Mark.GOOD for position, each in tallies.items()}
 
-    for _ in range(flaky.RUNS_TO_REPRODUCE):
+    for _ in range(RUNS_OF_A_FLAKY_REPORT):
         if Mark.BAD not in seen().values():
             run(history.start)
     claims = []

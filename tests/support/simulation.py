@@ -1,20 +1,19 @@
-"""The real engine in a made-up world, and each claim of its finding held against that world.
+"""The real questions, oracle and database in a made-up world.
 
 Three outer edges are replaced, since they take seconds where this has milliseconds: the index's pages, uv's
-resolver, and the process that runs the subject. The search, the locks, the symptoms and the database are real.
+resolver, and the process that runs the subject.
 """
 
 import errno
 import random
-import re
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from functools import cache, partial
+from functools import cache
 from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,38 +22,36 @@ from typing import Any, TypeVar
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from tests.support.worlds import Versions, World, plant_world
-from triage.engine.bisect import bisect
-from triage.engine.blame import blame
-from triage.engine.prober import Load
-from triage.engine.question import Question
-from triage.engine.workbench import Choices, Workbench
-from triage.envs.choice import InterpreterChoice
+from tests.support.worlds import Versions, World
+from triage.envs.pythons import InterpreterChoice
 from triage.envs.resolver import Request
-from triage.model.blame import Blame
 from triage.model.cause import Cause, Unavailable
-from triage.model.environment import Environment
 from triage.model.errors import MachineFault
-from triage.model.finding import Axis, Boundary, Finding
 from triage.model.header import TriageTable
 from triage.model.lock import Interpreter, Lock
-from triage.model.observation import SCRIPT, Frame, Observation, Outcome, Raised
+from triage.model.observation import SCRIPT, Frame, Observation, Raised
 from triage.model.progress import Progress
-from triage.model.scenario import scenario_from_text
+from triage.model.scenario import load_scenario
 from triage.model.sources import Sources
-from triage.model.subject import Command, Needs, Subject
+from triage.model.subject import Command, Dependency, Needs, Subject
+from triage.oracle.prober import Load
+from triage.oracle.workbench import Choices, Workbench
 from triage.probe.job import Job
 from triage.releases.index import Index
 from triage.releases.pages import Listed
+from triage.store.catalogue import Catalogue
 from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
+from triage.store.pair_tables import PairTables
 from triage.subjects.scenario import scenario_subject
 
+PRIVATE_INDEX = "https://private.invalid/simple"
 _Answer = TypeVar("_Answer")
+_NOTHING: Any = None
 _PYTHON = Interpreter(Version("3.11.0"), "python")
 _BUG = "unexpected keyword argument 'mask'"
-_TROUBLES = (
+TROUBLES = (
     Raised(
         "ConnectionRefusedError",
         "[Errno 111] Connection refused",
@@ -79,9 +76,12 @@ def _uploaded(world: World, name: str, version: str) -> datetime:
 
 class _Index(Index):
     world: World
+    leaks: list[str]
 
     def _page(self, url: str, package: str | None) -> list[Listed] | None:
         assert package
+        if package == self.world.private and not url.startswith(PRIVATE_INDEX):
+            self.leaks.append(f"the public index was asked for {package}")
         return [
             Listed(
                 package,
@@ -94,6 +94,7 @@ class _Index(Index):
                 (package, v) in self.world.yanked,
             )
             for v in self.world.states[package]
+            if (package, v) not in self.world.unpublished
         ]
 
 
@@ -104,6 +105,7 @@ class _Resolver:
 
     def resolve(self, request: Request) -> Lock:
         wanted = list(map(Requirement, request.requirements))
+        forced = {Requirement(each).name for each in request.overrides}
 
         def candidates(name: str) -> list[str]:
             own = [each.specifier for each in wanted if each.name == name]
@@ -112,6 +114,7 @@ class _Resolver:
                 version
                 for version in reversed(self.world.states[name])
                 if all(specifier.contains(version) for specifier in own)
+                and (name, version) not in self.world.unpublished
                 and (
                     is_pinned
                     or version == request.prefer.get(name)
@@ -122,15 +125,18 @@ class _Resolver:
             return sorted(admitted, key=lambda version: version != request.prefer.get(name))
 
         for versions in product(*map(candidates, self.world.states)):
-            if self.world.resolves(chosen := dict(zip(self.world.states, versions, strict=True))):
+            if self.world.resolves(chosen := dict(zip(self.world.states, versions, strict=True)), forced):
                 return Lock(request.python, chosen, as_of=request.as_of)
-        raise Unavailable(Cause.CONFLICT, "does not resolve")
+        raise Unavailable(
+            Cause.CONFLICT, "does not resolve", f"No solution found for {', '.join(self.world.states)}"
+        )
 
 
 class _Executor:
     capacity, gpus, platform = 1, 0, "made-up"
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, leaks: list[str]) -> None:
+        self._leaks = leaks
         self.world, self.runs, self._chance = world, 0, random.Random(world.seed)
         self._runs_of: Counter[str] = Counter()
         self._outage, self._turn = 0, threading.Lock()
@@ -142,6 +148,8 @@ class _Executor:
 
     def run(self, job: Job, keep: Callable[[Observation], None]) -> Observation:
         world, chance = self.world, self._chance
+        if world.private and dict(job.sources.package_indexes).get(world.private) != PRIVATE_INDEX:
+            self._leaks.append(f"a stranger's {world.private} was run")
         with self._turn:
             self.runs += 1
             if self.runs == world.killed_after:
@@ -156,14 +164,14 @@ class _Executor:
             # Half of the errors are raised in a package that is not to blame.
             place = world.culprits[0] if world.seed % 2 else list(world.states)[-1]
             frames = (
-                Frame(SCRIPT if world.is_scenario else "./train.py", 1, "<module>"),
+                Frame("./train.py" if isinstance(job.program, Command) else SCRIPT, 1, "<module>"),
                 Frame(f"{place}/core.py", 1, "work"),
             )
             raised = {
                 "x": Raised("TypeError", _BUG, frames=frames),
                 "-": Raised("ValueError", "no", frames=frames),
             }
-            error = chance.choice(_TROUBLES) if self._outage else raised.get(state)
+            error = chance.choice(TROUBLES) if self._outage else raised.get(state)
         observation = Observation(
             job.key,
             job.name,
@@ -189,184 +197,104 @@ def _empty_database() -> bytes:
         return path.read_bytes()
 
 
-def _workbench(world: World, folder: Path, stack: ExitStack) -> Any:
-    bench: Any = object.__new__(Workbench)
-    nothing: Any = None
-    (folder / "default.json").write_text('"made-up"')
-    index = _Index(Sources(), nothing, folder, Progress())
-    index.world = world
-    (folder / "results.sqlite").write_bytes(_empty_database())
-    database = stack.enter_context(closing(Database(folder / "results.sqlite")))
-    toolchain = SimpleNamespace(resolver=_Resolver(world))
-    parts = {
-        "__getitem__": lambda _, sources: toolchain,
-        "budget": SimpleNamespace(is_downloaded=lambda *_: True),
-    }
-    vars(bench).update(
-        settings=SimpleNamespace(cpu_torch=False, cpu_torch_mirror=None, cache=folder),
-        choices=Choices(),
-        load=Load(),
-        progress=Progress(),
-        observations=Observations(database),
-        findings=Findings(database),
-        supervisor=SimpleNamespace(holding=lambda path: nullcontext()),
-        evidence=SimpleNamespace(
-            watches=lambda *_: [], metadata=lambda _: "", fingerprints=lambda *_: [], change=lambda *_: None
-        ),
-        toolchains=type("Toolchains", (), parts)(),
-        executor=_Executor(world),
-        pythons=InterpreterChoice(nothing, lambda: [_PYTHON]),
-        index_for=lambda *_, **__: index,
-    )
-    return bench
+class Machine:
+    """A user's folder and database, in a world that may change between questions."""
 
+    def __init__(self, world: World, folder: Path, database: Database) -> None:
+        self.world, self.leaks = world, list[str]()
+        self._folder, self._database, self._executor = folder, database, _Executor(world, self.leaks)
+        (folder / "default.json").write_text('"https://public.invalid/simple"')
+        (folder / "scenarios").mkdir()
 
-def _subject(world: World, folder: Path) -> Subject:
-    if world.is_scenario:
-        pins = [f"{name}=={version}" for name, version in world.reporter.items()]
-        header = f"# /// script\n# dependencies = {pins}\n# [tool.triage]\n"
-        header += f"# flaky = {str(world.is_marked_flaky).lower()}\n# ///\n"
-        nothing: Any = None
-        return scenario_subject(scenario_from_text(folder / "bug.py", f"{header}work()\n"), nothing)
-    command = Command(("python", "train.py"), folder, "", ".", ".venv", "train.py")
-    needs = Needs(".venv", installed=Lock(_PYTHON, world.reporter))
-    return Subject("train", command, needs, ("train.py",), "", TriageTable(flaky=world.is_marked_flaky))
+    @property
+    def runs(self) -> int:
+        return self._executor.runs
 
+    def stored(self) -> dict[str, Observation]:
+        return {each.id: each for each in Observations(self._database)}
 
-@dataclass
-class Judged:
-    world: World
-    headline: str
-    runs: int
-    false_claims: list[str]
-    boundaries: list[tuple[bool, float | None]]
-    """Whether each is true, and the confidence that was stated for it."""
-    has_answered: bool
-    """Whether it names a boundary."""
-    inferred: tuple[int, int]
-    """How many good or bad cells were inferred, and how many of those wrongly."""
-
-
-def ask(
-    world: World, question: Callable[[Workbench, Subject], _Answer]
-) -> tuple[_Answer, int, dict[str, Observation]]:
-    """The answer, the number of runs, and what was stored. After a kill, it is asked again."""
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        bench, subject = _workbench(world, folder, stack), _subject(world, folder)
+    def ask(self, question: Callable[[Workbench], _Answer]) -> _Answer:
+        """After a kill, it is asked again."""
         try:
-            answer = question(bench, subject)
+            return question(self._workbench())
         except _Killed:
-            answer = question(bench, subject)
-        return answer, bench.executor.runs, {each.id: each for each in bench.observations}
+            return question(self._workbench())
+
+    def subject(self) -> Subject:
+        """The reporter's."""
+        return (
+            self.scenario(self.world.reporter)
+            if self.world.is_scenario
+            else self.command(self.world.reporter)
+        )
+
+    def scenario(self, versions: Versions) -> Subject:
+        world = self.world
+        lines = [f"dependencies = {[f'{name}=={version}' for name, version in versions.items()]}"]
+        lines += ["[tool.triage]", f"flaky = {str(world.is_marked_flaky).lower()}"]
+        if world.private:
+            lines += ["[tool.uv.sources]", f"{world.private} = {{ index = 'own' }}"]
+            lines += ["[[tool.uv.index]]", "name = 'own'", f"url = '{PRIVATE_INDEX}'", "explicit = true"]
+        path = self._folder / "scenarios" / "bug.py"
+        path.write_text("".join(f"# {line}\n" for line in ["/// script", *lines, "///"]) + "work()\n")
+        return scenario_subject(load_scenario(path), _NOTHING)
+
+    def command(self, versions: Versions, declared: Sequence[str] = ()) -> Subject:
+        world = self.world
+        needs = Needs(
+            ".venv",
+            installed=Lock(_PYTHON, versions),
+            sources=Sources(package_indexes=((world.private, PRIVATE_INDEX),) if world.private else ()),
+            direct=tuple(Dependency(Requirement(each)) for each in declared),
+        )
+        command = Command(("python", "train.py"), self._folder, "", ".", ".venv", "train.py")
+        return Subject("train", command, needs, ("train.py",), "", TriageTable(flaky=world.is_marked_flaky))
+
+    def _workbench(self) -> Any:
+        world, folder, database = self.world, self._folder, self._database
+
+        @cache
+        def index_for(own: Sources, *, sandboxed: bool = False) -> Index:
+            index = _Index(own, _NOTHING, folder, Progress())
+            index.world, index.leaks = world, self.leaks
+            return index
+
+        toolchain = SimpleNamespace(resolver=_Resolver(world))
+        parts = {
+            "__getitem__": lambda _, sources: toolchain,
+            "budget": SimpleNamespace(is_downloaded=lambda *_: True),
+        }
+        bench = object.__new__(Workbench)
+        vars(bench).update(
+            settings=SimpleNamespace(
+                cpu_torch=False, cpu_torch_mirror=None, cache=folder, scenarios=folder / "scenarios"
+            ),
+            choices=Choices(),
+            load=Load(),
+            progress=Progress(),
+            catalogue=Catalogue(database.path, left_out=True),
+            observations=Observations(database),
+            findings=Findings(database),
+            pair_tables=PairTables(database),
+            snapshots=_NOTHING,
+            supervisor=SimpleNamespace(holding=lambda path: nullcontext()),
+            evidence=SimpleNamespace(
+                watches=lambda *_: [],
+                metadata=lambda _: "",
+                fingerprints=lambda *_: [],
+                change=lambda *_: None,
+            ),
+            toolchains=type("Toolchains", (), parts)(),
+            executor=self._executor,
+            pythons=InterpreterChoice(_NOTHING, lambda: [_PYTHON]),
+            index_for=index_for,
+        )
+        return bench
 
 
-def blame_in(world: World, good: Versions) -> tuple[Blame, list[str]]:
-    """The answer, and those of its claims that are false."""
-    side = Environment.of(good)
-    found, _, stored = ask(world, lambda bench, subject: blame(bench, subject, side, None, {}))
-    run = [each.key.lock.packages for each in stored.values()]
-    # Logging the first failure's error is no sign of a later failure.
-    fine = "ol" if "also by" in found.headline else "o"
-    false = [
-        f"{culprit.package} {version} {'works' if works else 'fails'}"
-        for culprit in found.culprits
-        for version, works in ((culprit.last_good, True), (culprit.first_bad, False))
-        if not any(each[culprit.package] == version and (world.truth(each) in fine) is works for each in run)
-    ]
-    if way_back := found.way_back:
-        cured = {**world.reporter, **way_back.changes}
-        if (
-            cured not in run
-            or world.truth(cured) != "o"
-            or not world.yanked.isdisjoint(way_back.changes.items())
-        ):
-            false.append(f"the way back {way_back.command}")
-    elif found.culprits and not any("Going back" in note for note in found.notes):
-        false.append("these are all the causes")
-    return found, false
-
-
-def judge_world(seed: int) -> Judged:
-    return judge(plant_world(seed))
-
-
-def judge(world: World) -> Judged:
-    question = Question(advise=True, latest=world.is_scenario)
-    finding, runs, stored = ask(world, partial(bisect, question=question))
-    locks = {id: each.key.lock.packages for id, each in stored.items()}
-    false = list(_false_claims(world, finding, locks))
-    false += [
-        f"stored {each.errors[0]}" for each in stored.values() if each.errors and each.errors[0] in _TROUBLES
-    ]
-    edges = [(axis, each) for axis in finding.axes for span in axis.ranges for each in span.boundaries]
-    boundaries = [(_is_true(world, finding, axis, each, locks), each.confidence) for axis, each in edges]
-    false += [
-        f"{axis.package} {each}"
-        for (axis, each), (true, _) in zip(edges, boundaries, strict=True)
-        if not true
-    ]
-    guesses = [
-        (world.truth({**world.reporter, **axis.held, axis.package: version}), cell.outcome.is_good)
-        for axis in finding.axes
-        for version, cell in axis.cells.items()
-        if cell.inferred
-        and cell.outcome.is_decisive
-        and not axis.symptom
-        and not any(c.moved for c in axis.cells.values())
-    ]
-    wrong = sum(truth == ("x" if is_good else "o") for truth, is_good in guesses)
-    return Judged(world, finding.headline, runs, false, boundaries, bool(edges), (len(guesses), wrong))
-
-
-def _false_claims(world: World, finding: Finding, locks: dict[str, Versions]) -> Iterator[str]:
-    for axis in (axis for axis in finding.axes if not axis.symptom):
-        for version, cell in axis.cells.items():
-            if cell.outcome.is_decisive and not cell.inferred:
-                claimed = {**world.reporter, **axis.held, **cell.moved, axis.package: version}
-                if claimed != locks[str(cell.observation)]:
-                    yield f"{claimed} was run"
-                elif world.truth(claimed) != "xo"[cell.outcome.is_good]:
-                    yield f"{claimed} is {cell.outcome}"
-    for option in finding.options:
-        cured = {**world.reporter, **option.changes}
-        if not world.resolves(cured) or world.truth(cured) != "o":
-            yield f"the cure {option.command}"
-        if not world.yanked.isdisjoint(option.changes.items()):
-            yield f"the yanked cure {option.command}"
-    for name, version in world.yanked:
-        if re.search(
-            rf"(fixed by|gone by|works with)( [^;(]+ or)? {name} {re.escape(version)}\b", finding.headline
-        ):
-            yield f"the yanked fix {name} {version}"
-    if "(later releases could not be tested)" in finding.headline:
-        for axis in (axis for axis in finding.axes if axis.main_range and not axis.symptom):
-            span = axis.main_range
-            if f"{axis.package} {span.last_bad} (later" in finding.headline:
-                later = (
-                    axis.cells.get(each) for each in axis.releases[axis.releases.index(span.last_bad) + 1 :]
-                )
-                yield from (f"untested: {cell.error}" for cell in later if cell and cell.observation)
-    if "no version cures this" in finding.headline or "never seen to work" in finding.headline:
-        tested = [cell for axis in finding.axes for cell in axis.cells.values() if cell.observation]
-        if any(world.truth(locks[str(cell.observation)]) == "o" for cell in tested):
-            yield finding.headline
-    if finding.headline.startswith("not reproduced") or finding.reporter.cell.outcome is Outcome.OTHER:
-        yield finding.headline
-
-
-def _is_true(
-    world: World, finding: Finding, axis: Axis, boundary: Boundary, locks: dict[str, Versions]
-) -> bool:
-    before, after = (locks[str(axis.cells[side].observation)] for side in (boundary.before, boundary.after))
-    sides = world.truth(before) + world.truth(after)
-    if axis.symptom:
-        return "o" in sides and sides != "oo"
-    to_blame = {name for name in world.culprits if before[name] != after[name]}
-    # With no cause settled, the headline has to leave the others open.
-    named = boundary.cause or (
-        (axis.package, *boundary.also_moved) if "that came with it" in finding.headline else (axis.package,)
-    )
-    is_in_headline = axis.main_range and boundary in axis.main_range.boundaries
-    is_fair = not to_blame.isdisjoint(named) or not (boundary.cause or is_in_headline)
-    return sides == {"break": "ox", "fix": "xo"}[boundary.side] and is_fair
+@contextmanager
+def machine_in(world: World) -> Iterator[Machine]:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "results.sqlite")).write_bytes(_empty_database())
+        with closing(Database(path)) as database:
+            yield Machine(world, Path(folder), database)

@@ -1,7 +1,7 @@
 """Made-up worlds of packages, whose truth is known: which locks resolve, and what each does when it is run."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -32,6 +32,10 @@ class World:
     second_bug: str = ""
     """Where the two culprits need not meet: the state that the second gives by itself, `x` or `-`."""
     seconds: float = 0.1
+    private: str = ""
+    """A package that comes from the user's own index. The public one has a stranger's of that name."""
+    unpublished: frozenset[tuple[str, str]] = frozenset()
+    """Releases that have not come out yet."""
 
     def truth(self, versions: Versions) -> str:
         states = {name: self.states[name][version] for name, version in versions.items()}
@@ -44,18 +48,43 @@ class World:
             return self.second_bug
         return "l" if "l" in states.values() else "o"
 
-    def resolves(self, versions: Versions) -> bool:
+    def has_a_bug(self, versions: Versions) -> bool:
+        """The first one, whatever else may hide it."""
+        has_its_part = [self.states[name][versions[name]] == "x" for name in self.culprits]
+        return (
+            any(has_its_part)
+            if self.second_bug == "x"
+            else has_its_part[0]
+            if self.second_bug
+            else all(has_its_part)
+        )
+
+    def resolves(self, versions: Versions, forced: Collection[str] = ()) -> bool:
         for name, version in versions.items():
             other, low, high = self.needs.get((name, version), ("", "", ""))
-            if other in versions and not Version(low) <= Version(versions[other]) <= Version(high):
+            if other in versions.keys() - forced and not Version(low) <= Version(versions[other]) <= Version(
+                high
+            ):
                 return False
         return all(self.states[name][version] != "u" for name, version in versions.items())
 
     def working_environment(self) -> dict[str, str] | None:
         """One to give to `blame` as the good one."""
+        return next((each for each in self.environments() if self.truth(each) == "o"), None)
+
+    def environments(self) -> list[dict[str, str]]:
+        """Some that resolve, drawn at random."""
         chance = random.Random(self.seed)
         drawn = ({name: chance.choice(list(each)) for name, each in self.states.items()} for _ in range(50))
-        return next((each for each in drawn if self.resolves(each) and self.truth(each) == "o"), None)
+        return list(filter(self.resolves, drawn))
+
+    def earlier(self) -> "World":
+        """Before each package's last few releases came out, and before any was yanked."""
+        chance, unpublished = random.Random(self.seed), set()
+        for name, states in self.states.items():
+            later = list(states)[list(states).index(self.reporter[name]) + 1 :]
+            unpublished |= {(name, version) for version in later[chance.randint(0, len(later)) :]}
+        return replace(self, unpublished=frozenset(unpublished), yanked=frozenset())
 
     def has_a_cure(self) -> bool:
         """Whether moving one package, with the rest held, gets rid of the bug."""
@@ -98,6 +127,7 @@ def _with_complications(world: World, chance: random.Random) -> World:
         yanked=frozenset(each for each in releases if chance.random() < share),
         second_bug=chance.choice(("", "x", "-")) if world.culprits[1:] else "",
         seconds=chance.choice((0.1, 0.1, 20)),
+        private=chance.choice(list(world.states)) if chance.random() < 0.2 else "",
     )
 
 

@@ -8,10 +8,10 @@ from math import exp
 import pytest
 from packaging.version import Version
 
-from triage.engine.drive import drive
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Outcome, Result
 from triage.model.usage import Sample
+from triage.oracle.loop import drive
 from triage.search.bisection import Bisection
 from triage.search.comparison import Scale, _chance_below
 from triage.search.history import History, marks, transitions

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from triage.bot.responder import Responder
 from triage.drafting.brief import Brief
-from triage.engine.drafting import Drafter
-from triage.engine.prober import TooManyProbes
-from triage.engine.question import Question
-from triage.engine.reports import answer_report
-from triage.engine.workbench import Choices, Workbench
 from triage.intake.report import parse_report
 from triage.model.errors import BadInput, MachineFault
 from triage.model.header import SymptomTable
 from triage.model.observation import Result
 from triage.model.progress import Progress
 from triage.model.settings import Settings
+from triage.oracle.prober import TooManyProbes
+from triage.oracle.workbench import Choices, Workbench
 from triage.probe.sandbox import check_sandbox
+from triage.questions.question import Question
 from triage.render.site.addresses import slug
 from triage.render.wording import count
+from triage.reports.answer import answer_report
+from triage.reports.drafter import Drafter
 from triage.store.queue import Queue, Queued
 from triage.trackers.protocol import Gone, Issue
 

@@ -12,10 +12,10 @@ from filelock import FileLock, Timeout
 from triage.bot.bisection import Bisections
 from triage.bot.commenter import MARKER, Commenter
 from triage.bot.responder import Responder, as_queued
-from triage.engine.workbench import Choices
 from triage.model.errors import BadInput, TriageError
 from triage.model.files import digest
 from triage.model.settings import Settings
+from triage.oracle.workbench import Choices
 from triage.process.supervisor import scratch_folder
 from triage.store.catalogue import Catalogue
 from triage.store.database import Database

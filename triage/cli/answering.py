@@ -14,17 +14,15 @@ from triage.cli.options import (
     Sandbox,
     WithCatalogue,
     probing,
-    taking,
     workbench,
 )
-from triage.cli.subject import Asked
+from triage.cli.subject import with_a_subject
 from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
-    from triage.engine.question import Question
-    from triage.engine.workbench import Choices, Workbench
     from triage.model.finding import Finding
-    from triage.model.subject import Subject
+    from triage.oracle.workbench import Choices, Workbench
+    from triage.questions.asked import Asked
 
 commands = Typer()
 _SIDES = "A version, a date, a lock file, a revision of one (HEAD~1:uv.lock), or a dependency's branch."
@@ -40,36 +38,6 @@ Repositories = Annotated[
 ]
 
 
-def _answer(
-    bench: "Workbench", asked: Asked, question: "Question", latest: bool | None, *, repeat: bool
-) -> "Finding":
-    from dataclasses import replace
-
-    from triage.engine.bisect import bisect
-
-    question = replace(question, known=bench.catalogue.under(()))
-    if asked.is_report:
-        from triage.engine.reports import answer_report
-
-        drafted = asked.draft(bench, "advise" if question.advise else "bisect", repeat=repeat)
-        return answer_report(
-            bench, drafted, replace(question, latest=bool(latest), private=True), asked.place_to_save(bench)
-        )
-    subject = asked.subject(bench, repeat=repeat)
-    question = replace(
-        question,
-        bad=question.bad or asked.other_environment(subject),
-        latest=question.window is None and bool(subject.scenario) if latest is None else latest,
-        advise=question.advise or not subject.scenario,
-    )
-    finding = bisect(bench, subject, question)
-    if path := asked.place_to_save(bench):
-        from triage.engine.save import save_answered
-
-        return save_answered(bench, subject, finding, path)
-    return finding
-
-
 def _as_markdown(finding: "Finding", bench: "Workbench") -> str:
     from triage.cli.arguments import command_to_repeat
     from triage.privacy.publisher import Publisher
@@ -82,20 +50,11 @@ def _as_markdown(finding: "Finding", bench: "Workbench") -> str:
     return render_markdown("answer.md", finding=published, command=command)
 
 
-def _save_unanswered(bench: "Workbench", asked: Asked, subject: "Subject") -> None:
-    if path := asked.place_to_save(bench):
-        from triage.engine.save import save
-
-        bench.progress.note(
-            f"Saved as {path}. Next: {save(bench, subject, None, path).command_line('bisect')}"
-        )
-
-
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def bisect(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     package: Annotated[
         list[str] | None, Option(metavar="P", help="A package to search. 'python' is one too.")
@@ -123,11 +82,12 @@ def bisect(
     For example: triage bisect -- pytest
     """
 
+    from triage import api
     from triage.cli.arguments import parse_packages, parse_repositories, parse_window
     from triage.cli.output import report
-    from triage.engine.question import Question
     from triage.model.finding import plain
     from triage.model.pins import parse_pins
+    from triage.questions.question import Question
     from triage.render.terminal import show_finding
 
     question = Question(
@@ -143,7 +103,7 @@ def bisect(
         repositories=parse_repositories(repo or ()),
     )
     with workbench(choices, sandbox=sandbox, catalogue=catalogue) as bench:
-        finding = _answer(bench, asked, question, latest, repeat=repeat)
+        finding = api.bisect(bench, asked, question, latest=latest, repeat=repeat)
     if markdown and not as_json:
         print(_as_markdown(finding, bench), end="")
     else:
@@ -152,9 +112,9 @@ def bisect(
 
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def run(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     pin: Pin = None,
     workaround: Workaround = "",
@@ -163,24 +123,21 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run it once, in its own environment or with other pins."""
+    from triage import api
     from triage.cli.output import report
-    from triage.engine.run import Chosen, run_once
+    from triage.questions.run import Chosen
     from triage.render.single import run_document, show_run
 
     with workbench(choices, sandbox=sandbox) as bench:
-        subject = asked.subject(bench)
-        result, notes = run_once(
-            bench, subject, Chosen(pin or (), workaround, afresh, asked.other_environment(subject))
-        )
-        _save_unanswered(bench, asked, subject)
+        result, notes = api.run(bench, asked, Chosen(pin or (), workaround, afresh))
     report(run_document(result, notes), show_run(result, notes), as_json=as_json)
 
 
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def lock(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     pin: Pin = None,
     workaround: Workaround = "",
@@ -190,23 +147,20 @@ def lock(
     """Print the exact requirements of its environment, or of one with other pins. Runs no probe."""
     import json
 
-    from triage.engine.run import Chosen, describe_lock
+    from triage import api
+    from triage.questions.run import Chosen
 
     with workbench(choices) as bench:
-        subject = asked.subject(bench)
-        described = describe_lock(
-            bench, subject, Chosen(pin or (), workaround, afresh, asked.other_environment(subject))
-        )
-        _save_unanswered(bench, asked, subject)
+        described = api.lock(bench, asked, Chosen(pin or (), workaround, afresh))
     lines = [f"# python=={described['python']}", *described["requirements"]]
     print(json.dumps(described, indent=2) if as_json else "\n".join(lines))
 
 
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def advise(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     head: Head = False,
     repo: Repositories = None,
@@ -215,22 +169,23 @@ def advise(
 ) -> None:
     """Find the smallest changes that were run and work."""
 
+    from triage import api
     from triage.cli.arguments import parse_repositories
     from triage.cli.output import report
-    from triage.engine.question import Question
+    from triage.questions.question import Question
     from triage.render.single import advice_document, show_advice
 
     question = Question(advise=True, head=head, repositories=parse_repositories(repo or ()))
     with workbench(choices) as bench:
-        finding = _answer(bench, asked, question, latest=False, repeat=repeat)
+        finding = api.bisect(bench, asked, question, latest=False, repeat=repeat)
     report(advice_document(finding), show_advice(finding), as_json=as_json)
 
 
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def blame(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     good: Good = None,
     bad: Bad = None,
@@ -238,9 +193,9 @@ def blame(
     as_json: Json = False,
 ) -> None:
     """Find which of the packages that differ between two environments is the cause."""
+    from triage import api
     from triage.cli.arguments import parse_repositories
     from triage.cli.output import report
-    from triage.engine.blame import blame as find_culprits
     from triage.model.finding import plain
     from triage.render.terminal import show_blame
 
@@ -251,9 +206,5 @@ def blame(
         )
     failing, repositories = asked.side("--bad", bad), parse_repositories(repo or ())
     with workbench(choices) as bench:
-        subject = asked.subject(bench)
-        found = find_culprits(
-            bench, subject, working, failing or asked.other_environment(subject), repositories
-        )
-        _save_unanswered(bench, asked, subject)
+        found = api.blame(bench, asked, working, failing, repositories)
     report(plain(found), show_blame(found), as_json=as_json)

@@ -10,7 +10,7 @@ from triage.model.errors import BadInput, MachineFault
 
 if TYPE_CHECKING:
     from triage.bot.service import Bot
-    from triage.engine.workbench import Choices
+    from triage.oracle.workbench import Choices
     from triage.trackers.protocol import Issue
 
 commands = Typer(name="bot", help="Answer issues on GitHub, GitLab or Gitea.", no_args_is_help=True)

@@ -9,7 +9,7 @@ from triage.cli.options import Include, Json, probing, workbench
 from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
-    from triage.engine.workbench import Choices
+    from triage.oracle.workbench import Choices
 
 commands = Typer(
     name="catalogue", help="List, refresh, verify and add to the known bugs.", no_args_is_help=True
@@ -78,13 +78,13 @@ def verify(choices: "Choices", names: Names, as_json: Json = False) -> None:
     """Bisect entries again from an empty database. Exits 1 if a boundary differs."""
     from triage.cli.matrix import finish
     from triage.cli.output import report
-    from triage.engine.matrix import answer_all
-    from triage.engine.question import Question
     from triage.findings.agreement import disagreements
     from triage.model.errors import suggestion
     from triage.model.files import bundled
     from triage.model.scenario_folder import find_scenarios
     from triage.process.supervisor import scratch_folder
+    from triage.questions.matrix import answer_all
+    from triage.questions.question import Question
     from triage.render.terminal import text
 
     with scratch_folder() as folder, workbench(choices, database=folder / "empty.sqlite") as bench:
@@ -122,11 +122,11 @@ def add(
     """Answer scenarios, and write what the runs showed as entries."""
     from triage.cli.matrix import finish
     from triage.cli.output import report
-    from triage.engine.matrix import answer_all
-    from triage.engine.question import Question
     from triage.model.files import bundled
     from triage.model.scenario_folder import find_scenarios
     from triage.privacy.publisher import Publisher
+    from triage.questions.matrix import answer_all
+    from triage.questions.question import Question
     from triage.render.terminal import text
     from triage.store.catalogue import write_entry
 

@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from triage.engine.workbench import Workbench
 from triage.model.errors import MachineFault, TriageError
+from triage.oracle.workbench import Workbench
 from triage.probe.devices import find_gpus, why_no_gpus
 from triage.probe.sandbox import check_sandbox
 

@@ -26,7 +26,7 @@ def explain(
     catalogue: WithCatalogue = True,
     as_json: Json = False,
 ) -> None:
-    """Say which known bug an error is, and what cures it."""
+    """Say which known bug an error is, and how to fix it."""
     import shlex
 
     from triage.cli.output import report
@@ -85,7 +85,7 @@ def check(
         Option(help="The least that exits 1. By default a failed import, or any bug that you ran yourself."),
     ] = None,
     everything: Annotated[
-        bool, Option("--all", help="Show every cure, what is not known, and what releases have dropped.")
+        bool, Option("--all", help="Show every fix, what is not known, and what releases have dropped.")
     ] = False,
     github: Annotated[
         bool, Option(envvar="GITHUB_ACTIONS", help="Also print annotations. On in GitHub Actions.")

@@ -9,7 +9,7 @@ from triage.cli.options import Json, probing
 from triage.model.errors import BadInput, MachineFault
 
 if TYPE_CHECKING:
-    from triage.engine.workbench import Choices
+    from triage.oracle.workbench import Choices
 
 commands = Typer()
 

@@ -12,9 +12,9 @@ from triage.model.errors import BadInput
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from triage.engine.matrix import Answered
-    from triage.engine.workbench import Choices, Workbench
+    from triage.oracle.workbench import Choices, Workbench
     from triage.privacy.publisher import Publisher
+    from triage.questions.matrix import Answered
 
 commands = Typer()
 _MOST_IN_FULL = 20
@@ -43,23 +43,24 @@ def matrix(
     as_json: Json = False,
 ) -> None:
     """Answer every scenario, print the table, and write the site."""
+    from triage import api
     from triage.cli.arguments import parse_shard
     from triage.cli.output import report
-    from triage.engine import matrix as engine
-    from triage.engine.question import Question
     from triage.model.files import check_replaceable, write_atomically
     from triage.model.finding import plain
     from triage.model.scenario_folder import find_scenarios
     from triage.privacy.publisher import Publisher
+    from triage.questions.matrix import shard as share_of
+    from triage.questions.question import Question
     from triage.render.junit import junit as as_junit
     from triage.render.markdown import render_markdown
 
     if junit:
         check_replaceable(junit, b"<", "a JUnit report")
-    question = Question(full=full, prereleases=pre, latest=latest, advise=True, exact_edges=True)
+    question = Question(full=full, prereleases=pre, latest=latest)
     with workbench(choices, refresh=check) as bench:
-        chosen = engine.shard(find_scenarios(scenarios or (), bench.settings.scenarios), *parse_shard(shard))
-        answers = engine.answer_all(bench, chosen, question, afresh=afresh)
+        chosen = share_of(find_scenarios(scenarios or (), bench.settings.scenarios), *parse_shard(shard))
+        answers = api.matrix(bench, chosen, question, afresh=afresh)
         publisher = Publisher(bench.settings, include or ())
         _write_site(bench, publisher, wanted=site)
     findings = [each.finding for each in answers if each.finding]
@@ -91,21 +92,15 @@ def watch(
     as_json: Json = False,
 ) -> None:
     """Probe what the index has gained since the last run, and say what changed."""
+    from triage import api
     from triage.cli.output import report
-    from triage.engine.matrix import answer_all
-    from triage.engine.question import Question
-    from triage.engine.watching import extend, to_watch
     from triage.model.finding import plain
     from triage.privacy.publisher import Publisher
     from triage.render.terminal import text
     from triage.render.wording import count
 
     with workbench(choices, refresh=True) as bench:
-        bugs, tables = to_watch(bench, scenarios or ())
-        answers = answer_all(
-            bench, bugs, Question(prereleases=pre, latest=latest, advise=True, as_before=True)
-        )
-        answers += [extend(bench, table) for table in tables]
+        answers = api.watch(bench, scenarios or (), prereleases=pre, latest=latest)
         _write_site(bench, Publisher(bench.settings, include or ()), wanted=site)
     findings = [each.finding for each in answers if each.finding]
     changes = [change for each in answers for change in each.changes]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from triage.engine.workbench import Choices, Workbench
+    from triage.oracle.workbench import Choices, Workbench
 
 ScenarioNames = Annotated[
     list[str] | None, Argument(metavar="[SCENARIO]...", help="By default, all in scenarios/.")
@@ -62,9 +62,9 @@ def _choices(
 ) -> "Choices":
     import re
 
-    from triage.engine.workbench import Choices
     from triage.model.errors import BadInput
     from triage.model.sources import Sources, locate
+    from triage.oracle.workbench import Choices
 
     if torch_backend and not re.fullmatch(r"auto|cpu|xpu|cu\d+|rocm[\d.]+", torch_backend):
         raise BadInput(f"--torch-backend {torch_backend}: expected auto, cpu, or a CUDA build such as cu121.")

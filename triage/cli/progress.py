@@ -8,10 +8,10 @@ from pathlib import Path
 
 from rich.console import Console
 
-from triage.engine.workbench import Choices, Workbench
 from triage.model.observation import Outcome, Result
 from triage.model.progress import Progress
 from triage.model.settings import load_settings
+from triage.oracle.workbench import Choices, Workbench
 from triage.render.terminal import outcome_text, text
 from triage.render.wording import shorten
 

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from triage.cli.options import Json, WithCatalogue, probing, workbench
 
 if TYPE_CHECKING:
-    from triage.engine.workbench import Choices
+    from triage.oracle.workbench import Choices
 
 commands = Typer()
 Source = Annotated[
@@ -20,10 +20,10 @@ Source = Annotated[
 def parse(source: Source, catalogue: WithCatalogue = True, as_json: Json = False) -> None:
     """Read a report's versions and errors, and say whether it is of a known bug."""
     from triage.cli.output import report
-    from triage.cli.reading import read_report
     from triage.findings.matching import match_report
     from triage.model.settings import load_settings
     from triage.render.reports import parse_document, show_parse
+    from triage.reports.source import read_report
     from triage.store.catalogue import Catalogue, stored_findings
 
     parsed, database = read_report(source)[0], load_settings(Path.cwd()).db
@@ -53,11 +53,11 @@ def new(
     from dataclasses import replace
 
     from triage.cli.output import report
-    from triage.cli.reading import read_brief, without_sandbox
-    from triage.engine.drafting import Drafter
-    from triage.engine.keeping import write_draft
     from triage.probe.sandbox import why_no_sandbox
     from triage.render.reports import draft_document, show_draft
+    from triage.reports.drafter import Drafter
+    from triage.reports.scenario_file import write_draft
+    from triage.reports.source import read_brief, without_sandbox
 
     brief = read_brief(source, date, sandbox=sandbox is not False)
     why = why_no_sandbox() if run and sandbox is None else ""

@@ -5,37 +5,21 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option, Typer
 
-from triage.cli.options import Json, Markdown, Sandbox, probing, taking, workbench
-from triage.cli.subject import Asked
-from triage.model.errors import BadInput
+from triage.cli.options import Json, Markdown, Sandbox, probing, workbench
+from triage.cli.subject import with_a_subject
 
 if TYPE_CHECKING:
-    from triage.engine.workbench import Choices, Workbench
-    from triage.model.subject import Subject
+    from triage.oracle.workbench import Choices
+    from triage.questions.asked import Asked
 
 commands = Typer()
 
 
-def _subject(bench: "Workbench", asked: Asked) -> "Subject":
-    from triage.engine.save import save
-
-    subject = asked.subject(bench)
-    if asked.other_environment(subject):
-        raise BadInput(f"{subject.name} has its environment in its header. Leave out --env and --python.")
-    if path := asked.place_to_save(bench):
-        from dataclasses import replace
-
-        saved = save(bench, subject, None, path)
-        bench.progress.note(f"Saved as {path}.")
-        return replace(saved, needs=replace(saved.needs, direct=subject.needs.direct))
-    return subject
-
-
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def bounds(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     package: Annotated[list[str] | None, Option(metavar="P", help="Only this dependency.")] = None,
     full: Annotated[bool, Option("--full", help="Run every release.")] = False,
@@ -48,27 +32,17 @@ def bounds(
 
     For example: triage bounds -- pytest
     """
-    from dataclasses import replace
 
+    from triage import api
     from triage.cli.arguments import parse_packages
     from triage.cli.output import report
-    from triage.engine.bounds import bounds as find_bounds
     from triage.model.finding import plain
     from triage.render import bounds as words
     from triage.render.markdown import render_markdown
-    from triage.subjects.declaring import declare, file_to_write
 
     packages = parse_packages(package or ())
     with workbench(choices, sandbox=sandbox) as bench:
-        subject = _subject(bench, asked)
-        if write and not subject.needs.installed:
-            raise BadInput("--write edits a project's pyproject.toml, and not a scenario's header.")
-        file = file_to_write(subject.start) if write else None
-        found = find_bounds(bench, subject, packages, full=full)
-    if file and subject.needs.installed:
-        found = replace(
-            found, written=tuple(declare(file, found.bounds, subject.needs.installed.python.version))
-        )
+        found = api.bounds(bench, asked, packages, full=full, write=write)
     if markdown and not as_json:
         print(render_markdown("bounds.md", found=found, words=words), end="")
     else:
@@ -78,9 +52,9 @@ def bounds(
 
 @commands.command()
 @probing
-@taking(Asked)
+@with_a_subject
 def grid(
-    asked: Asked,
+    asked: "Asked",
     choices: "Choices",
     package: Annotated[
         list[str] | None,
@@ -98,10 +72,11 @@ def grid(
 
     For example: triage grid train.py --package 'transformers>=4.40' --package peft
     """
+    from triage import api
     from triage.cli.arguments import parse_pair
     from triage.cli.output import report
-    from triage.engine import grid as engine
     from triage.model.files import check_replaceable, write_atomically
+    from triage.questions.grid import GridQuestion
     from triage.render import pair_table as pairs
     from triage.render.markdown import render_markdown
     from triage.render.pair_terminal import show_pair_table
@@ -109,9 +84,9 @@ def grid(
 
     if out:
         check_replaceable(out, b"{", "a table")
-    question = engine.GridQuestion(parse_pair(package or ()), minors, full, afresh)
+    question = GridQuestion(parse_pair(package or ()), minors, full, afresh)
     with workbench(choices, sandbox=sandbox) as bench:
-        table, probes, notes = engine.grid(bench, _subject(bench, asked), question)
+        table, probes, notes = api.grid(bench, asked, question)
     if out:
         write_atomically(out, as_text(table).encode())
     if markdown and not as_json:

@@ -20,6 +20,7 @@ from triage.model.observation import SCRIPT, Observation, Result
 from triage.model.pins import PYTHON, pinned_version
 from triage.model.report import Report
 from triage.model.symptom import missing_module
+from triage.model.uv_output import UvOutput
 
 _STEPS_BACK = (timedelta(days=45), timedelta(days=240), timedelta(days=700))
 _FAR_BEHIND = timedelta(days=365)
@@ -62,16 +63,18 @@ def with_python_named(candidate: Candidate, lock: Lock, report: Report) -> Candi
 
 
 def resolvable(
-    candidate: Candidate, reason: str, needed: set[str], *, may_build: bool
+    candidate: Candidate, refusal: UvOutput, needed: set[str], *, may_build: bool
 ) -> Iterator[Candidate]:
     """After its requirements did not resolve. `needed` are the packages that its code imports."""
-    if may_build and not candidate.builds and "wheel" in reason:
+    if may_build and not candidate.builds and refusal.lacks_wheels:
         yield replace(candidate, builds=True)
-    named = [
-        name for name in candidate.requirements if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", reason)
-    ]
+    named = list(filter(refusal.mentions, candidate.requirements))
     pinned = [name for name in named if pinned_version(candidate.requirements[name])]
-    if len(pinned) > 1 and not candidate.forced and "wheel" not in reason and "Python" not in reason:
+    if (
+        len(pinned) > 1
+        and not candidate.forced
+        and not (refusal.lacks_wheels or refusal.needs_another_python)
+    ):
         said = "The stated versions rule each other out, and were installed all the same."
         yield replace(candidate.changed(candidate.code, said), forced=True)
     for name in sorted(named, key=needed.__contains__):

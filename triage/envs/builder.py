@@ -15,6 +15,7 @@ from triage.envs.uv import Uv
 from triage.model.cause import Cause, Unavailable
 from triage.model.files import digest, read_cached, write_atomically, write_cached
 from triage.model.lock import Interpreter
+from triage.model.uv_output import UvOutput
 from triage.process.supervisor import scratch_folder
 
 
@@ -49,10 +50,7 @@ class Builder:
             try:
                 wheel = self._run_backend(folder, python, as_of, check_out)
             except Unavailable as error:
-                last_words = [
-                    line.strip() for line in error.detail.partition("hint:")[0].splitlines() if line.strip()
-                ]
-                reason = f"does not build: {(last_words or [error.reason])[-1][:200]}"
+                reason = f"does not build: {UvOutput.of(error).lines[-1][:200]}"
                 write_cached(failure, {"cause": reason, "expires": time.time() + FAILURE_LIFETIME})
                 raise Unavailable(Cause.BUILD, reason, error.detail) from error
         name, version, _, _ = parse_wheel_filename(wheel.name)

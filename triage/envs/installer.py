@@ -7,11 +7,12 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
-from triage.envs.uv import Uv, met_damaged_download
+from triage.envs.uv import Uv
 from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
 from triage.model.lock import CPU_BUILD, Lock
+from triage.model.uv_output import UvOutput
 from triage.process.supervisor import scratch_folder
 
 
@@ -56,7 +57,7 @@ class Installer:
                 self._pip(private, lock, [lines[name] for name in unshared])
         except Unavailable as failure:
             entry = {"failure": failure.args, "expires": time.time() + FAILURE_LIFETIME}
-            if not met_damaged_download(failure.detail):
+            if not UvOutput.of(failure).met_damaged_download:
                 write_cached(self._failure_file(lock), entry)
             raise
 

@@ -30,6 +30,16 @@ def minors_admitted(wanted: SpecifierSet) -> list[int]:
     return [minor for minor in range(40) if any(wanted.contains(f"3.{minor}.{patch}") for patch in range(30))]
 
 
+def _usable(listing: str) -> list[dict[str, str]]:
+    """uv's warnings come before its JSON."""
+    return [
+        each
+        for each in json.loads(listing.strip().splitlines()[-1])
+        if (each["implementation"], each["variant"]) == ("cpython", "default")
+        and not Version(each["version"]).is_prerelease
+    ]
+
+
 class Interpreters:
     def __init__(self, cache: Path, uv: Uv, progress: Progress) -> None:
         self._folder = cache / "pythons"
@@ -53,12 +63,23 @@ class Interpreters:
                 self._download(wanted)
             return [python for python in self.installed() if wanted.contains(python.version)]
 
-    def _download(self, wanted: SpecifierSet) -> None:
-        # A failing download takes ten seconds, so it is not tried on every call.
-        failed = self._folder / f"failed-{digest(str(wanted))}.json"
+    def downloadable(self) -> list[Version]:
+        """Oldest first. None where downloads are switched off, or one has lately failed."""
+        if not self._may_download():
+            return []
+        listing = self._uv.run(
+            ["python", "list", "--only-downloads", "--all-versions", "--output-format=json"]
+        )
+        return sorted({Version(each["version"]) for each in _usable(listing)})
+
+    def _may_download(self) -> bool:
         if os.environ.get("UV_PYTHON_DOWNLOADS") in ("never", "manual", "false"):
-            return
-        if time.time() < (read_cached(failed) or 0) + _RETRY_DOWNLOAD_AFTER:
+            return False
+        # A failing download takes ten seconds, so it is not tried on every call.
+        return bool(time.time() > (read_cached(self._folder / "failed.json") or 0) + _RETRY_DOWNLOAD_AFTER)
+
+    def _download(self, wanted: SpecifierSet) -> None:
+        if not any(map(wanted.contains, self.downloadable())):
             return
         self._progress.note(f"No Python{wanted} is installed. Asking uv to download one.")
         try:
@@ -68,7 +89,7 @@ class Interpreters:
         except DiskFull:
             raise
         except (MachineFault, Unavailable):
-            write_cached(failed, time.time())
+            write_cached(self._folder / "failed.json", time.time())
         self._found = None
 
     def _list(self) -> list[tuple[str, str]]:
@@ -78,13 +99,7 @@ class Interpreters:
         if (known := read_cached(entry)) is None:
             search_path = {"UV_PYTHON_SEARCH_PATH": os.pathsep.join(map(str, folders))}
             asked = ["python", "list", "--only-installed", "--no-managed-python", "--output-format=json"]
-            listing = self._uv.run(asked, variables=search_path).strip().splitlines()[-1]
-            usable = [
-                each
-                for each in json.loads(listing)
-                if (each["implementation"], each["variant"]) == ("cpython", "default")
-                and not Version(each["version"]).is_prerelease
-            ]
+            usable = _usable(self._uv.run(asked, variables=search_path))
             usable.sort(key=lambda each: os.path.realpath(each["path"]) != _OWN)
             write_cached(
                 entry, known := [(each["version"], os.path.realpath(each["path"])) for each in usable]

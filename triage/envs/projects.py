@@ -16,6 +16,7 @@ from triage.model.cause import Cause, Unavailable
 from triage.model.files import digest, fence_for_git, read_cached, write_cached
 from triage.model.lock import Interpreter
 from triage.model.subject import LocalProject
+from triage.model.uv_output import UvOutput
 
 _LINES_SHOWN = 6
 
@@ -74,9 +75,7 @@ class Projects:
         try:
             self._uv.run([*install, *self._uv.index_options(None, ())], cwd=copy, variables=self._fence)
         except Unavailable as failure:
-            lines = [
-                line.strip() for line in failure.detail.partition("hint:")[0].splitlines() if line.strip()
-            ]
+            lines = UvOutput.of(failure).lines
             reason = f"{project.name} does not build: {' '.join(lines[-_LINES_SHOWN:])}"
             raise Unavailable(Cause.BUILD, reason, failure.detail) from failure
         for path, now in scan(copy).stamps.items():

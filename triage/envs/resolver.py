@@ -1,7 +1,6 @@
 """Requirements to a lock, through uv, with the answers cached."""
 
 import platform
-import re
 import sys
 import threading
 import time
@@ -13,41 +12,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
-from triage.envs.uv import Uv, met_damaged_download
+from triage.envs.uv import Uv
 from triage.model.cause import Unavailable
 from triage.model.files import digest, read_cached, write_cached
 from triage.model.lock import Interpreter, Lock
 from triage.model.pins import NEVER, name_of, pinned_version
+from triage.model.uv_output import UvOutput
 from triage.process.supervisor import scratch_folder
 
 PLATFORM = f"{sys.platform}-{platform.machine()}"
 
 FAILURE_LIFETIME = 24 * 3600
 """A failure can be cured by a compiler or a new upload, so it is not believed for ever."""
-# uv says the same of an index that answered with an error page, so this is never kept.
-_NOT_LISTED = re.compile(
-    r"there (?:are no versions|is no version) of `?([\w.-]+)|`?([\w.-]+)`? was not found in the"
-)
 # Otherwise uv passes over a release whose download is damaged without a word.
 _SAY_WHAT_IS_SKIPPED = {"RUST_LOG": "uv_resolver=warn"}
-
-
-def unlisted_in(failure: Unavailable) -> set[str]:
-    """The packages of which uv found no release, or not the one that it needed."""
-    names = (name for found in _NOT_LISTED.findall(failure.detail) for name in found if name)
-    return {canonicalize_name(name) for name in names}
-
-
-def is_between_two_pins(failure: Unavailable) -> bool:
-    """Whether one pinned release itself excludes the other, which no later upload can change."""
-    return bool(re.search(r": \S+==\S+ depends on \S+ and you require \S+==\S+$", failure.reason))
-
-
-def lacks_wheels(reason: str) -> bool:
-    """Whether it was this interpreter or platform that uv found nothing for, and no package that is at odds."""
-    return bool(re.search(r"no (usable )?wheels|current Python version", reason))
 
 
 @dataclass(frozen=True)
@@ -91,7 +70,8 @@ class Resolver:
                 packages, output = self._compile(request, undated)
                 known = {"packages": packages}
             except Unavailable as failure:
-                if _NOT_LISTED.search(failure.detail) or met_damaged_download(failure.detail):
+                # An index that answered with an error page looks like one that lists nothing.
+                if (said := UvOutput.of(failure)).unlisted or said.met_damaged_download:
                     return failure
                 known = {
                     "failure": failure.args,
@@ -101,7 +81,7 @@ class Resolver:
             # Only the past stays as it is. A folder or an undated index may hold more tomorrow.
             in_the_past = request.as_of and request.as_of < datetime.now(UTC)
             is_local = self._uv.sources.find_links or any("file:" in each for each in request.requirements)
-            if in_the_past and not (undated or is_local or met_damaged_download(output)):
+            if in_the_past and not (undated or is_local or UvOutput(output).met_damaged_download):
                 write_cached(entry, known)
         if "failure" in known:
             return Unavailable(*known["failure"])

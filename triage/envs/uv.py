@@ -13,10 +13,11 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from triage.envs.downloads import Downloads
-from triage.model.cause import Cause, Unavailable
+from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault, without_credentials
 from triage.model.secrets import is_secret_name
 from triage.model.sources import Sources
+from triage.model.uv_output import UvOutput
 from triage.process.supervisor import Supervisor, scratch_folder
 from triage.releases.index import is_on_this_machine
 
@@ -34,34 +35,6 @@ _INDEX = "[[index]]\nurl = {}\ndefault = {}\n" + _FILES_NEVER_CHANGE
 _BRIEFLY_FRESH = 'cache-control.api = "max-age=30"\n'
 _TIME_LIMIT = 3600
 _PAUSES = (1.0, 4.0)
-
-_DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded|File too large|os error (28|122)\b")
-# uv words an index's refusal and an offline cache miss as "No solution found". Only its hint differs.
-_REFUSED = re.compile(
-    r"\b(401 Unauthorized|403 Forbidden)|valid authentication credentials|etwork .{0,20}disabled"
-)
-_NETWORK = re.compile(
-    r"Failed to fetch|error sending request|HTTP status|Request failed|network timeout|error decoding response"
-)
-_UNDATED = re.compile(r"`([^`]+?)-\d[^`]*` is missing an upload date")
-_BUILD = re.compile(r"Failed to (?:download and )?build `([^`]+)`")
-_BUILD_MACHINE = re.compile(r"Cannot allocate memory|signal: 9|Killed signal terminated")
-_BUILD_FAILED = re.compile(
-    r"build backend|No solution found|does not appear to be a Python project|metadata|Failed to (extract|parse)"
-)
-_BROKEN_FILE = re.compile(
-    r"wheel is invalid|Failed to parse|invalid package format|Invalid zip|does not match the|malformed wheel"
-)
-# A download that is no archive or no metadata, as when a server answers with an error page.
-_DAMAGED = re.compile(
-    r"invalid package format|has invalid metadata|Invalid zip"
-    r"|Failed to (extract|read from zip|parse metadata)"
-)
-
-
-def met_damaged_download(output: str) -> bool:
-    """What uv concluded then may not hold tomorrow, so it is never kept."""
-    return bool(_DAMAGED.search(_without_build_log(output)))
 
 
 class DiskFull(MachineFault):
@@ -99,11 +72,11 @@ class Uv:
             output = without_credentials(finished.output)
             if finished.exit_status == 0:
                 return output
+            said = UvOutput(output)
             if finished.exit_status is None:
-                raise MachineFault(f"uv did not finish in {_TIME_LIMIT} s:\n{_gist(output)}")
-            own_words = _without_build_log(output)
-            if not (pauses and _NETWORK.search(own_words)) or _REFUSED.search(own_words):
-                raise self._failure(output)
+                raise MachineFault(f"uv did not finish in {_TIME_LIMIT} s:\n{said.gist}")
+            if not (pauses and said.is_worth_another_try):
+                raise self._failure(said)
             self._supervisor.pause(pauses.pop(0))
 
     def run_dated(
@@ -129,7 +102,7 @@ class Uv:
                 )
             except Unavailable as error:
                 failure, output = error, error.detail
-            if dropped := {canonicalize_name(name) for name in _UNDATED.findall(output)} - undated:
+            if dropped := UvOutput(output).undated - undated:
                 undated |= dropped
             elif failure:
                 raise failure
@@ -208,29 +181,14 @@ class Uv:
             options += [f"--exclude-newer-package={name}=false" for name in sorted(exempt)]
         return options
 
-    def _failure(self, output: str) -> Exception:
-        own_words = _without_build_log(output)
-        # uv names no package when it is a folder that fails to build.
-        build = failed_build(output) or ("it" if "build backend returned an error" in own_words else None)
-        if _DISK_FULL.search(output) or (build and shutil.disk_usage(self._downloads.folder).free < 10**7):
-            return DiskFull(f"The disk is full. Free some space, or run `triage gc --all`.\n{_gist(output)}")
-        if _REFUSED.search(own_words) or _NETWORK.search(own_words):
-            return MachineFault(f"The index failed. Finished probes are kept.\n{_gist(own_words)}")
-        if "Hash mismatch" in own_words:
-            return MachineFault(
-                f"The index sent a file that is not the one it lists. Try again later.\n{_gist(own_words)}"
-            )
-        if build and _BUILD_FAILED.search(own_words) and not _BUILD_MACHINE.search(output):
-            return Unavailable(
-                Cause.BUILD, ": ".join(filter(None, (f"{build} does not build", build_error(output)))), output
-            )
-        if "No solution found" in own_words:
-            return Unavailable(Cause.CONFLICT, _conflict(own_words), output)
-        if _BROKEN_FILE.search(own_words):
-            return Unavailable(
-                Cause.BUILD, f"cannot be installed: {own_words.strip().splitlines()[-1].strip()}", output
-            )
-        return MachineFault(f"uv failed:\n{_gist(output)}")
+    def _failure(self, said: UvOutput) -> Exception:
+        if said.is_disk_full or (
+            said.failed_build and shutil.disk_usage(self._downloads.folder).free < 10**7
+        ):
+            return DiskFull(f"The disk is full. Free some space, or run `triage gc --all`.\n{said.gist}")
+        if fault := said.fault_of_the_index:
+            return MachineFault(fault)
+        return said.refusal or MachineFault(f"uv failed:\n{said.gist}")
 
 
 def _is_secret(name: str, value: str) -> bool:
@@ -238,31 +196,3 @@ def _is_secret(name: str, value: str) -> bool:
     if name.lower().endswith("_proxy") or name.startswith("GIT_CONFIG_"):
         return False
     return is_secret_name(name) or "TOKEN" in name or "SECRET" in name or without_credentials(value) != value
-
-
-def _without_build_log(output: str) -> str:
-    """A build may print anything, words about networks included."""
-    return re.split(r"\[stdout\]|\[stderr\]", output)[0]
-
-
-def failed_build(output: str) -> str | None:
-    """The requirement that uv could not build."""
-    return found[1] if (found := _BUILD.search(output)) else None
-
-
-def build_error(output: str) -> str:
-    """The line of the build's log that most likely says why."""
-    log = re.split(r"\[stdout\]|\[stderr\]", output.partition("hint:")[0])[1:]
-    lines = [line.strip() for part in log for line in part.splitlines() if line.strip()]
-    compilers = [line for line in lines if re.search(r":\d+:.*error|fatal error", line)]
-    return (compilers[:1] or lines)[-1][:250] if lines else ""
-
-
-def _conflict(output: str) -> str:
-    reason = " ".join(output.partition("No solution found")[2].partition("Because ")[2].split())
-    reason = reason.partition(", we can conclude")[0]
-    return f"does not resolve: {reason[:300]}" if reason else "does not resolve"
-
-
-def _gist(output: str) -> str:
-    return "\n".join(output[max(output.find("error:"), 0) :].strip().splitlines()[:12])

@@ -4,7 +4,7 @@
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -20,6 +20,9 @@ Standing = Literal["affected", "inferred", "possible", "good", "absent", "unknow
 """`affected` was run as it is, `inferred` lies inside the bug's ranges, `possible` lies past an end that no run has
 found, and `absent` lacks a package."""
 
+_Located = Mapping[str, tuple[str | None, Cell | None]]
+"""For each of a bug's packages, the release that is installed, and its cell."""
+
 # A list this long is taken to be all that is installed, so that a package which it lacks is absent.
 _COMPLETE_LIST = 10
 
@@ -32,8 +35,10 @@ def _public(release: str) -> Version:
 def locate(axis: Axis, version: Version) -> tuple[str | None, Cell | None]:
     """The release that the version is, and its cell. Between two releases with the bug, that is inferred."""
     if axis.package == PYTHON:
+        # A patch release that was not run goes by the last one before it, or else by the first of its minor version.
+        patches = [each for each in axis.releases if Version(each).release[:2] == version.release[:2]]
         release = next(
-            (each for each in axis.releases if Version(each).release[:2] == version.release[:2]), None
+            (each for each in reversed(patches) if Version(each) <= version), next(iter(patches), None)
         )
         return release, axis.cells.get(release or "")
     version = Version(version.public)
@@ -113,47 +118,85 @@ def _is_past_the_end(axis: Axis, version: Version) -> bool:
 
 def standing(finding: Finding, environment: Environment) -> Standing:
     axes = [axis for axis in finding.axes if axis.is_telling]
-    versions = environment.versions | ({PYTHON: python} if (python := as_version(environment.python)) else {})
     if not environment.packages.keys().isdisjoint(finding.supplied_by):
         return "good"
     needed = {*finding.reporter.versions, *(axis.package for axis in axes)} - {PYTHON}
     if len(environment.packages) >= _COMPLETE_LIST and not needed <= environment.packages.keys():
         return "absent"
-    located = {
-        axis.package: locate(axis, versions[axis.package]) for axis in axes if axis.package in versions
-    }
-    if not located:
+    if not (located := _located(finding, versions := _versions(environment))):
         return "unknown"
-    # Which Pythons have a wheel differs from release to release, so a good one holds for the reporter's alone.
-    if finding.kind == "install" and (cell := located.get(PYTHON, (None, None))[1]) and cell.outcome.is_good:
-        if any(located.get(a.package, (None,))[0] != a.start for a in axes if a.package != PYTHON):
-            located[PYTHON] = None, None
-    for axis in axes:
-        if (release := located.get(axis.package, (None,))[0]) and is_owed_to_a_partner(
-            finding, axis, release
-        ):
-            located[axis.package] = None, None
+    if causes := several_causes(finding):
+        return _of_several_causes([located.get(name, (None, None))[1] for name in causes])
     exact = crossing(finding, {name: release for name, (release, _) in located.items()})
     cells = [exact] if exact else [cell for _, cell in located.values()]
     if any(cell and cell.outcome.is_good for cell in cells):
         return "good"
-
-    def as_reported(name: str) -> bool:
-        reported = as_version(finding.reporter.versions.get(name))
-        return bool(
-            reported and name in versions and Version(versions[name].public) == Version(reported.public)
-        )
-
     # Of a package that may matter and was not searched, only the reporter's release is known to be bad.
-    unsearched = {*finding.packages, *(axis.package for axis in axes)} - located.keys()
-    if not all(map(as_reported, unsearched)):
+    if not _are_as_reported(
+        finding, versions, {*finding.packages, *(axis.package for axis in axes)} - located.keys()
+    ):
         return "unknown"
-    if not all(cell and cell.outcome is Outcome.BUG for cell in cells):
-        past = {a.package for a in axes if a.package in located and _is_past_the_end(a, versions[a.package])}
-        rest = [cell for name, (_, cell) in located.items() if name not in past]
-        return (
-            "possible" if past and all(cell and cell.outcome is Outcome.BUG for cell in rest) else "unknown"
-        )
-    others_differ = any(not as_reported(name) for name in needed & versions.keys() - located.keys())
-    was_run = exact and not (exact.inferred or others_differ or isinstance(finding, OfAnotherBuild))
+    if not all(map(_is_bad, cells)):
+        return _past_the_end(axes, versions, located)
+    is_as_run = _are_as_reported(finding, versions, needed & versions.keys() - located.keys())
+    was_run = exact and not exact.inferred and is_as_run and not isinstance(finding, OfAnotherBuild)
     return "affected" if was_run else "inferred"
+
+
+def was_run_and_works(finding: Finding, environment: Environment) -> bool:
+    """With these very releases of the bug's packages."""
+    located = _located(finding, _versions(environment))
+    exact = crossing(finding, {name: release for name, (release, _) in located.items()}) if located else None
+    return bool(
+        exact and exact.outcome.is_good and not (exact.inferred or exact.moved or several_causes(finding))
+    )
+
+
+def several_causes(finding: Finding) -> list[str]:
+    """The packages that were each searched with the others out of the way, so that no one good release is enough."""
+    own = [axis for axis in finding.axes if axis.is_telling and not axis.symptom]
+    packages = [axis.package for axis in own]
+    return packages if any({*axis.prerequisites} & {*packages} for axis in own) else []
+
+
+def _of_several_causes(cells: Sequence[Cell | None]) -> Standing:
+    if any(map(_is_bad, cells)):
+        return "inferred"
+    return "good" if all(cell and cell.outcome.is_good for cell in cells) else "unknown"
+
+
+def _versions(environment: Environment) -> dict[str, Version]:
+    return environment.versions | ({PYTHON: python} if (python := as_version(environment.python)) else {})
+
+
+def _located(finding: Finding, versions: Mapping[str, Version]) -> _Located:
+    axes = {axis.package: axis for axis in finding.axes if axis.is_telling}
+    located = {name: locate(axis, versions[name]) for name, axis in axes.items() if name in versions}
+    # Which Pythons have a wheel differs from release to release, so a good one holds for the reporter's alone.
+    if finding.kind == "install" and (cell := located.get(PYTHON, (None, None))[1]) and cell.outcome.is_good:
+        if any(located.get(name, (None,))[0] != axis.start for name, axis in axes.items() if name != PYTHON):
+            located[PYTHON] = None, None
+    return {
+        name: (None, None)
+        if release and is_owed_to_a_partner(finding, axes[name], release)
+        else (release, cell)
+        for name, (release, cell) in located.items()
+    }
+
+
+def _is_bad(cell: Cell | None) -> bool:
+    return bool(cell and cell.outcome is Outcome.BUG)
+
+
+def _are_as_reported(finding: Finding, versions: Mapping[str, Version], names: Collection[str]) -> bool:
+    reported = {name: as_version(finding.reporter.versions.get(name)) for name in names}
+    return all(
+        each and name in versions and Version(versions[name].public) == Version(each.public)
+        for name, each in reported.items()
+    )
+
+
+def _past_the_end(axes: Sequence[Axis], versions: Mapping[str, Version], located: _Located) -> Standing:
+    past = {a.package for a in axes if a.package in located and _is_past_the_end(a, versions[a.package])}
+    rest = [cell for name, (_, cell) in located.items() if name not in past]
+    return "possible" if past and all(map(_is_bad, rest)) else "unknown"

@@ -7,7 +7,14 @@ from typing import Literal
 
 from packaging.version import Version
 
-from triage.findings.affected import Standing, clear_outside, fails_otherwise_later, locate, standing
+from triage.findings.affected import (
+    Standing,
+    clear_outside,
+    fails_otherwise_later,
+    locate,
+    standing,
+    was_run_and_works,
+)
 from triage.findings.builds import for_builds_in
 from triage.findings.cures import fitted_options
 from triage.model.catalogue import is_difference
@@ -44,6 +51,8 @@ class Checkup:
     ignored: list[Finding]
     for_all: list[Option]
     """What cures several together: the failed imports, or where there are none, all its bugs."""
+    inferred_fine: list[Finding]
+    """Those of `fine` that were not run with these very releases."""
 
     @property
     def answer(self) -> Literal["affected", "fine", "not-known"]:
@@ -89,6 +98,7 @@ def check_up(environment: Environment, findings: Sequence[Finding], ignore: Coll
         those("unknown"),
         [each for each in has if each.scenario in ignore],
         fitted_options(worst, environment, findings) if worst[1:] else [],
+        [each for each in those("good") if not was_run_and_works(each, environment)],
     )
 
 

@@ -4,13 +4,14 @@
 """
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 from packaging.version import Version
 
 from triage.findings.affected import standing
+from triage.findings.options import source_words
 from triage.model.catalogue import is_minor
 from triage.model.environment import Environment
 from triage.model.finding import Cell, Finding, Option
@@ -40,7 +41,8 @@ def fitted_options(
         if fitting or not stated:
             return fitting
     plans = [_plan(wanted, environment, known, downward) for downward in (False, True)]
-    options = {option.command: option for moves in plans if moves and (option := _option(moves))}
+    sources = {name: source for each in wanted for name, source in each.own_sources.items()}
+    options = {option.command: option for moves in plans if moves and (option := _option(moves, sources))}
     supplements = [
         each for each in first.options if len(wanted) == 1 and each.changes.keys() & {*first.supplied_by}
     ]
@@ -111,13 +113,14 @@ def _changes(move: _Move) -> dict[str, str]:
     return {move.package: move.release, **move.cell.moved}
 
 
-def _option(moves: Sequence[_Move]) -> Option:
+def _option(moves: Sequence[_Move], sources: Mapping[str, tuple[str, str]]) -> Option:
     changes = {name: version for move in moves for name, version in _changes(move).items()}
     words = " and ".join(
         f"{'down' if m.is_downgrade else 'up'}grade {m.package} to {m.release}" for m in moves
     )
     words += " (each was run, but not together)" if moves[1:] else ""
-    command = shlex.join(["pip", "install", *(f"{name}=={version}" for name, version in changes.items())])
+    pins = [f"{name}=={version}" for name, version in changes.items()]
+    command = shlex.join(["pip", "install", *pins, *source_words([sources.get(name) for name in changes])])
     is_proven = all(move.cell.outcome is Outcome.PASS for move in moves)
     outcome = Outcome.PASS if is_proven else Outcome.CLEAR
     return Option(

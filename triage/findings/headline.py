@@ -34,89 +34,118 @@ _STATES = {
 
 def headline(finding: Finding) -> str:
     check_support(finding)
-    has_boundary = any(axis.has_boundary for axis in finding.axes)
-    if finding.reporter.cell.measure and (has_boundary or finding.reporter.cell.outcome is not Outcome.BUG):
+    reporter, has_boundary = finding.reporter.cell, any(axis.has_boundary for axis in finding.axes)
+    if reporter.measure and (has_boundary or reporter.outcome is not Outcome.BUG):
         return cost_headline(finding)
-    if finding.kind != "error" and finding.reporter.cell.outcome.is_good and not finding.axes:
+    if finding.kind != "error" and reporter.outcome.is_good and not finding.axes:
         return f"not reproduced: {_ABSENCES.get(finding.kind, 'it passes')} {finding.reporter.place}"
-    began, ended = _VERBS.get(finding.kind, ("broke", "fixed"))
-    state = _STATES.get(finding.kind, "it fails")
-    alike = state if finding.kind == "output" else f"{state} in the same way"
     if finding.verdict is Verdict.NOT_REPRODUCED:
-        if finding.reporter.cell.outcome is Outcome.BUG:
-            names = listed([axis.package for axis in finding.axes], "or")
-            return f"it shows {finding.reporter.place}, but not in the releases of {names} that were run"
-        if not finding.saved:
-            return f"not reproduced: {finding.title} passes {finding.reporter.place}"
-        return "not reproduced: no run showed the bug" + _stand_in(finding)
+        return _not_reproduced(finding)
     if finding.verdict is Verdict.INCONCLUSIVE:
-        reporter = finding.reporter.cell
-        if reporter.outcome is Outcome.BUG and not finding.axes:
-            what = "that" if finding.kind in _STATES else "the failure"
-            return f"inconclusive: {state}, but no package could be tied to {what}"
-        if reporter.outcome is Outcome.BUG:
-            return "inconclusive: the bug shows as reported, but no other release could be tried"
-        return f"inconclusive: the reported environment gives '{reporter.outcome}': {reporter.error}"
+        return _inconclusive(finding)
     if finding.cleared:
-        others = (
-            listed(finding.cleared, "and") if len(finding.cleared) < 5 else f"{len(finding.cleared)} packages"
-        )
-        return (
-            f"no culprit found: {alike} with the other releases of {others} that were tried, "
-            "so the cause may lie in the code or the machine"
-        )
-    spans = [(axis, span) for axis in finding.axes if (span := axis.main_range) and not axis.symptom]
+        return _no_culprit(finding)
+    return "; ".join(_clauses(finding)) + _stand_in(finding) + _flakiness(finding.axes)
+
+
+def _not_reproduced(finding: Finding) -> str:
+    if finding.reporter.cell.outcome is Outcome.BUG:
+        names = listed([axis.package for axis in finding.axes], "or")
+        return f"it shows {finding.reporter.place}, but not in the releases of {names} that were run"
+    if not finding.saved:
+        return f"not reproduced: {finding.title} passes {finding.reporter.place}"
+    return "not reproduced: no run showed the bug" + _stand_in(finding)
+
+
+def _inconclusive(finding: Finding) -> str:
+    reporter = finding.reporter.cell
+    if reporter.outcome is not Outcome.BUG:
+        return f"inconclusive: the reported environment gives '{reporter.outcome}': {reporter.error}"
+    if finding.axes:
+        return "inconclusive: the bug shows as reported, but no other release could be tried"
+    what = "that" if finding.kind in _STATES else "the failure"
+    return f"inconclusive: {_STATES.get(finding.kind, 'it fails')}, but no package could be tied to {what}"
+
+
+def _no_culprit(finding: Finding) -> str:
+    others = (
+        listed(finding.cleared, "and") if len(finding.cleared) < 5 else f"{len(finding.cleared)} packages"
+    )
+    return (
+        f"no culprit found: {_alike(finding)} with the other releases of {others} that were tried, "
+        "so the cause may lie in the code or the machine"
+    )
+
+
+def _alike(finding: Finding) -> str:
+    state = _STATES.get(finding.kind, "it fails")
+    return state if finding.kind == "output" else f"{state} in the same way"
+
+
+def _spans(finding: Finding, symptom: str | None) -> list[tuple[Axis, Range]]:
+    return [(axis, span) for axis in finding.axes if (span := axis.main_range) and axis.symptom == symptom]
+
+
+def _clauses(finding: Finding) -> list[str]:
+    spans, (began, ended) = _spans(finding, None), _VERBS.get(finding.kind, ("broke", "fixed"))
     if finding.verdict is Verdict.VERSION_INDEPENDENT:
-        tried = listed([f"{axis.package} {_extent(span)}" for axis, span in spans], "and")
-        # Advice may let Python or the held pins move, and so reach a release that no axis could.
-        reached = next(
-            (each.description for each in finding.options if each.changes and each.observation), ""
-        )
-        clauses = [f"no version cures this, of {_reach(spans)}: it shows in {tried}"]
-        if not any(cell.outcome.is_good for cell in finding.all_cells()):
-            clauses = [
-                f"{alike} in {tried} ({_reach(spans).removeprefix('the ')}) "
-                "and was never seen to work, so the cause may be the script's or the machine's"
-            ]
-        if works := _where_it_works(finding):
-            clauses = [
-                f"it shows in {tried}",
-                f"it works with {works}, but no release could be shown to be the cause",
-            ]
-        if reached:
-            clauses = [f"it shows in {tried}", f"to get past it, {reached[0].lower()}{reached[1:]}"]
+        clauses = _in_every_release(finding, spans)
     else:
         clauses = [beginning(spans, began), ending(spans, ended), *_other_ranges(spans)]
+    if _is_back_today(finding, spans):
+        clauses.append("but it shows again with the newest releases")
+    workaround = next((option.description for option in finding.options if option.workaround), "")
+    if workaround and finding.verdict is not Verdict.FIXED:
+        word = "or" if clauses[-1].startswith("to get past") else "instead,"
+        clauses.append(f"{word} {workaround[:1].lower()}{workaround[1:].rstrip('.')}")
+    return [*clauses, *_unreleased_fixes(spans), *_further_failures(finding)]
+
+
+def _in_every_release(finding: Finding, spans: Sequence[tuple[Axis, Range]]) -> list[str]:
+    tried = listed([f"{axis.package} {_extent(span)}" for axis, span in spans], "and")
+    # Advice may let Python or the held pins move, and so reach a release that no axis could.
+    if reached := next(
+        (each.description for each in finding.options if each.changes and each.observation), ""
+    ):
+        return [f"it shows in {tried}", f"to get past it, {reached[0].lower()}{reached[1:]}"]
+    if works := _where_it_works(finding):
+        return [
+            f"it shows in {tried}",
+            f"it works with {works}, but no release could be shown to be the cause",
+        ]
+    if any(cell.outcome.is_good for cell in finding.all_cells()):
+        return [f"no version fixes this, of {_reach(spans)}: it shows in {tried}"]
+    return [
+        f"{_alike(finding)} in {tried} ({_reach(spans).removeprefix('the ')}) "
+        "and was never seen to work, so the cause may be the script's or the machine's"
+    ]
+
+
+def _is_back_today(finding: Finding, spans: Sequence[tuple[Axis, Range]]) -> bool:
+    if not (
+        finding.verdict is Verdict.FIXED and finding.latest and finding.latest.cell.outcome is Outcome.BUG
+    ):
+        return False
     # A package that is another's prerequisite is a cause of its own, and must be fixed too.
     needed = {name for axis, _ in spans for name in axis.prerequisites}
-    is_closed = all(
+    return all(
         installable_fix(axis, axis.ranges[-1])
         for axis, span in spans
         if span.first_fixed or axis.package in needed
     )
-    if (
-        finding.verdict is Verdict.FIXED
-        and is_closed
-        and finding.latest
-        and finding.latest.cell.outcome is Outcome.BUG
-    ):
-        clauses.append("but it shows again with the newest releases")
-    cures = [option for option in finding.options if option.workaround]
-    if cures and finding.verdict is not Verdict.FIXED:
-        word = "or" if clauses[-1].startswith("to get past") else "instead,"
-        clauses.append(f"{word} {cures[0].description[:1].lower()}{cures[0].description[1:].rstrip('.')}")
+
+
+def _unreleased_fixes(spans: Sequence[tuple[Axis, Range]]) -> Iterator[str]:
     for axis, _ in spans:
         if axis.head and axis.head.fixed_by:
-            clauses.append(
-                f"fixed on {axis.package}'s default branch by {axis.head.fixed_by.hash[:10]}, not yet released"
-            )
+            yield f"fixed on {axis.package}'s default branch by {axis.head.fixed_by.hash[:10]}, not yet released"
+
+
+def _further_failures(finding: Finding) -> Iterator[str]:
     for symptom in dict.fromkeys(axis.symptom for axis in finding.axes if axis.symptom):
-        further = [
-            (axis, span) for axis in finding.axes if (span := axis.main_range) and axis.symptom == symptom
-        ]
+        further = _spans(finding, symptom)
         has_break = any(span.last_good for _, span in further)
-        clauses.append(f"another failure {beginning(further) if has_break else f'is {ending(further)}'}")
-    return "; ".join(clauses) + _stand_in(finding) + _flakiness(finding.axes)
+        yield f"another failure {beginning(further) if has_break else f'is {ending(further)}'}"
 
 
 def _where_it_works(finding: Finding) -> str | None:

@@ -29,6 +29,15 @@ class Installation(NamedTuple):
     """New dependencies, of which pip would choose another release."""
 
 
+def source_words(sources: Sequence[tuple[str, str] | None], *, is_exclusive: bool = True) -> list[str]:
+    """pip's options for packages from these sources, where None is the usual index."""
+    words = [word for source in dict.fromkeys(sources) if source for word in source]
+    # Given an extra index, pip may still take a stranger's package of that name and version from the main one.
+    if is_exclusive and len(set(sources)) == 1 and words[:1] == ["--extra-index-url"]:
+        words[0] = "--index-url"
+    return words
+
+
 def hopeful_releases(axis: Axis, current: Version, upward: bool, *, only_run: bool) -> list[Version]:
     """Those that might cure it, nearest first. Some that were unavailable are not, once other pins may move."""
     listed = [

@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from packaging.version import Version
+
 from triage.findings.ranges import overall_verdict
 from triage.model.files import digest
 from triage.model.finding import Axis, Cell, Finding, Trial, Verdict, Visibility
 from triage.model.lock import Summary
 from triage.model.observation import Outcome, Result
-from triage.model.pins import describe_pins
+from triage.model.pins import PYTHON, describe_pins
 from triage.model.subject import Subject
 from triage.model.symptom import Hang, NotInstalled, Symptom
+from triage.model.uv_output import UvOutput
 from triage.symptoms.hang import stack_text
-from triage.symptoms.install import error_text
 
 
 def outline(
@@ -73,7 +75,7 @@ def _excerpt(symptom: Symptom | None, reported: Result) -> str:
     if isinstance(symptom, Hang) and reported.error:
         return stack_text(reported.error.frames)
     return (
-        error_text(reported.observation.log)
+        UvOutput(reported.observation.log).last_lines(12)
         if isinstance(symptom, NotInstalled) and reported.observation
         else ""
     )
@@ -102,13 +104,20 @@ def trial_of(
 
 def companion_notes(axes: Sequence[Axis], reported: Mapping[str, str]) -> Iterator[str]:
     for axis in axes:
-        sides = (
-            side for span in axis.ranges for each in span.boundaries for side in (each.before, each.after)
-        )
-        for version in sides:
+        for version in axis.sides:
             if moved := axis.cells[version].moved:
                 held = {name: axis.held.get(name) or reported[name] for name in moved}
                 yield (
                     f"{axis.package} {version} does not go with {describe_pins(held)}, "
                     f"so it was run with {describe_pins(moved)}."
                 )
+
+
+def python_notes(axes: Sequence[Axis]) -> Iterator[str]:
+    """A headline names a minor version of Python even where its first release could not be had."""
+    edges = [
+        each for axis in axes if axis.package == PYTHON for span in axis.ranges for each in span.boundaries
+    ]
+    for before, after in ((Version(each.before), Version(each.after)) for each in edges):
+        if after.micro > (before.micro + 1 if before.minor == after.minor else 0):
+            yield f"No Python between {before} and {after} could be had, so the change may lie in one of those."

@@ -1,6 +1,6 @@
 """What the probes prove about one axis: its ranges, the cells that can be inferred, and a verdict."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -102,6 +102,12 @@ def make_range(first_bad: str, last_bad: str, boundaries: Sequence[Boundary]) ->
         fixed.commit.hash if fixed and fixed.commit else None,
         tuple(boundaries),
     )
+
+
+def with_boundaries(axis: Axis, revised: Callable[[Sequence[Boundary]], Sequence[Boundary]]) -> Axis:
+    """With what more has been found out about each range's boundaries."""
+    ranges = (make_range(span.first_bad, span.last_bad, revised(span.boundaries)) for span in axis.ranges)
+    return replace(axis, ranges=tuple(ranges))
 
 
 def installable_fix(axis: Axis, span: Range) -> str | None:

@@ -210,6 +210,13 @@ class Axis:
     def has_boundary(self) -> bool:
         return any(span.boundaries for span in self.ranges)
 
+    @property
+    def sides(self) -> list[str]:
+        """The releases on both sides of each boundary."""
+        return [
+            side for span in self.ranges for each in span.boundaries for side in (each.before, each.after)
+        ]
+
     def jump_at(self, boundary: Boundary) -> Jump | None:
         sides = boundary.before, boundary.after
         return next((each for each in self.jumps if (each.before, each.after) == sides), None)
@@ -330,6 +337,8 @@ class Finding:
     visibility: Visibility = "unknown"
     script_digest: str = ""
     """Where the script was not published as it is, this lets whoever has it recognise the finding."""
+    own_sources: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For each package that does not come from the usual index, pip's option and the address."""
     schema: Literal[1] = 1
 
     @property

@@ -76,7 +76,7 @@ class Lock:
 
 
 class Way(IntEnum):
-    """What becomes of the other packages when one moves."""
+    """What becomes of the other packages when some move."""
 
     HELD = 0
     """The pins stay, and the rest move only if they must."""
@@ -84,6 +84,14 @@ class Way(IntEnum):
     """Pins that rule the release out give way too, as few as can."""
     AFRESH = 2
     """The pins stay, and the rest are resolved anew, as of the pins' date."""
+    FORCED = 3
+    """As `LOOSENED`, but versions that rule each other out are installed all the same."""
+    NEAR = 4
+    """Each package that is asked for gets as near to its version as the others allow."""
+    OF_THE_NEWER = 5
+    """Of two releases, the newer one's day decides the rest."""
+    OF_THE_OLDER = 6
+    """The older one's day decides, as far as the newer allows."""
 
 
 class Summary(NamedTuple):

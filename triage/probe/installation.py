@@ -1,6 +1,5 @@
 """The executor for which a probe is an installation, as the user would make it today."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -8,29 +7,22 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from triage.envs.resolver import PLATFORM, Request, unlisted_in
+from triage.envs.resolver import PLATFORM, Request
 from triage.envs.toolchain import Toolchain
-from triage.envs.uv import build_error, failed_build
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Lock
 from triage.model.observation import Observation, Raised, Readings
 from triage.model.pins import name_of, with_pins
 from triage.model.subject import Needs
+from triage.model.uv_output import UvOutput
 from triage.probe.job import Job
 from triage.process.supervisor import scratch_folder
 from triage.releases.index import Index
 
 # uv names the tools of a build only in its debugging log.
 _TELL_TOOLS = {"RUST_LOG": "uv_dispatch=debug"}
-_TOOLS = re.compile(r"^DEBUG Installing build requirements?: (.*)", re.MULTILINE)
-_PIN = re.compile(r"([\w.-]+)==([\w.+!]+)")
-_REQUIRED = re.compile(
-    r"([A-Za-z][\w.-]*)(?:\[[^\]]*\]|\{[^}]*\})?[=<>!~]=?\d|(?:depends on|versions of) ([\w-]+)"
-)
-_BUILD_FOLDER = re.compile(r"""/[^\s"']*/builds-v\d+/[^/\s]+/lib/python[\d.]+/site-packages/""")
 
 
 class InstallationExecutor:
@@ -61,7 +53,7 @@ class InstallationExecutor:
             started=True,
             reached_kernel=False,
             errors=(Raised("", failure.reason),) if failure else (),
-            log=_BUILD_FOLDER.sub("", re.sub(r"(?m)^DEBUG .*\n", "", output)),
+            log=UvOutput(output).log,
             readings=_readings(failure) if failure else Readings(),
         )
         keep(observation)
@@ -84,9 +76,10 @@ class InstallationExecutor:
             lock = self._toolchain.resolver.resolve(request)
         except Unavailable as failure:
             # Raises where it was the index that failed.
-            self._index.fetch_all(unlisted_in(failure))
+            self._index.fetch_all((said := UvOutput.of(failure)).unlisted)
             # Its metadata could not be built. Building it by itself tells with which tools.
-            return self._build(nothing, dict(_PIN.findall(failed_build(failure.detail) or ""))) or failure
+            name, version = said.failed_release
+            return self._build(nothing, {name: version} if version else {}) or failure
         self._index.fetch_all(name for name in lock.packages if lock.version_of(name))
         ready = {name: version for name, version in lock.packages.items() if self._has_wheel(lock, name)}
         if unbuilt := self._build(nothing, {n: v for n, v in lock.packages.items() if n not in ready}):
@@ -115,13 +108,12 @@ class InstallationExecutor:
 
 
 def _readings(failure: Unavailable) -> Readings:
-    output = failure.detail
+    said = UvOutput(failure.detail)
     if failure.cause is Cause.CONFLICT:
-        named = _REQUIRED.findall(output.partition("hint:")[0])
-        return Readings(not_installed=dict.fromkeys(sorted(canonicalize_name(a or b) for a, b in named), ""))
-    name, _, version = (failed_build(output) or "it").partition(" @ ")[0].partition("==")
+        return Readings(not_installed=dict.fromkeys(said.at_odds, ""))
+    name, version = said.failed_release
     return Readings(
         not_installed={name: version},
-        build_error=build_error(output) or failure.reason.removeprefix(f"{name}=={version}").strip(),
-        build_tools=dict(_PIN.findall(" ".join(_TOOLS.findall(output)))),
+        build_error=said.build_error or failure.reason.removeprefix(f"{name}=={version}").strip(),
+        build_tools=said.build_tools,
     )

@@ -50,6 +50,7 @@ def check_document(checked: Checked) -> dict[str, object]:
         "differences": [each.scenario for each in checkup.differences],
         "possible": [each.scenario for each in checkup.possible],
         "unknown": [each.scenario for each in checkup.unknown],
+        "inferred_fine": [each.scenario for each in checkup.inferred_fine],
         "ignored": [each.scenario for each in checkup.ignored],
         "checked": checked.known,
         "notes": list(checked.notes),
@@ -87,6 +88,10 @@ def show_check(checked: Checked, *, everything: bool) -> Iterator[RenderableType
     yield from _listed(
         "Not known for these versions",
         [each for each in checkup.unknown if everything or not each.catalogued],
+    )
+    yield from _listed(
+        "Ruled out by the releases around yours, and not by a run",
+        [each for each in checkup.inferred_fine if everything or not each.catalogued],
     )
     if everything:
         yield from _listed("Only if your code relies on it", checkup.differences)

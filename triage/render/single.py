@@ -62,7 +62,6 @@ def advice_document(finding: Finding) -> dict[str, object]:
 def show_advice(finding: Finding) -> Iterator[RenderableType]:
     cell = finding.reporter.cell
     changes = finding.draft.changes if finding.draft else ()
-    yield from (text(f"Note: {note}", "yellow") for note in (*changes, *finding.notes, *finding.obstacles))
     if cell.outcome.is_good:
         yield text(f"This environment does not show the bug: it {wording.MEANINGS[cell.outcome]}.", "bold")
     elif cell.outcome is not Outcome.BUG:
@@ -72,3 +71,4 @@ def show_advice(finding: Finding) -> Iterator[RenderableType]:
     yield from show_options(finding.options)
     if cell.outcome is Outcome.BUG and not finding.options:
         yield text("No change that was tried gets rid of it.")
+    yield from (text(f"Note: {note}", "yellow") for note in (*changes, *finding.notes, *finding.obstacles))

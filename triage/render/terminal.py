@@ -54,22 +54,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Text]], *, unbroken: 
 
 
 def show_finding(finding: Finding) -> Iterator[RenderableType]:
-    if finding.saved:
-        yield text(finding.scenario, "bold") + text(
-            f": {finding.title}" if finding.title != finding.scenario else ""
-        )
-    else:
-        yield text(finding.title, "bold") + text(f" ({finding.reporter.place})")
-    if finding.symptom:
-        yield text(
-            f"{'Symptom' if finding.symptom.kind == 'declared' else 'Learned symptom'}: "
-            f"{wording.shorten(str(finding.symptom), 300)}",
-            "dim",
-        )
-    if finding.excerpt:
-        yield from (text(wording.excerpt_caption(finding), "dim"), indented(text(finding.excerpt)))
-    if finding.draft:
-        yield from _draft(finding.draft)
+    """The answer, the command, the alternatives, and then the evidence."""
+    yield text(finding.headline, "bold")
+    yield from show_options(finding.options)
+    yield from (text(obstacle, "yellow") for obstacle in finding.obstacles)
+    yield from ("", *_what_was_run(finding))
     for axis in finding.axes:
         yield from ("", *_axis(axis))
         for jump in axis.jumps:
@@ -77,15 +66,32 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
             yield from (indented(line, 4) for line in _gains(jump))
     for grid in finding.grids:
         yield from ("", _grid(grid))
-    yield ""
-    yield from show_options(finding.options)
+    if remarks := list(_remarks(finding)):
+        yield from ("", *remarks)
+
+
+def _what_was_run(finding: Finding) -> Iterator[RenderableType]:
+    if not finding.saved:
+        yield text(finding.title, "bold") + text(f" ({finding.reporter.place})")
+    else:
+        yield text(finding.scenario, "bold") + text(
+            f": {finding.title}" if finding.title != finding.scenario else ""
+        )
+    if finding.symptom:
+        label = "Symptom" if finding.symptom.kind == "declared" else "Learned symptom"
+        yield text(f"{label}: {wording.shorten(str(finding.symptom), 300)}", "dim")
+    if finding.excerpt:
+        yield from (text(wording.excerpt_caption(finding), "dim"), indented(text(finding.excerpt)))
+    if finding.draft:
+        yield from _draft(finding.draft)
+
+
+def _remarks(finding: Finding) -> Iterator[Text]:
     for trial in wording.failed_workarounds(finding):
         yield text(f"The workaround '{trial.name}' does not help: {trial.cell.outcome}.")
     if finding.latest:
         yield text(wording.latest_text(finding))
     yield from (text(f"Note: {note}", "yellow") for note in finding.notes)
-    yield from (text(obstacle, "yellow") for obstacle in finding.obstacles)
-    yield text(finding.headline, "bold")
 
 
 def _draft(draft: Draft) -> Iterator[RenderableType]:
@@ -162,10 +168,12 @@ def _grid(grid: Grid) -> Padding:
 
 
 def show_options(options: Sequence[Option]) -> Iterator[Text]:
-    for number, option in enumerate(options, start=1):
-        yield text(f"{number}. {wording.option_text(option)}")
+    """The best, and then the others as alternatives, since a numbered list reads as steps."""
+    for number, option in enumerate(options):
+        words = wording.option_text(option)
+        yield text(f"Or {words[:1].lower()}{words[1:]}" if number else words)
         if not option.workaround:
-            yield text(f"   {option.command}", "cyan")
+            yield text(f"  {option.command}", "cyan")
 
 
 def show_summary(findings: Sequence[Finding]) -> Table:

@@ -15,8 +15,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise, takewhile
 
-from triage.search.gaps import open_stretches
-from triage.search.history import History, Mark, Seen, decisive, stretches, transitions
+from triage.search.edges import gaps
+from triage.search.history import History, Mark, Seen, decisive, stretches
 from triage.search.posterior import Posterior, Prior, fitted_prior
 from triage.search.safeguards import safeguards
 
@@ -107,11 +107,8 @@ class Bisector:
     @cached_property
     def _beside_the_bug(self) -> list[Sequence[int]]:
         """Groups of releases of which one must be run."""
-        seen, groups = self.seen, list[Sequence[int]]()
-        for low, high in transitions(seen):
-            unsettled = open_stretches(seen, low, high)
-            outer = [n for a, b in unsettled if seen[a] is not seen[b] for n in range(a + 1, b)]
-            groups += [outer] if outer else [[(left + right) // 2] for left, right in unsettled]
+        seen = self.seen
+        groups: list[Sequence[int]] = [[n for stretch in gap for n in stretch] for gap in gaps(seen)]
         # Where the bug runs into releases that cannot be tested, the last one that shows it is found.
         first, last = self._settled[0], self._settled[-1]
         if seen[first] is Mark.BAD:

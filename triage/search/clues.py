@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from triage.model.clue import Clue
+from triage.search.edges import Gap
 from triage.search.history import History, Mark, Seen, transitions
 
 # The share of the odds that clues may take. When they mislead, the rest still halves the gap every
@@ -20,11 +21,26 @@ _SERIES_START = 4
 _REFUTED = 0.5
 # The summed squares of clues' weights that earn half of the trust.
 _HALF_TRUSTED = 4
+# With this chance that the change is at one place, both its sides are run at once.
+_WORTH_BOTH_SIDES = 0.6
 
 
 def _changes(clue: Clue, low: int, high: int) -> list[tuple[int, int]]:
     known = [position for position in range(low, high + 1) if clue.values[position] is not None]
     return [(left, right) for left, right in pairwise(known) if clue.values[left] != clue.values[right]]
+
+
+def by_the_odds(history: History, seen: Seen, gap: Gap) -> list[int]:
+    """A prior for `edges` in a list that has one change in it, such as the commits between two releases."""
+    weighed = WeighedClues(history, seen)
+    across = weighed.odds(gap[0].start - 1, gap[-1].stop)
+    stretch = max(gap, key=lambda each: sum(across[n] for n in range(each.start, each.stop + 1)))
+    odds = weighed.odds(stretch.start - 1, stretch.stop)
+    likeliest = max(odds, key=odds.__getitem__)
+    if odds[likeliest] >= _WORTH_BOTH_SIDES:
+        return [position for position in (likeliest - 1, likeliest) if position in stretch]
+    below = dict(zip(odds, accumulate(odds.values()), strict=True))
+    return [min(stretch, key=lambda position: abs(below[position] - 0.5))]
 
 
 class WeighedClues:

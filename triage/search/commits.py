@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 from triage.model.clue import Clue
-from triage.search.gaps import close_gap
-from triage.search.history import ANYWHERE, History, Mark, transitions
+from triage.search.clues import by_the_odds
+from triage.search.edges import edges
+from triage.search.history import ANYWHERE, History, Mark
 from triage.search.strategy import Results
 
 
@@ -66,13 +68,13 @@ class _Search:
     def along(self, old: str, new: str, before: Mark) -> Culprits:
         """`old` is taken to be `before`, and `new` the opposite. Each is run if the answer rests on it."""
         chain = tuple(self.graph.path(old, new))
-        seen = {0: before, len(chain) - 1: before.opposite}
-        history = History([0] * len(chain), ANYWHERE, clues=self.clues(chain))
-        while positions := close_gap(history, seen):
-            self.results.of_all(chain[position] for position in positions)
-            seen |= {position: self.mark(chain[position]) for position in positions}
+
+        def look(positions: Sequence[int]) -> list[Mark]:
+            return [Mark.of(each.outcome) for each in self.results.of_all(chain[n] for n in positions)]
+
+        prior = partial(by_the_odds, History([0] * len(chain), ANYWHERE, clues=self.clues(chain)))
         # Where it changes more than once, the last change is the one that the newer release has.
-        low, high = transitions(seen)[-1]
+        low, high = edges({0: before, len(chain) - 1: before.opposite}, look, prior)[-1]
         candidates = chain[low + 1 : high + 1]
         if (self.mark(chain[low]), self.mark(chain[high])) != (before, before.opposite):
             return Culprits(

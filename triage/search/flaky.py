@@ -15,8 +15,10 @@ from itertools import pairwise
 from math import log2
 from typing import NamedTuple
 
+from triage.model.observation import Outcome, Result
 from triage.search.clues import WeighedClues
-from triage.search.history import History, Mark, Seen, stretches, transitions
+from triage.search.history import History, Mark, Seen, marks, stretches, transitions
+from triage.search.strategy import Rerun, Results, Wanted
 
 _RATES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99)
 _SURE = 0.99
@@ -24,8 +26,7 @@ _EXPECTED_FLIPS = 0.5
 # The rate is learned from the runs that were chosen for failing, so it tends to be too high.
 _CAUTION = 0.8
 MOST_RUNS = 400
-RUNS_TO_REPRODUCE = 20
-"""A bug that shows in a fifth of runs is missed this many times in a row once in 87 tries."""
+_MOST_LOST_RUNS = 20
 
 
 class Tally(NamedTuple):
@@ -47,6 +48,26 @@ class Belief:
         """Never above what the search asks for, since the model itself is not surer than that."""
         inside = (chance for (left, right), chance in self.flips.items() if low <= left and right <= high)
         return min(sum(inside), _SURE)
+
+
+def until_sure(
+    size: int, before: Mapping[int, Result], results: Results[Rerun]
+) -> tuple[dict[int, Result], Belief | None]:
+    """The strategy: runs releases again until every boundary is sure."""
+    latest = dict(before)
+    for (position, _), result in sorted(results.known.items(), key=lambda entry: entry[0]):
+        # A repeat that met an outage takes nothing away from the runs before it.
+        if result.outcome.is_decisive or position not in latest:
+            latest[position] = result
+    tallies = {n: Tally(each.runs, each.failures) for n, each in latest.items() if each.outcome.is_decisive}
+    if not any(tally.failures for tally in tallies.values()):
+        return latest, None
+    belief = believe(candidates(size, marks(latest)), tallies)
+    due = next_run(belief, tallies)
+    lost = sum(each.outcome is Outcome.UNAVAILABLE for each in results.known.values())
+    if due is None or len(results.known) >= MOST_RUNS or lost > _MOST_LOST_RUNS:
+        return latest, belief
+    raise Wanted([Rerun(due, len(results.known))])
 
 
 def candidates(size: int, seen: Seen) -> list[int]:

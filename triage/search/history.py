@@ -100,16 +100,16 @@ def marks(results: Mapping[int, Result]) -> Seen:
     return {position: Mark.of(result.outcome) for position, result in results.items()}
 
 
-def decisive(seen: Seen) -> list[int]:
+def decisive(seen: Mapping[int, Hashable]) -> list[int]:
     return sorted(position for position, mark in seen.items() if mark is not Mark.SKIP)
 
 
-def transitions(seen: Seen) -> list[tuple[int, int]]:
+def transitions(seen: Mapping[int, Hashable]) -> list[tuple[int, int]]:
     """Pairs of one good and one bad release with nothing good or bad seen between them."""
-    return [(low, high) for low, high in pairwise(decisive(seen)) if seen[low] is not seen[high]]
+    return [(low, high) for low, high in pairwise(decisive(seen)) if seen[low] != seen[high]]
 
 
-def stretches(seen: Seen, low: int, high: int) -> Iterator[tuple[int, int]]:
+def stretches(seen: Mapping[int, Hashable], low: int, high: int) -> Iterator[tuple[int, int]]:
     """Neighbouring probed releases from `low` to `high` that have unprobed ones between them."""
     probed = sorted(position for position in seen if low <= position <= high)
     return ((left, right) for left, right in pairwise(probed) if right - left > 1)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from triage.model.observation import Outcome, Result
+from triage.search.edges import next_probes
 from triage.search.strategy import Results, Wanted
 
 Place = tuple[int, int]
@@ -72,20 +73,24 @@ class _Tracing:
             self._want(end, column)
         placed = [at for at, row in enumerate(rows) if row in anchors]
         labels = dict(anchors)
+        for at in next_probes({at: anchors[rows[at]] for at in placed}):
+            self._want(rows[at], column)
         for low, high in pairwise(placed):
             if anchors[rows[low]] is anchors[rows[high]]:
                 labels |= dict.fromkeys(rows[low:high], anchors[rows[low]])
                 for side in sides:
                     self._follow_patch(column, side, rows[low : high + 1], anchors[rows[low]])
-            elif high - low > 1:
-                self._want(rows[(low + high) // 2], column)
-            elif not all(side.get(rows[at]) is anchors[rows[at]] for side in sides for at in (low, high)):
-                # An edge that has moved is run on both sides, since it may have gone on beyond its neighbours'.
-                self._want(rows[low], column)
-                self._want(rows[high], column)
+            elif high - low == 1:
+                self._check_edge(column, sides, {row: anchors[row] for row in rows[low : high + 1]})
         if Outcome.PASS not in anchors.values():
             self._look_for_a_pass(column, sorted(runs))
         return labels
+
+    def _check_edge(self, column: int, sides: Sequence[Labels], edge: Labels) -> None:
+        """An edge that has moved is run on both sides, since it may have gone on beyond its neighbours'."""
+        if not all(edge.items() <= side.items() for side in sides):
+            for row in edge:
+                self._want(row, column)
 
     def _follow_patch(self, column: int, side: Labels, rows: Sequence[int], label: Outcome) -> None:
         """A hole or an island that lies wholly within these rows of a side may reach this column too."""

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
-from triage.model.observation import Outcome, Result
+from triage.model.observation import Outcome
+from triage.search.edges import edges, next_probes, strides
 from triage.search.strategy import Results, Wanted
 
 MOST_RUN_WHOLE = 32
 """Up to this many releases between the bounds are all run, since nothing else finds a single bad one."""
-_STEPS_OUTWARD = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 _FAILURES_TO_GIVE_UP = 4
 
 
@@ -33,7 +32,7 @@ class Span:
         low, high = (passes[0], passes[-1]) if passes else (self.start, self.start)
         wanted = [*self._outward(known, low, -1), *self._outward(known, high, 1)]
         # A release that cannot be tried says nothing of its neighbours, unless the next run is such a one too.
-        wanted += [(a + b) // 2 for a, b in pairwise(known) if b - a > 1 and known[a] is not known[b]]
+        wanted += next_probes(known)
         if wanted := wanted or [at for at in self._inside(low, high) if at not in known]:
             raise Wanted(wanted)
         for a, b in pairwise(list(known)):
@@ -43,8 +42,8 @@ class Span:
     def _outward(self, known: Mapping[int, Outcome], edge: int, direction: int) -> list[int]:
         """The next release to run beyond the outermost pass. One failure there may be a single bad release."""
         failures = 0
-        for step in _STEPS_OUTWARD:
-            at = min(max(edge + direction * step, 0), self.count - 1)
+        for step in strides(1, 2, self.count - 1 - edge if direction > 0 else edge):
+            at = edge + direction * step
             if at not in known:
                 return [at]
             failures += known[at] is Outcome.BUG
@@ -87,12 +86,10 @@ def lowest_together(
     return chosen, blocked
 
 
-def _first_pass(choices: Sequence[Any], results: Results[Any]) -> int:
-    def works(result: Result) -> bool:
-        return result.outcome is Outcome.PASS
+def _first_pass(choices: Sequence[Choice], results: Results[Choice]) -> int:
+    """The length of the list if there is none."""
 
-    low, high = 0, 0 if works(results.of(choices[0])) else len(choices)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if works(results.of(choices[middle])) else (middle, high)
-    return high
+    def look(positions: Sequence[int]) -> list[bool]:
+        return [each.outcome is Outcome.PASS for each in results.of_all(choices[n] for n in positions)]
+
+    return 0 if look([0])[0] else edges({0: False, len(choices): True}, look)[0][1]

@@ -9,12 +9,19 @@ cells that it needs first, and is then asked again from the top. So it reads lik
 
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from triage.model.observation import Result
 
 Cell = TypeVar("Cell", bound=Hashable)
 _Answer = TypeVar("_Answer", covariant=True)
+
+
+class Rerun(NamedTuple):
+    """A cell for one more run of a position. Its result counts all the runs there so far."""
+
+    position: int
+    number: int
 
 
 class Wanted(Exception):

@@ -9,20 +9,21 @@ Single runs only steer. Every boundary is a comparison of its own two sides.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse, pairwise
 from math import log, sqrt
 from typing import NamedTuple
 
 from triage.model.cause import Cause
+from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
 from triage.model.usage import Sample
 from triage.search.bisection import Bisection, Step
 from triage.search.comparison import MOST_PAIRS, Comparison, Scale, compare
-from triage.search.history import marks, transitions
-from triage.search.repetition import Rerun
-from triage.search.strategy import Results, Wanted
+from triage.search.edges import next_probes
+from triage.search.history import Mark, marks, transitions
+from triage.search.strategy import Rerun, Results, Wanted
 
 REPORTER = -1
 """The position of the reporter's environment, which need not lie on the axis."""
@@ -69,6 +70,7 @@ class _Survey:
     reporter: Result
     known: Mapping[Step | Rerun, Result]
     is_unclear: bool = False
+    _compared: dict[tuple[int, int], Comparison] = field(default_factory=dict)
 
     def answer(self) -> Surveyed:
         scale, reference, cheapest = self.scale, self.figure(REPORTER), self._cheapest()
@@ -119,9 +121,14 @@ class _Survey:
         """Whether the whole contrast is so low that noise could hide or spread a step."""
         return all(self.figure(REPORTER) / self.figure(n) < self.scale.factor**2 for n in self.measured)
 
+    @cached_property
+    def _fullest_of(self) -> dict[Lock | None, Result]:
+        """For each lock, the result that has counted the most runs."""
+        results = sorted((self.reporter, *self.known.values()), key=lambda each: len(each.samples))
+        return {each.lock: each for each in results}
+
     def _fullest(self, result: Result) -> Result:
-        alike = (each for each in self.known.values() if each.lock == result.lock)
-        return max((result, *alike), key=lambda each: len(each.samples))
+        return max(result, self._fullest_of[result.lock], key=lambda each: len(each.samples))
 
     def samples(self, position: int) -> tuple[Sample, ...]:
         return (self._fullest(self.reporter) if position == REPORTER else self.measured[position]).samples
@@ -131,13 +138,18 @@ class _Survey:
 
     def figure(self, position: int) -> float:
         """Where it has been run in turn with the reporter's, that ratio counts for more than its own median."""
-        reference = self.scale.figure(self.samples(REPORTER))
-        return (
-            reference if self._is_reporter(position) else reference * self._compare(REPORTER, position).ratio
+        return self._reference * (
+            1 if self._is_reporter(position) else self._compare(REPORTER, position).ratio
         )
 
+    @cached_property
+    def _reference(self) -> float:
+        return self.scale.figure(self.samples(REPORTER))
+
     def _compare(self, first: int, second: int) -> Comparison:
-        return compare(self.samples(first), self.samples(second), self.scale)
+        if (first, second) not in self._compared:
+            self._compared[first, second] = compare(self.samples(first), self.samples(second), self.scale)
+        return self._compared[first, second]
 
     def _rerun(self, position: int, *, unless: bool) -> None:
         """Returns if that is of no use, because the last try added no sample or too many have been made."""
@@ -196,9 +208,10 @@ class _Survey:
         """Each gap is halved until nothing is left to run in it, and then its sides are compared."""
         steps = {}
         for low, high in gaps:
-            unrun = [n for n in range(low + 1, high) if Step(n) not in self.known]
-            if unrun and high - low - len(unrun) <= _MOST_UNTESTABLE:
-                raise Wanted([Step(unrun[len(unrun) // 2])])
+            skips = {n: Mark.SKIP for n in range(low + 1, high) if Step(n) in self.known}
+            unrun = next_probes({low: Mark.GOOD, high: Mark.BAD, **skips})
+            if unrun and len(skips) <= _MOST_UNTESTABLE:
+                raise Wanted([Step(unrun[0])])
             if not unrun and (found := self._settle(low, high)).is_step:
                 steps[low, high] = found
         return steps

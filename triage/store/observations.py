@@ -1,7 +1,7 @@
 """Adding and finding observations. None is ever changed."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,6 +26,8 @@ _OF_A_KEY = (
 class Observations:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # A search asks for the same few keys again and again, and an observation never changes.
+        self._decoded: dict[str, Observation] = {}
 
     def add(self, observation: Observation) -> None:
         with self._database.writing() as connection:
@@ -35,7 +37,9 @@ class Observations:
         """Oldest first."""
         setting = {**vars(key), "lock": key.lock.digest}
         with self._database.reading() as connection:
-            return [_observation(key, row) for row in connection.execute(_OF_A_KEY, setting)]
+            rows = connection.execute(_OF_A_KEY, setting).all()
+        self._decoded.update({row.id: _observation(key, row) for row in rows if row.id not in self._decoded})
+        return [replace(self._decoded[row.id], key=key) for row in rows]
 
     def since(self, code: str, moment: datetime) -> list[Observation]:
         """Oldest first."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from triage.envs.choice import InterpreterChoice
+from triage.envs.pythons import InterpreterChoice
 from triage.envs.toolchain import Toolchains
 from triage.model.progress import Progress
 from triage.model.settings import Settings

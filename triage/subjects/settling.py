@@ -120,7 +120,7 @@ class Settler:
         releases = [
             release for name, version in pins.items() if (release := self.index.release(name, version))
         ]
-        chosen = self.machine.pythons.in_order(wanted, releases)[0]
+        chosen = self.machine.pythons.for_header(wanted, releases)[0]
         if not wanted.contains(chosen.version):
             self.notes.add(f"No Python{wanted} is at hand, so Python {chosen.version} was used.")
         return chosen
@@ -256,7 +256,7 @@ class Settler:
                 with copies.lease(command, python, toolchains[self.index.sources].projects) as copy:
                     built = PathDistribution(copy.built[0].info)
         except Unavailable as failure:
-            raise BadInput(f"{failure} Mend that, or name a working environment with --env.") from failure
+            raise BadInput(f"{failure} Fix that, or name a working environment with --env.") from failure
         return Metadata(canonicalize_name(built.name), _requirements_of(built))
 
     def _supported_pythons(self) -> SpecifierSet:

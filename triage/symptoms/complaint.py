@@ -34,7 +34,7 @@ def learn(reported: Reported) -> list[Complaint]:
     if mistake := next(filter(_NEVER_BEGAN.search, lines.values()), None):
         raise BadInput(
             f"The command did not get going: {mistake.rpartition('/bin/')[2]}. "
-            "Mend it until it fails by itself as you expect, or name another environment with --env."
+            "Change it until it fails by itself as you expect, or name another environment with --env."
         )
     alike = defaultdict(list)
     for key, line in lines.items():

@@ -6,8 +6,6 @@ from triage.model.observation import Observation, Outcome
 from triage.model.symptom import NotInstalled, gist
 from triage.symptoms.protocol import CannotLearn, Judgement, Reported
 
-_MOST_LINES = 12
-
 
 def learn(reported: Reported) -> list[NotInstalled]:
     run, pattern = reported.run, reported.sought.message
@@ -33,11 +31,3 @@ def judge(symptom: NotInstalled, observation: Observation) -> Judgement:
     else:
         is_same = packages == {*symptom.packages} and gist("", error) == symptom.gist
     return Judgement(Outcome.BUG if is_same else Outcome.OTHER, observation.errors[0])
-
-
-def error_text(log: str) -> str:
-    """The end of the installer's account, without its hints."""
-    account = log[max(log.find("error:"), 0) :].partition("\nhint:")[0]
-    lines = [line for line in account.splitlines() if line.strip(" ^~")][-_MOST_LINES:]
-    margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
-    return "\n".join(line[margin:][:300] for line in lines)

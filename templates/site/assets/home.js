@@ -77,7 +77,7 @@ async function answer() {
   byId("summary").textContent = said;
   byId("next").hidden = !next;
   byId("next").firstElementChild.textContent = next;
-  const together = withCures(element("li", {}, element("h2", {}, "One cure for all of them")), found.forAll);
+  const together = withCures(element("li", {}, element("h2", {}, "One fix for all of them")), found.forAll);
   const shown = found.matches.slice(0, MOST_SHOWN).map((match) => showMatch(match, found.curesOf(match)));
   byId("matches").replaceChildren(...(found.forAll.length ? [together] : []), ...shown);
 }

@@ -198,7 +198,9 @@ const triageMatch = (() => {
     const releases = axis.releases.split(" ");
     const minor = (text) => text.split(".").slice(0, 2).join(".");
     const isPython = axis.package === "python";
-    const at = releases.findIndex((each) => (isPython ? minor(each) === minor(version) : compareVersions(each, version) >= 0));
+    const isSameMinor = (each) => minor(each) === minor(version);
+    const patch = isPython ? releases.findLastIndex((each) => isSameMinor(each) && compareVersions(each, version) <= 0) : -1;
+    const at = patch >= 0 ? patch : releases.findIndex((each) => (isPython ? isSameMinor(each) : compareVersions(each, version) >= 0));
     if (at >= 0 && (isPython || compareVersions(releases[at], version) === 0)) return [releases[at], axis.cells[at]];
     return [null, at > 0 && axis.cells.slice(at - 1, at + 1).toLowerCase() === "bb" ? "b" : "?"];
   }
@@ -234,6 +236,10 @@ const triageMatch = (() => {
     const python = located.find(({ axis, cell }) => axis.package === "python" && cell.toLowerCase() === "p");
     const isMoved = (axis) => axis.package !== "python" && located.find((each) => each.axis === axis)?.release !== axis.start;
     if (bug.symptom?.kind === "install" && python && bug.axes.some(isMoved)) Object.assign(python, { release: null, cell: "?" });
+    if (bug.causes) {
+      const own = bug.causes.map((name) => located.find(({ axis }) => axis.package === name)?.cell.toLowerCase());
+      return own.includes("b") ? "inferred" : own.every((cell) => cell === "p") ? "good" : "unknown";
+    }
     const exact = crossing(bug, located);
     const cells = (exact === "?" ? located.map(({ cell }) => cell) : [exact]).map((cell) => cell.toLowerCase());
     if (cells.includes("p")) return "good";

@@ -4,7 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from triage.findings.affected import clear_outside, fails_otherwise_later, is_owed_to_a_partner
+from triage.findings.affected import (
+    clear_outside,
+    fails_otherwise_later,
+    is_owed_to_a_partner,
+    several_causes,
+)
 from triage.findings.cures import is_cure
 from triage.findings.ranges import installable_fix
 from triage.findings.signature import for_any_caller, signature
@@ -69,6 +74,7 @@ def search_entry(finding: Finding) -> dict[str, Any]:
         "symptom": plain(finding.symptom) if finding.symptom else None,
         "packages": finding.packages,
         "reported": finding.reporter.versions,
+        "causes": several_causes(finding) or None,
         "axisCount": len(finding.axes),
         "axes": [
             {

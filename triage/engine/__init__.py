@@ -1,1 +1,0 @@
-"""The one loop that runs strategies, and a module for each question."""

@@ -1,0 +1,116 @@
+"""Filling a grid: the pairs that rule each other out, and runs of the others until the region that works is traced."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from itertools import product
+
+from packaging.version import Version
+
+from triage.envs.baseline import Baseline
+from triage.findings.pair_table import as_result, as_run, with_cells
+from triage.model.cause import Cause, Unavailable
+from triage.model.lock import Way
+from triage.model.observation import Outcome, Result
+from triage.model.pair_table import Mark, PairTable, TableRun, Versions
+from triage.model.pins import describe_pins
+from triage.model.release import Release
+from triage.oracle.locker import Cell, newer_than
+from triage.oracle.loop import together
+from triage.oracle.oracle import Askable, Oracle
+from triage.oracle.repeats import runs_of_any_failure
+from triage.search.region import Place, Region
+from triage.symptoms.working import root_error
+
+
+class GridCells:
+    def __init__(
+        self,
+        oracle: Oracle,
+        base: Baseline,
+        table: PairTable,
+        rows: Sequence[Release],
+        columns: Sequence[Release],
+    ) -> None:
+        self._oracle, self._base, self._table = oracle, base, table
+        self._runs: dict[Versions, TableRun] = {}
+        self._stored: set[Versions] = set()
+        # The search bisects along the longer side, where that saves the most.
+        turn = -1 if len(rows) < len(columns) else 1
+        self._times = _times(rows, columns)[::turn]
+        self._at: dict[Place, Versions] = {
+            ((r, c) if turn > 0 else (c, r)): (row, column)
+            for (r, row), (c, column) in product(enumerate(table.rows), enumerate(table.columns))
+        }
+
+    def trace(self, earlier: PairTable | None, *, full: bool) -> PairTable:
+        oracle = self._oracle
+        if earlier:  # What could not be installed or run is tried again only with --full.
+            self._runs = {run.versions: run for run in earlier.runs if not (full and run.works is None)}
+        conflicts = self._conflicts(dict(earlier.cells()) if earlier else {})
+        places = sorted(place for place, versions in self._at.items() if versions not in conflicts)
+        ready = self._runs.keys() | self._stored
+        first = [place for place in places if full or self._at[place] in ready]
+        known = dict(zip(first, together(self._probe, first, at_once=oracle.prober.jobs + 1), strict=True))
+        outcomes = oracle.search(Region(set(places), *self._times), self._probe, known)
+        table = replace(self._table, conflicts=earlier.conflicts if earlier else {})
+        return with_cells(table, {self._at[at]: each for at, each in outcomes.items()}, self._runs, conflicts)
+
+    def _conflicts(self, marks: dict[Versions, Mark]) -> dict[Versions, str]:
+        """Each with its reason, unless the earlier table has that."""
+        unread = [versions for versions in self._at.values() if versions not in marks]
+        with self._oracle.progress.working(f"Reading what {len(unread):,} pairs of releases declare"):
+            reasons = together(self._conflict, unread, at_once=self._oracle.prober.jobs + 1)
+        known = {versions: "" for versions, mark in marks.items() if mark is Mark.RULED_OUT}
+        return known | {versions: reason for versions, reason in zip(unread, reasons, strict=True) if reason}
+
+    def _conflict(self, versions: Versions) -> str | None:
+        try:
+            if self._oracle.stored(self._oracle.locker.lock(self._cell(versions))):
+                self._stored.add(versions)
+        except Unavailable as failure:
+            return failure.reason if failure.cause is Cause.CONFLICT else None
+        return None
+
+    def _cell(self, versions: Versions) -> Cell:
+        pins = dict(zip(self._table.packages, map(Version, versions), strict=True))
+        return Cell(self._base, pins, Way.OF_THE_NEWER, newer_than(self._base))
+
+    def _probe(self, place: Place) -> Result:
+        if (versions := self._at[place]) not in self._runs:
+            self._runs[versions] = self._run(versions)
+        return as_result(self._runs[versions])
+
+    def _run(self, versions: Versions) -> TableRun:
+        cell = self._cell(versions)
+        run = as_run(versions, result := self._outcome(cell, label := describe_pins(cell.pins)))
+        if result.outcome is not Outcome.BUG or _lacks_a_name_of(cell.pins, result):
+            return run
+        # A third package may be what the older release cannot bear.
+        older = self._oracle.locker.lock_or_none(replace(cell, way=Way.OF_THE_OLDER))
+        if not older or older == result.lock:
+            return run
+        again = self._outcome(older, f"{label}, with older packages")
+        if again.outcome is Outcome.PASS:
+            return as_run(versions, again, failed=run)
+        return replace(run, tried_older=again.outcome is Outcome.BUG)
+
+    def _outcome(self, cell: Askable, label: str) -> Result:
+        result = self._oracle.outcome(cell, label)
+        return self._oracle.repeated(result, runs_of_any_failure(result), label)
+
+
+def _lacks_a_name_of(packages: Collection[str], result: Result) -> bool:
+    error = root_error(result)
+    if not (error and error.exception in ("ImportError", "ModuleNotFoundError")):
+        return False
+    return any(f"'{name.replace('-', '_')}" in error.message for name in packages)
+
+
+def _times(*sides: Sequence[Release]) -> list[list[float]]:
+    """Upload times. Where the two histories do not overlap or have no dates, each release's share of its history."""
+    dates = [[each.uploaded for each in side if each.uploaded] for side in sides]
+    if all(len(found) == len(side) for found, side in zip(dates, sides, strict=True)):
+        if min(map(max, dates)) - max(map(min, dates)) > timedelta(0):
+            return [[each.timestamp() for each in found] for found in dates]
+    return [[at / len(side) for at in range(len(side))] for side in sides]

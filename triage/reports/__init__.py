@@ -1,0 +1,1 @@
+"""From a bug report to a subject, and on to its answer."""

@@ -1,0 +1,70 @@
+"""The block `fewest`: of the packages that differ between two environments, the least set that makes the difference.
+
+A cell is the first environment with some packages taken from the second.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from triage.model.lock import Lock
+from triage.model.observation import Result
+from triage.search.clues import by_the_odds
+from triage.search.edges import edges
+from triage.search.history import History, Mark
+from triage.search.strategy import Results
+
+Mixture = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Fewest:
+    start: Lock
+    wanted: Mark
+    """What the second environment shows."""
+    suspects: Sequence[str]
+    """The likeliest first."""
+    unlikely: Sequence[str] = ()
+    """They are looked at only if the suspects are not enough."""
+    leaders_only: bool = False
+    """Leave out a package that only follows a likelier one, because the resolver makes it."""
+
+    def __call__(self, results: Results[Mixture]) -> list[str]:
+        """Empty where no mixture that was run shows the difference."""
+        suspects = list(self.suspects)
+        if self.unlikely and not (suspects and self._flips(results.of(Mixture(suspects)))):
+            suspects += self.unlikely
+        needed = self._by_prefixes(suspects, results)
+        result = results.of(Mixture(needed))
+        if not (self._flips(result) and result.lock):
+            return []
+        # What the resolver moved along with them is as suspect as they are.
+        moved = {*needed, *self.start.differences(result.lock)}
+        return self._without_the_idle([n for n in (*self.suspects, *self.unlikely) if n in moved], results)
+
+    def _flips(self, result: Result) -> bool:
+        return Mark.of(result.outcome) is self.wanted
+
+    def _by_prefixes(self, suspects: Sequence[str], results: Results[Mixture]) -> list[str]:
+        """Finds the shortest prefix of the suspects that makes the difference, keeps its end, and does so again."""
+        needed: list[str] = []
+
+        def look(lengths: Sequence[int]) -> list[Mark]:
+            tried = results.of_all(Mixture([*needed, *suspects[:length]]) for length in lengths)
+            return [Mark.of(each.outcome) for each in tried]
+
+        while suspects:
+            short_is_likely = partial(by_the_odds, History([0] * (len(suspects) + 1), start=0))
+            low, high = edges({0: self.wanted.opposite, len(suspects): self.wanted}, look, short_is_likely)[0]
+            needed, suspects = [*needed, *suspects[low:high]], suspects[:low]
+            if self._flips(results.of(Mixture(needed))):
+                break
+        return needed
+
+    def _without_the_idle(self, needed: list[str], results: Results[Mixture]) -> list[str]:
+        for name in reversed(needed):
+            rest = [other for other in needed if other != name]
+            if rest and self._flips(result := results.of(Mixture(rest))) and result.lock:
+                if self.leaders_only or result.lock.version_of(name) == self.start.version_of(name):
+                    needed = rest
+        return needed
