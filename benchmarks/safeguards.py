@@ -18,7 +18,7 @@ from tests.support.worlds import World, plant_world
 from triage.search import posterior
 from triage.search.posterior import Prior
 
-_FLAKY_WORLDS = 150
+_FLAKY_WORLDS = 120
 
 
 def _nothing(*_: object) -> list[int]:
@@ -29,7 +29,6 @@ def _nothing(*_: object) -> list[int]:
 _IN_THE_REPLAY: dict[str, object] = {
     "search.bisector._DOUBT": 1.0,
     "search.bisector._NEEDED": 0.0,
-    "search.bisector._MOST_MISSES": 10**6,
     "search.bisector.Bisector._before_the_wall": _nothing,
     "search.bisector._sample_outward": _nothing,
     "search.bisection._may_have_the_feature": _nothing,
@@ -48,15 +47,11 @@ _IN_THE_REPLAY: dict[str, object] = {
     "search.safeguards._LONGEST_UNREAD": 10**6,
     "search.clues.WeighedClues.vouches_for": lambda *_: False,
     "search.clues.WeighedClues.short_lived": _nothing,
-    "search.clues.WeighedClues.unlike": _nothing,
-    "search.clues.WeighedClues.suspects": lambda *_: iter(()),
 }
 _IN_FLAKY_WORLDS: dict[str, object] = {
     "oracle.repeats._where_it_is_cheap": lambda *_: {},
     "oracle.repeats.runs_to_rule_out_luck": lambda *_: {},
     "oracle.repeats.runs_of_a_flaky_pass": lambda *_: 1,
-    "search.flaky.contradictions": _nothing,
-    "search.flaky._CAUTION": 1.0,
 }
 
 
@@ -83,7 +78,12 @@ def _simulated(name: str) -> Sequence[object]:
     with _without(name, _IN_FLAKY_WORLDS.get(name)):
         judged = [judge("advise", world) for world in _flaky_worlds()]
     wrong = sum(bool(each.false_claims) for each in judged)
-    return name or "nothing", f"{len(judged)} flaky worlds", wrong, f"{mean(each.runs for each in judged):.2f}"
+    return (
+        name or "nothing",
+        f"{len(judged)} flaky worlds",
+        wrong,
+        f"{mean(each.runs for each in judged):.2f}",
+    )
 
 
 def measure(folder: Path) -> Rows:

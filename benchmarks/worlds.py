@@ -50,8 +50,19 @@ def measure(folder: Path) -> Rows:
     questions, seeds = zip(*islice(_asked(), _WORLDS), strict=True)
     with ProcessPoolExecutor() as pool:
         everything = list(zip(questions, pool.map(judge_seed, questions, seeds, chunksize=14), strict=True))
-    yield "Question", "Worlds", "Number", "With a false claim", "Declines", "Wrong inferences", "Mean runs", "Seeds"
+    yield (
+        "Question",
+        "Worlds",
+        "Number",
+        "With a false claim",
+        "Declines",
+        "Wrong inferences",
+        "Mean runs",
+        "Seeds",
+    )
     for question in (*QUESTIONS, "all"):
         for kind in _KINDS:
-            chosen = [each for asked, each in everything if question in (asked, "all") and _kind(each.world) == kind]
+            chosen = [
+                each for asked, each in everything if question in (asked, "all") and _kind(each.world) == kind
+            ]
             yield _row(question, kind, chosen)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.findings import plant, store
 from triage.model.draft import Draft
-from triage.model.finding import Head, Option
+from triage.model.finding import Finding, Head, Option
 from triage.model.observation import Frame, Observation, Outcome, Raised, Readings
 from triage.model.symptom import DeclaredSymptom, LearnedStatement, Output
 from triage.privacy.export import exported
@@ -36,6 +36,7 @@ def test_every_field_has_been_decided_on():
         (kind, each.name) for kind in ALLOWED for each in fields(kind) if each.name not in ALLOWED[kind]
     }
     assert left_out == {
+        (Finding, "own_sources"),
         (Head, "requirement"),
         (Observation, "inputs"),
         (Readings, "profile"),

@@ -17,6 +17,7 @@ import tempfile
 import threading
 from contextlib import ExitStack
 from functools import cache
+from pathlib import Path
 
 # These are read while Python or a module starts, so a fork would not see them.
 _READ_AT_START = ("PYTHON", "LC_", "TZ", "TRIAGE_PORTABLE", "LD_PRELOAD")
@@ -105,7 +106,20 @@ def _preload():
             importlib.import_module(module.name)
     for name in _LIBRARIES:
         importlib.import_module(name)
+    _warm_up()
     gc.freeze()
+
+
+def _warm_up():
+    """What every command would build anew: the readers of its JSON, and the bundled catalogue's entries."""
+    from triage.model.finding import Finding, adapter
+    from triage.store import catalogue
+
+    adapter(Finding)
+    folder = catalogue.Catalogue(Path("no/database")).folder
+    read = catalogue.from_entry
+    bundled = {path: read(json.loads(path.read_bytes()), path) for path in folder.glob("*.json")}
+    catalogue.from_entry = lambda document, path: bundled.get(path) or read(document, path)
 
 
 def _serve(requests):

@@ -2,12 +2,15 @@
 
 import html
 import json
+import marshal
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from importlib.metadata import distribution
+from importlib.util import MAGIC_NUMBER, cache_from_source, source_hash
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -32,6 +35,13 @@ def _applies(requirement: Requirement) -> bool:
     return not requirement.marker or requirement.marker.evaluate({"extra": ""})
 
 
+def _bytecode(path: str, source: str | bytes) -> bytes:
+    """Of the kind that Python checks by the source's hash."""
+    source = source.encode() if isinstance(source, str) else source
+    code = compile(source, path, "exec", dont_inherit=True)
+    return MAGIC_NUMBER + (0b11).to_bytes(4, "little") + source_hash(source) + marshal.dumps(code)
+
+
 @cache
 def _repacked(package: str) -> tuple[str, bytes]:
     installed = distribution(package)
@@ -40,6 +50,10 @@ def _repacked(package: str) -> tuple[str, bytes]:
         for file in installed.files or ()
         if file.suffix != ".pyc" and file.parts[0] != ".." and not file.parts[0].endswith(".dist-info")
     }
+    # Or each test would compile them twice, in its first probe and then for the others.
+    for path in [path for path in files if path.endswith(".py")]:
+        with suppress(SyntaxError):
+            files[cache_from_source(path)] = _bytecode(path, files[path])
     files["{info}/entry_points.txt"] = installed.read_text("entry_points.txt") or ""
     headers = [f"Requires-Dist: {each}" for each in installed.requires or () if _applies(Requirement(each))]
     return wheel(canonicalize_name(package), installed.version, files, headers)

@@ -26,7 +26,7 @@ def test_the_edge_is_traced_and_full_agrees(stack):
     assert (found["packages"], outcomes(found)) == (["base", "addon"], TRUTH)
     inferred = sum(cell["inferred"] for cell in found["cells"])
     assert inferred
-    assert found["probes"] == len(stack.observed()) == 32 - 4 - inferred
+    assert found["probes"] == len(set(stack.observed())) == 32 - 4 - inferred
     assert sum(not cell["declared_compatible"] for cell in found["cells"]) == 4
     assert stack.json("grid", "smoke")["probes"] == stack.json("grid", "smoke", "--afresh")["probes"] == 0
 

@@ -24,7 +24,12 @@ class _Pace(NamedTuple):
 
 
 # A bug that shows half the time slips past a quick subject's boundary, and its reporter, once in 2 ** (3 + 2 + 2).
-_PACES = (_Pace(1, 4, 3, 8), _Pace(15, 2, 1, 5), _Pace(600, 1, 1, 3), _Pace(float("inf"), 1, 1, 1))
+_PACES = (
+    _Pace(1, 4, 3, 8),
+    _Pace(15, 2, 1, 5),
+    _Pace(600, 1, 1, 3),
+    _Pace(float("inf"), 1, 1, 1),
+)
 # With three runs of each kind, at most one flaky subject in 29 shows neither: the peak of p ** 2 * (1 - p) ** 3.
 RUNS_AGAINST_LUCK = 3
 RUNS_OF_A_FLAKY_REPORT = 20

@@ -105,14 +105,13 @@ def _add_hints(oracle: Oracle, result: Result) -> None:
     subject, seen = oracle.subject, result.observation
     if subject.watch or not seen:
         return
-    if not oracle.judge.symptom and (result.outcome.is_good or seen.exit_status is None):
-        for hint in noticed(subject, seen):
-            oracle.notes.add(hint)
-    if result.outcome.is_good and not oracle.is_flaky:
+    has_no_symptom = not oracle.judge.symptom and (result.outcome.is_good or seen.exit_status is None)
+    hints = list(noticed(subject, seen)) if has_no_symptom else []
+    if result.outcome.is_good and not (hints or oracle.is_flaky):
         runs = "was run only once" if result.runs == 1 else f"passed {result.runs} runs"
-        oracle.notes.add(
-            f"It {runs}. If it fails only sometimes: {subject.command_line('bisect', '--repeat')}"
-        )
+        hints.append(f"It {runs}. If it fails only sometimes: {subject.command_line('bisect', '--repeat')}")
+    for hint in hints:
+        oracle.notes.add(hint)
 
 
 def _forget_why_not_learned(oracle: Oracle) -> None:

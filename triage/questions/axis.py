@@ -190,6 +190,11 @@ class _Search:
             clues=self._source.result().clues,
         )
 
+    def _history_once_read(self) -> History:
+        # Python 3.11 has one lock for a cached property of all instances, so other axes must not wait inside it.
+        self._source.result()
+        return self._history
+
     def _pins(self) -> list[Pins]:
         return [{self.plan.package: version, **self._pythons[version]} for version in self._versions]
 
@@ -201,7 +206,7 @@ class _Search:
         return Bisection(
             len(self.releases),
             self._start,
-            lambda: self._history,
+            self._history_once_read,
             first + (_recalled(earlier, self._versions) if earlier else []),
             inquiry.full,
             lambda result: bool(result.error and lacks_a_name(result.error, self._source.result().folders)),

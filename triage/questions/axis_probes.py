@@ -126,8 +126,7 @@ def _repeated(
         return not probes.oracle.subject.watch and bool(source.change(low, high, found[low], found[high]))
 
     runs = runs_at_boundaries(found, bisection.start, is_explained)
-    doubted = flaky.contradictions(bisection.history(), marks(found), source.builds)
-    for position in (*doubted, *(n for n, each in found.items() if each.lock in disputed)):
+    for position in (n for n, each in found.items() if each.lock in disputed):
         runs[position] = max(runs.get(position, 0), RUNS_AGAINST_LUCK)
     return probes.oracle.all_repeated(found, runs, probes.label)
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from triage.model.files import digest, read_cached, write_cached
 from triage.model.finding import SourceChange
@@ -30,13 +30,7 @@ _SAMPLED_FILES = 24
 _LARGEST_SEARCHED_WHEEL = 25 * 10**6
 _LARGEST_SDIST = 2 * 10**6
 # Part of every key, so that a change to the method leaves no stale fingerprints.
-_METHOD = 3
-
-
-class Fingerprint(NamedTuple):
-    watched: list[str]
-    build: str
-    """Of every file, apart from the version number in the watched ones."""
+_METHOD = 4
 
 
 class Evidence:
@@ -66,7 +60,8 @@ class Evidence:
         key = (_identity(release), gist(error.exception, error.message), error.frames, executed, hints)
         return [Watch(*fields) for fields in self._remembered(key, choose) or ()]
 
-    def fingerprints(self, watches: Sequence[Watch], releases: Sequence[Release]) -> list[Fingerprint | None]:
+    def fingerprints(self, watches: Sequence[Watch], releases: Sequence[Release]) -> list[list[str] | None]:
+        """For each release that can be read, one for each watch."""
         watching = digest(watches)
         files = {watch.file for watch in watches}
 
@@ -76,19 +71,16 @@ class Evidence:
             own = [watch for watch in watches if watch.file == file]
             return dict(zip(own, self._fingerprinter.of_file(own, text, version), strict=True))
 
-        def read(release: Release) -> Fingerprint:
+        def read(release: Release) -> list[str]:
             version, found = str(release.version), dict[Watch, str]()
             with self._open_any(release) as wheel:
                 for name in files:
                     text = wheel.text(name)
                     found |= of_file(name, text, version if version in (text or "") else "?")
-                watched = [found[watch] for watch in watches]
-                rest = {name: checksum for name, checksum in wheel.checksums().items() if name not in files}
-                return Fingerprint(watched, digest(watched, rest))
+            return [found[watch] for watch in watches]
 
-        def remembered(release: Release) -> Fingerprint | None:
-            fields = self._remembered((watching, _identity(release)), lambda: read(release))
-            return Fingerprint(*fields) if fields else None
+        def remembered(release: Release) -> list[str] | None:
+            return self._remembered((watching, _identity(release)), lambda: read(release)) or None
 
         with ThreadPoolExecutor(_READERS) as pool:
             return list(pool.map(remembered, releases))

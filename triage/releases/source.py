@@ -8,7 +8,7 @@ from triage.model.clue import ABSENT, Clue
 from triage.model.finding import SourceChange
 from triage.model.observation import Result
 from triage.model.release import Release
-from triage.releases.evidence import Evidence, Fingerprint
+from triage.releases.evidence import Evidence
 from triage.releases.index import Index
 from triage.releases.outline import Outline
 from triage.releases.repository import Repository
@@ -59,10 +59,9 @@ class AxisSource:
         wanted = _worth_reading(releases, start) if self._watches else []
         read = self._evidence.fingerprints(self._watches, [releases[position] for position in wanted])
         by_position = dict(zip(wanted, read, strict=True))
-        self._prints: list[Fingerprint | None] = [by_position.get(n) for n in range(len(releases))]
-        self.builds = [each.build if each else None for each in self._prints]
+        prints = [by_position.get(n) for n in range(len(releases))]
         clues = (
-            Clue([each.watched[number] if each else None for each in self._prints], watch.weight)
+            Clue([each[number] if each else None for each in prints], watch.weight)
             for number, watch in enumerate(self._watches)
         )
         self.clues = [clue for clue in clues if len(set(clue.values) - {None}) > 1]

@@ -97,23 +97,6 @@ class WeighedClues:
                 if value not in tried and len(spell := list(releases)) <= _SHORT_LIFE:
                     yield spell[0]
 
-    def unlike(self, positions: range, assumed: Mark) -> Iterator[int]:
-        """Those whose telling code is that of a release which showed the other mark."""
-        for clue, marks in self._leading:
-            yield from (n for n in positions if marks.get(clue.values[n] or "", assumed) is not assumed)
-
-    def suspects(self, low: int, high: int, assumed: Mark) -> Iterator[int]:
-        """Releases in an unprobed stretch whose code suggests that they are not as assumed."""
-        inside = range(low + 1, high)
-        yield from self.unlike(inside, assumed)
-        if self._seen[low] is self._seen[high] is assumed:
-            # A sharp clue counts here even when refuted, since its code may only have moved in some other release.
-            sharp = [clue for clue in self._history.clues if clue.weight >= _SHARP]
-            for clue in (*sharp, *(clue for clue, _ in self._standing)):
-                # Changed, and then changed back: a fix that was lost, or a break that was reverted.
-                if clue.weight >= 1 and clue.values[low] and clue.values[low] == clue.values[high]:
-                    yield from (n for n in inside if clue.values[n] not in (None, clue.values[low]))
-
     def odds(self, low: int, high: int) -> dict[int, float]:
         """For each release after `low` up to `high`, the chance that the outcome changes with it."""
         plain = {n: self._prior(n) for n in range(low + 1, high + 1)}

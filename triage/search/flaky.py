@@ -16,15 +16,12 @@ from math import log2
 from typing import NamedTuple
 
 from triage.model.observation import Outcome, Result
-from triage.search.clues import WeighedClues
-from triage.search.history import History, Mark, Seen, marks, stretches, transitions
+from triage.search.history import Mark, Seen, marks, stretches
 from triage.search.strategy import Rerun, Results, Wanted
 
 _RATES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.99)
 _SURE = 0.99
 _EXPECTED_FLIPS = 0.5
-# The rate is learned from the runs that were chosen for failing, so it tends to be too high.
-_CAUTION = 0.8
 MOST_RUNS = 400
 _MOST_LOST_RUNS = 20
 
@@ -125,7 +122,7 @@ def next_run(belief: Belief, tallies: Mapping[int, Tally]) -> int | None:
                 doubtful += [n for n in positions if 0.05 < belief.bad[n] < 0.95] + [left, right]
             # The chain's prior favours long stretches, so a good side must also stand on its own runs.
             good = right if belief.bad[left] > 0.5 else left
-            if good in tallies and (1 - _CAUTION * belief.rate) ** tallies[good].runs > 1 - _SURE:
+            if good in tallies and (1 - belief.rate) ** tallies[good].runs > 1 - _SURE:
                 doubtful.append(good)
     return max(doubtful, key=lambda n: _information(belief.bad[n], belief.rate), default=None)
 
@@ -135,22 +132,3 @@ def _information(bad: float, rate: float) -> float:
         return -sum(part * log2(part) for part in (chance, 1 - chance) if part > 0)
 
     return entropy(bad * rate) - bad * entropy(rate)
-
-
-def contradictions(history: History, seen: Seen, builds: Sequence[str | None] = ()) -> list[int]:
-    """Good releases that a script which always does the same would hardly give.
-
-    These are a fix that is lost again within its own series, with no change in the code to explain
-    it, and a good release whose files are those of its bad neighbour. `builds` fingerprints each
-    release's files.
-    """
-    weighed, found = WeighedClues(history, seen), []
-    pairs = transitions(seen)
-    for (before, first), (last, after) in pairwise(pairs):
-        if seen[first] is Mark.GOOD and history.series[before] == history.series[after]:
-            if not (weighed.explains(before, first) and weighed.explains(last, after)):
-                found += [before, first]
-    # Where all releases look alike, the cause lies outside their files, and likeness means nothing.
-    if len(set(builds) - {None}) > 1:
-        found += [n for pair in pairs if builds[pair[0]] and builds[pair[0]] == builds[pair[1]] for n in pair]
-    return sorted(set(found))

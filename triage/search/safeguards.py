@@ -44,9 +44,7 @@ def _between_agreeing_runs(history: History, clues: WeighedClues, seen: Seen) ->
     for low, high in pairwise(decisive(seen)):
         for left, right in stretches(seen, low, high) if seen[low] is seen[high] else ():
             unsettled = [n for n in changes if left < n < right and not clues.vouches_for(n, seen[low])]
-            if (suspect := next(clues.suspects(left, right, seen[low]), None)) is not None:
-                yield suspect
-            elif len(unsettled) > _most_changes(clues):
+            if len(unsettled) > _most_changes(clues):
                 yield unsettled[len(unsettled) // 2]
             elif not history.clues and right - left > longest:
                 yield (left + right) // 2
@@ -79,9 +77,8 @@ def _beyond_the_outermost_pass(
             new = [
                 n for n in part if n + (n < edge) in changes and n not in walled and n not in history.costs
             ]
-            likely = [n for n in clues.unlike(part, Mark.GOOD) if n not in walled] if part is parts[0] else []
-            if likely or len(new) > most:
-                yield likely[0] if likely else new[len(new) // 2]
+            if len(new) > most:
+                yield new[len(new) // 2]
                 break
 
 
