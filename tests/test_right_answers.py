@@ -3,20 +3,29 @@
 from dataclasses import replace
 
 import pytest
+from packaging.version import Version
 
 from tests.support import questions
 from tests.support.findings import plant
-from tests.support.simulation import machine_in
+from tests.support.simulation import PRIVATE_INDEX, machine_in
 from tests.support.worlds import World
 from triage.findings.changes import changes
+from triage.findings.checkup import check_up
 from triage.findings.cures import fitted_options
 from triage.findings.headline import headline
+from triage.findings.support import Unsupported, check_support
+from triage.model.blame import Blame, Culprit
+from triage.model.bounds import Bound, Bounds, Failing
 from triage.model.cause import Cause
 from triage.model.clue import ABSENT, Clue
 from triage.model.environment import Environment
+from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Frame, Outcome, Raised, Result
+from triage.model.pair_table import PairTable
+from triage.oracle.locker import Cell
 from triage.oracle.loop import drive
 from triage.oracle.repeats import runs_to_rule_out_luck
+from triage.oracle.reproduction import reproduce
 from triage.questions.bisect import bisect
 from triage.questions.question import Question
 from triage.render.site.machines import badge_text
@@ -191,3 +200,76 @@ def test_repeats_go_where_luck_would_change_the_answer(states, is_explained, run
 )
 def test_a_missing_name_needs_no_repeats(exception, message, source, steady):
     assert is_steady(Raised(exception, message, frames=(Frame("lib/core.py", 1, "work", source),))) is steady
+
+
+def test_a_repeat_that_meets_an_outage_leaves_the_outcome_as_it_was():
+    with machine_in(world_of({"lib": "oX"})) as machine:
+        oracle = machine.ask(lambda bench: bench.oracle(machine.subject()))
+        oracle, before = reproduce(oracle, Cell(oracle.baselines.reporter))
+        machine.begin_outage(4)
+        assert oracle.repeated(before, 3, "") == before
+        assert machine.runs == 5
+
+
+def test_learning_a_symptom_leaves_the_first_oracle_as_it_was():
+    with machine_in(world_of({"lib": "oX"})) as machine:
+        first = machine.ask(lambda bench: bench.oracle(machine.subject()))
+        learned, shown = reproduce(first, Cell(first.baselines.reporter))
+        assert (first.known(shown.lock).outcome, learned.known(shown.lock).outcome) == (
+            Outcome.OTHER,
+            Outcome.BUG,
+        )
+
+
+def test_a_slow_subject_that_passes_is_run_again_and_the_answer_says_how_often():
+    finding = bisected(replace(world_of({"lib": "oX"}, seconds=60), reporter={"lib": "1.0.0"}))
+    assert "It passed 3 runs. If it fails only sometimes: triage bisect bug --repeat" in finding.notes
+
+
+def test_one_fixed_cause_of_two_is_not_fine():
+    finding = bisected(world_of({"lib": "oX", "addon": "oX"}, second_bug="x"))
+    answers = [
+        check_up(Environment.of({"lib": lib, "addon": addon}), [finding]).answer
+        for lib, addon in (("1.0.0", "1.1.0"), ("1.1.0", "1.0.0"), ("1.0.0", "1.0.0"))
+    ]
+    assert answers == ["affected", "affected", "fine"]
+
+
+def test_a_fix_that_is_fitted_to_another_environment_names_the_private_index():
+    finding = bisected(world_of({"lib": "oXxo"}, private="lib"))
+    (affected,) = check_up(Environment.of({"lib": "1.2.0"}), [finding]).affected
+    assert affected.options[0].command == f"pip install lib==1.3.0 --index-url {PRIVATE_INDEX}"
+
+
+def test_check_says_where_fine_is_only_inferred():
+    finding = plant("bug", {"lib": "o.oX"})[0]
+    run, inferred = (check_up(Environment.of({"lib": each}), [finding]) for each in ("1.0", "1.1"))
+    assert (run.answer, run.inferred_fine, inferred.answer, inferred.inferred_fine) == (
+        "fine",
+        [],
+        "fine",
+        [finding],
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "claim"),
+    [
+        (Blame("bug", (Culprit("lib", "1.0", "1.2"),), 2, ""), "lib 1.2 fails"),
+        (Blame("bug", (Culprit("lib", "1.1", "1.0"),), 2, ""), "lib 1.1 works"),
+        (Bounds("bug", (Bound("lib", "", "", "1.0", "1.1"),), None, (), 2, 0), "lib 1.1 works"),
+        (
+            Bounds("bug", (Bound("lib", "", "", below=Failing({"lib": "1.0"}, "")),), None, (), 2, 0),
+            "lib 1.0 fails",
+        ),
+        (
+            PairTable("t", "", ("a", "b"), ("", ""), False, ("1",), ("2",), ("P",), (), "", "cpu", ""),
+            "a 1, b 2 works",
+        ),
+    ],
+)
+def test_no_kind_of_answer_may_claim_what_was_not_run(answer, claim):
+    python = Interpreter(Version("3.11.0"), "")
+    results = [replace(RESULTS[state], lock=Lock(python, {"lib": f"1.{n}"})) for n, state in enumerate("ox")]
+    with pytest.raises(Unsupported, match=claim):
+        check_support(answer, results)

@@ -49,7 +49,6 @@ from triage.subjects.scenario import scenario_subject
 PRIVATE_INDEX = "https://private.invalid/simple"
 _Answer = TypeVar("_Answer")
 _NOTHING: Any = None
-_PYTHON = Interpreter(Version("3.11.0"), "python")
 _BUG = "unexpected keyword argument 'mask'"
 TROUBLES = (
     Raised(
@@ -160,7 +159,8 @@ class _Executor:
                 else chance.choice((1, 1, 4)) * (chance.random() < world.trouble_rate)
             )
             state = world.truth(job.key.lock.packages)
-            state = "o" if state == "x" and self._luck(job) > world.failure_rate else state
+            is_spared = world.pythons[str(job.key.lock.python.version)] == "o"
+            state = "o" if state == "x" and (is_spared or self._luck(job) > world.failure_rate) else state
             # Half of the errors are raised in a package that is not to blame.
             place = world.culprits[0] if world.seed % 2 else list(world.states)[-1]
             frames = (
@@ -210,6 +210,9 @@ class Machine:
     def runs(self) -> int:
         return self._executor.runs
 
+    def begin_outage(self, runs: int) -> None:
+        self._executor._outage = runs + 1
+
     def stored(self) -> dict[str, Observation]:
         return {each.id: each for each in Observations(self._database)}
 
@@ -243,12 +246,15 @@ class Machine:
         world = self.world
         needs = Needs(
             ".venv",
-            installed=Lock(_PYTHON, versions),
+            installed=Lock(self._pythons()[-1], versions),
             sources=Sources(package_indexes=((world.private, PRIVATE_INDEX),) if world.private else ()),
             direct=tuple(Dependency(Requirement(each)) for each in declared),
         )
         command = Command(("python", "train.py"), self._folder, "", ".", ".venv", "train.py")
         return Subject("train", command, needs, ("train.py",), "", TriageTable(flaky=world.is_marked_flaky))
+
+    def _pythons(self) -> list[Interpreter]:
+        return [Interpreter(Version(each), "python") for each in self.world.pythons]
 
     def _workbench(self) -> Any:
         world, folder, database = self.world, self._folder, self._database
@@ -286,7 +292,7 @@ class Machine:
             ),
             toolchains=type("Toolchains", (), parts)(),
             executor=self._executor,
-            pythons=InterpreterChoice(_NOTHING, lambda: [_PYTHON]),
+            pythons=InterpreterChoice(_NOTHING, self._pythons),
             index_for=index_for,
         )
         return bench

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from packaging.version import Version
@@ -36,6 +36,8 @@ class World:
     """A package that comes from the user's own index. The public one has a stranger's of that name."""
     unpublished: frozenset[tuple[str, str]] = frozenset()
     """Releases that have not come out yet."""
+    pythons: Mapping[str, str] = field(default_factory=lambda: {"3.11.0": "x"})
+    """Those at hand, the reporter's last. The bug shows only on one in state `x`."""
 
     def truth(self, versions: Versions) -> str:
         states = {name: self.states[name][version] for name, version in versions.items()}

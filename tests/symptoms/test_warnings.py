@@ -74,7 +74,8 @@ def test_a_subject_that_passes_is_told_what_else_it_could_ask(triage, releases):
     releases("pass", SHOWN)
     triage.virtualenv("lib")
     triage.write("job.py", CALLS_LIB)
-    (hint,) = triage.json("bisect", "job.py")["notes"]
+    hint, on_luck = triage.json("bisect", "job.py")["notes"]
+    assert on_luck.endswith("triage bisect job.py --repeat")
     assert "UserWarning: the shelf" in hint
     assert ranges(triage.json(*hint.partition(": triage ")[2].split())) == [("1.0", "1.1", "1.1", None)]
     quiet = triage.json("bisect", "job.py", "--symptom", "warning", "--message", "lids")

@@ -26,14 +26,19 @@ def place_of(axis: Axis, boundary: Boundary) -> str:
     place = (
         f"between {axis.package} {boundary.before} and {boundary.after}"
         if boundary.untestable
-        # Of Python, one release of each minor version is run.
-        else f"{axis.package} {'.'.join(boundary.after.split('.')[:2]) if axis.package == PYTHON else boundary.after}"
+        else f"{axis.package} {_python_at(boundary) if axis.package == PYTHON else boundary.after}"
     )
     if axis.is_build_tool:
         place += " (which builds it)"
     if boundary.commit and not (as_version(boundary.before) and as_version(boundary.after)):
         place = f"{axis.package} commit {boundary.commit.hash[:10]} ({boundary.commit.subject})"
     return place + _other_causes(axis, boundary)
+
+
+def _python_at(boundary: Boundary) -> str:
+    """The minor version, unless the boundary lies within one."""
+    before, after = (".".join(side.split(".")[:2]) for side in (boundary.before, boundary.after))
+    return boundary.after if before == after else after
 
 
 def _other_causes(axis: Axis, boundary: Boundary) -> str:

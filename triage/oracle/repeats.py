@@ -91,6 +91,9 @@ def runs_at_bounds(results: Mapping[int, Result]) -> dict[int, int]:
     seen = marks(results)
     failing = [side for pair in transitions(seen) for side in pair if seen[side] is Mark.BAD]
     runs = runs_to_rule_out_luck(results, failing[0], lambda *_: False) if failing else {}
+    if runs:  # The outermost passes are bounds too, whatever lies beyond them.
+        passes = [position for position in seen if seen[position] is Mark.GOOD]
+        runs |= dict.fromkeys((min(passes), max(passes)), RUNS_AGAINST_LUCK)
     return runs | {side: max(runs.get(side, 0), 2) for side in failing}
 
 

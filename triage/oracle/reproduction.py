@@ -107,7 +107,7 @@ def _add_hints(oracle: Oracle, result: Result) -> None:
         return
     has_no_symptom = not oracle.judge.symptom and (result.outcome.is_good or seen.exit_status is None)
     hints = list(noticed(subject, seen)) if has_no_symptom else []
-    if result.outcome.is_good and not (hints or oracle.is_flaky):
+    if result.outcome.is_good and not oracle.is_flaky:
         runs = "was run only once" if result.runs == 1 else f"passed {result.runs} runs"
         hints.append(f"It {runs}. If it fails only sometimes: {subject.command_line('bisect', '--repeat')}")
     for hint in hints:

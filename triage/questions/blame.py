@@ -203,7 +203,8 @@ class _Mixtures:
             self.good.lock, Mark.BAD, ranked, [name for name in self._versions if name not in ranked]
         )
         needed = self.oracle.search(strategy, self._probe)
-        return together(lambda name: self._narrow(name, needed), needed, self.oracle.axes_at_once)
+        narrowed = together(lambda name: self._narrow(name, needed), needed, self.oracle.axes_at_once)
+        return [each for each, only_follows in narrowed if not only_follows] or [each for each, _ in narrowed]
 
     @cached_property
     def _versions(self) -> dict[str, Version]:
@@ -227,8 +228,11 @@ class _Mixtures:
         cell = Cell(self._loose, pins, Way.LOOSENED, lender=self.bad) if names else self.good.lock
         return self.oracle.outcome(cell, f"good, with {describe_move(pins)}")
 
-    def _narrow(self, package: str, culprits: Collection[str]) -> Culprit:
-        """Where the other culprits need this one to move, they are left to follow it."""
+    def _narrow(self, package: str, culprits: Collection[str]) -> tuple[Culprit, bool]:
+        """Where the other culprits need this one to move, they are left to follow it.
+
+        Also says whether a run then showed that it was they, and not this package, that made the difference.
+        """
         good, bad = self.good.lock.version_of(package), self._versions[package]
         assert good
         plan = AxisPlan(
@@ -237,13 +241,19 @@ class _Mixtures:
         others = {name: self._versions[name] for name in culprits if name != package}
         start = self._probe(culprits).lock or self.bad
         base = replace(self._loose, python=start.python, resolved=start)
+        side: BoundarySide = "break" if good < bad else "fix"
         for holds in (others, {}) if others else ({},):
-            if culprit := _culprit(
-                search_axis(Inquiry(self.oracle, base, holds), plan), "break" if good < bad else "fix"
+            axis = search_axis(Inquiry(self.oracle, base, holds), plan)
+            if (
+                (culprit := _culprit(axis, side))
+                and axis.main_range
+                and (edge := axis.main_range.boundary(side))
             ):
-                return culprit
+                return culprit, bool(others) and package not in edge.cause and not others.keys().isdisjoint(
+                    edge.cause
+                )
         if package != PYTHON:
             self.oracle.notes.add(
                 f"{package} cannot be moved by itself, so its releases were not narrowed down."
             )
-        return Culprit(package, str(good), str(bad), narrowed=False)
+        return Culprit(package, str(good), str(bad), narrowed=False), False

@@ -67,7 +67,8 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
     for grid in finding.grids:
         yield from ("", _grid(grid))
     if remarks := list(_remarks(finding)):
-        yield from ("", *remarks)
+        yield ""
+        yield from remarks
 
 
 def _what_was_run(finding: Finding) -> Iterator[RenderableType]:
