@@ -29,6 +29,7 @@ def _nothing(*_: object) -> list[int]:
 _IN_THE_REPLAY: dict[str, object] = {
     "search.bisector._DOUBT": 1.0,
     "search.bisector._NEEDED": 0.0,
+    "search.bisector._MOST_MISSES": 10**6,
     "search.bisector.Bisector._before_the_wall": _nothing,
     "search.bisector._sample_outward": _nothing,
     "search.bisection._may_have_the_feature": _nothing,

@@ -27,6 +27,8 @@ _NEEDED = 1.0
 # A probe starts before the result that would ask for it, if that result is this likely.
 _ALL_BUT_SURE, _WORTH_AN_IDLE_CORE = 0.9, 0.3
 _MOST_AHEAD = 8
+# Long histories begin with years of releases that cannot be tested.
+_MOST_MISSES = 2
 
 
 @dataclass(frozen=True)
@@ -130,8 +132,9 @@ class Bisector:
         return max(self._posterior.chance(position, mark.opposite) for mark in around)
 
     def _before_the_wall(self, outward: range) -> list[int]:
-        """The releases beyond the last one that could be tested, up to the first that could not."""
-        return list(takewhile(lambda n: n not in self.seen, outward))
+        """Of the releases beyond the last one that could be tested, those that are still worth a try."""
+        misses = sum(n in self.seen for n in outward[:-1])
+        return list(takewhile(lambda n: n not in self.seen, outward)) if misses < _MOST_MISSES else []
 
     def _checks(self) -> Iterator[int]:
         seen, size, known = self.seen, len(self.history), self._settled
