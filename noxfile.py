@@ -1,6 +1,7 @@
 """`nox -s matrix` answers every scenario, and `nox -s tests` runs the tests. `nox -l` lists the rest."""
 
 import json
+import os
 from pathlib import Path
 
 import nox
@@ -58,12 +59,25 @@ def repro(session: nox.Session, scenario: str) -> None:
     session.run(str(python), scenario, env=cell["variables"], external=True)
 
 
-@nox.session
-def tests(session: nox.Session) -> None:
-    """Run the tests, and measure their coverage. Arguments after -- go to pytest."""
+def _pytest(session: nox.Session, *arguments: str) -> None:
     _install(session, "tests")
     session.run("python", "-m", "compileall", "-q", "triage", "db")
-    session.run("pytest", *(session.posargs or ["--numprocesses=auto", "--dist=worksteal", "--cov"]))
+    # Twice the cores, since many tests wait for a server or a time limit.
+    session.run(
+        "pytest", f"--numprocesses={min(2 * (os.cpu_count() or 1), 16)}", "--dist=worksteal", *arguments
+    )
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run all but the slow tests. Arguments after -- go to pytest, such as -m slow."""
+    _pytest(session, *session.posargs)
+
+
+@nox.session
+def coverage(session: nox.Session) -> None:
+    """Run all the tests that need no network, and fail below 90% coverage."""
+    _pytest(session, "-m", "not real", "--cov")
 
 
 @nox.session

@@ -23,6 +23,7 @@ def test_an_upgrade_comes_before_a_downgrade_and_nothing_yanked_is_offered(triag
     assert {option["outcome"] for option in advice["options"]} == {"pass"}
 
 
+@pytest.mark.slow
 def test_where_no_version_helps_only_the_workaround_that_ran_is_offered(triage, index):
     index.history("lib", "xxx")
     triage.scenario("lib==1.1", code=OBEYS, options=WORKAROUND)
@@ -31,6 +32,7 @@ def test_where_no_version_helps_only_the_workaround_that_ran_is_offered(triage, 
     assert advice["headline"].endswith("instead, do not call work")
 
 
+@pytest.mark.slow
 def test_fewer_packages_moved_ranks_first(triage, index):
     index.publish("base", "1.0")
     index.history("lib", "ox")
@@ -40,6 +42,7 @@ def test_fewer_packages_moved_ranks_first(triage, index):
     assert offered(triage.json("advise", "bug")) == [{"lib": "1.0"}, {"lib": "1.2", "base": "2.0"}]
 
 
+@pytest.mark.slow
 def test_a_release_that_is_clear_but_then_crashes_is_never_advised(triage, index):
     crashes = "def work():\n    print('TRIAGE_CLEAR')\n    raise KeyError('cache')"
     for minor, code in enumerate(["o", crashes, "x", crashes]):
@@ -50,6 +53,7 @@ def test_a_release_that_is_clear_but_then_crashes_is_never_advised(triage, index
     assert (advice["options"][1]["outcome"], advice["options"][1]["proven"]) == ("clear", False)
 
 
+@pytest.mark.slow
 def test_advice_for_an_environment_says_when_python_has_to_move(triage, index, two_pythons):
     old, new = two_pythons
     index.history("lib", "xx")
@@ -75,6 +79,7 @@ def test_blame_names_a_dependency_that_the_script_never_mentions(triage, index):
         assert (culprit["package"], culprit["last_good"], culprit["first_bad"]) == ("deep", "1.2", "1.3")
 
 
+@pytest.mark.slow
 def test_blame_names_both_of_a_pair_that_fails_only_together(triage, index):
     for minor in range(4):
         for name in ("left", "right", "idle"):
@@ -97,6 +102,7 @@ def test_blame_checks_both_sides_first(triage, index, state, words):
     assert words in blamed["headline"]
 
 
+@pytest.mark.slow
 def test_a_cure_leaves_to_torch_what_torch_pins(triage, index):
     for version, state in (("1.0", "o"), ("1.1", "x")):
         index.publish("triton", version)
@@ -116,6 +122,7 @@ def test_a_package_that_makes_room_goes_to_its_nearest_release(triage, index):
     assert requirements == ["codec==1.0", "models==1.1", "trainer==1.0"]
 
 
+@pytest.mark.slow
 def test_no_other_large_download_is_fetched_once_something_works_without_it(triage, index):
     for version in ("1.0", "2.0"):
         index.publish("big", version)

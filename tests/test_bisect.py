@@ -23,6 +23,7 @@ def test_a_bare_script_is_answered_and_a_second_call_runs_nothing(triage, index)
     assert len(triage.observed()) == first["probes"] + first["repeats"]
 
 
+@pytest.mark.slow
 def test_releases_that_cannot_be_tested_are_stepped_round_and_named(triage, index):
     index.history("lib", "oo-uxxo")
     triage.scenario("lib==1.5")
@@ -34,6 +35,7 @@ def test_releases_that_cannot_be_tested_are_stepped_round_and_named(triage, inde
     assert finding["headline"].startswith("broke between lib 1.1 and 1.4")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("states", "verdict", "words"),
     [
@@ -52,6 +54,7 @@ def test_verdicts(triage, index, states, verdict, words):
     assert any("triage blame" in note for note in finding["notes"]) == (verdict == "version-independent")
 
 
+@pytest.mark.slow
 def test_a_feature_that_was_broken_from_its_first_release(triage, index):
     for version, code in (("1.0", ""), ("1.1", "x"), ("1.2", "o")):
         index.publish("lib", version, code)
@@ -64,6 +67,7 @@ def test_a_feature_that_was_broken_from_its_first_release(triage, index):
     )
 
 
+@pytest.mark.slow
 def test_a_relapse_in_the_next_series_is_found(triage, index):
     index.history("lib", "oo xxo xxxo oo")
     triage.scenario("lib==1.1.1")
@@ -73,6 +77,7 @@ def test_a_relapse_in_the_next_series_is_found(triage, index):
     ]
 
 
+@pytest.mark.slow
 def test_two_axes_give_two_cures_and_a_grid(triage, index):
     for version, passes in (("1.0", False), ("1.1", True), ("1.2", False)):
         index.publish("lib", version, f"def call(f):\n    return f({'mask=1' * passes})\n")
@@ -89,6 +94,7 @@ def test_two_axes_give_two_cures_and_a_grid(triage, index):
     assert ranges(held) == []
 
 
+@pytest.mark.slow
 def test_full_runs_every_release_in_the_range(triage, index):
     index.history("lib", "oooxooxoo")
     index.publish("lib", "1.9rc1", "x")
@@ -99,6 +105,7 @@ def test_full_runs_every_release_in_the_range(triage, index):
     assert ranges(triage.json("bisect", "bug", "--pre", "--range", ">=1.7"))[0][:2] == ("1.8", "1.9rc1")
 
 
+@pytest.mark.slow
 def test_dependencies_are_those_of_the_period(triage, index):
     index.publish("base", "1.0", "")
     for version, state in enumerate("oxo"):
@@ -109,6 +116,7 @@ def test_dependencies_are_those_of_the_period(triage, index):
     assert ranges(triage.json("bisect", "bug")) == [("1.0", "1.1", "1.1", "1.2")]
 
 
+@pytest.mark.slow
 def test_a_crossed_probe_finds_that_a_dependency_made_the_difference(triage, index):
     index.publish("base", "1.0", "o")
     index.publish("lib", "1.0", "from base import work", requires=["base"])
@@ -123,6 +131,7 @@ def test_a_crossed_probe_finds_that_a_dependency_made_the_difference(triage, ind
     assert "through the base 2.0 that comes with it" in finding["headline"]
 
 
+@pytest.mark.slow
 def test_a_fix_that_is_only_another_packages_is_not_in_the_headline(triage, index):
     index.publish("kit", "1.0", "from lib import work")
     index.history("lib", "ox")
@@ -132,6 +141,7 @@ def test_a_fix_that_is_only_another_packages_is_not_in_the_headline(triage, inde
     assert triage.json("bisect", "bug")["headline"] == "broke in lib 1.1; fixed by kit 1.1"
 
 
+@pytest.mark.slow
 def test_a_release_beside_a_boundary_is_tried_again_with_its_own_dependencies(triage, index):
     index.publish("base", "1.0", "def old(): pass")
     index.publish("lib", "1.0", f"from base import old\n{CODE['o']}", requires=["base"])
@@ -143,6 +153,7 @@ def test_a_release_beside_a_boundary_is_tried_again_with_its_own_dependencies(tr
     assert axis["cells"]["1.0"]["resolved_afresh"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plain_html", [False, True])
 def test_an_index_without_dates_or_ranges_works_and_says_so(triage, index, plain_html):
     index.dated, index.serves_ranges, index.speaks_json = False, False, not plain_html
@@ -155,6 +166,7 @@ def test_an_index_without_dates_or_ranges_works_and_says_so(triage, index, plain
     assert any("no upload times" in note for note in finding["notes"])
 
 
+@pytest.mark.slow
 def test_a_folder_of_wheels_and_a_wheel_that_was_rebuilt(triage):
     def put(version, state):
         name, data = wheel("lib", version, {"lib/__init__.py": CODE[state]})
@@ -169,6 +181,7 @@ def test_a_folder_of_wheels_and_a_wheel_that_was_rebuilt(triage):
     assert triage.json(*arguments)["verdict"] == "fixed"
 
 
+@pytest.mark.slow
 def test_sdists_are_built_and_one_that_does_not_build_is_unavailable(triage, index):
     for version, state, builds in (("1.0", "o", True), ("1.1", "o", False), ("1.2", "x", True)):
         index.upload(
@@ -180,6 +193,7 @@ def test_sdists_are_built_and_one_that_does_not_build_is_unavailable(triage, ind
     assert "does not build" in axis["cells"]["1.1"]["error"]
 
 
+@pytest.mark.slow
 def test_a_development_version_maps_to_the_nearest_release(triage, index):
     index.history("lib", "oxo")
     triage.scenario("lib==1.1.dev0")
@@ -188,6 +202,7 @@ def test_a_development_version_maps_to_the_nearest_release(triage, index):
     assert "1.1, the nearest release" in finding["notes"][0]
 
 
+@pytest.mark.slow
 def test_editing_the_title_or_symptom_runs_nothing_and_editing_a_helper_does(triage, index):
     index.history("lib", "-xo")
     code = "import helper, lib\nlib.work()"
@@ -203,6 +218,7 @@ def test_editing_the_title_or_symptom_runs_nothing_and_editing_a_helper_does(tri
     assert len(triage.observed()) == 2 * runs
 
 
+@pytest.mark.slow
 def test_python_is_an_axis(triage, index, two_pythons):
     oldest, newest = two_pythons
     index.history("lib", "o")
@@ -222,6 +238,7 @@ def test_a_missing_interpreter_is_replaced_by_the_nearest(triage, index):
     assert "the nearest that resolves" in done["notes"][0]
 
 
+@pytest.mark.slow
 def test_a_flaky_script_is_repeated_until_the_answer_is_sure(triage, index):
     index.history("lib", "oxxo")
     # Fails on every other run of each release, so that the test itself is not flaky.
@@ -240,6 +257,7 @@ def test_a_flaky_script_is_repeated_until_the_answer_is_sure(triage, index):
     assert "% of runs; confidence" in finding["headline"]
 
 
+@pytest.mark.slow
 def test_a_wheel_that_misstates_its_version_is_stepped_round(triage, index):
     index.history("lib", "oo")
     name, _ = wheel("lib", "1.2", {})

@@ -42,6 +42,7 @@ def test_a_claim_without_its_runs_cannot_be_written(forged, claim):
         headline(forged)
 
 
+@pytest.mark.slow
 def test_no_version_cures_this_needs_a_run_that_worked(triage, index):
     index.history("lib", "-xxx")
     triage.scenario("lib==1.2")
@@ -64,6 +65,7 @@ def test_a_bug_that_shows_is_never_said_not_to(triage, index):
     )
 
 
+@pytest.mark.slow
 def test_a_release_that_needs_a_newer_python_is_run_on_one(triage, index, two_pythons):
     oldest, newest = two_pythons
     index.history("lib", "ox")
@@ -75,6 +77,7 @@ def test_a_release_that_needs_a_newer_python_is_run_on_one(triage, index, two_py
     assert finding["axes"][0]["cells"]["2.0"]["moved"]["python"].startswith(newest)
 
 
+@pytest.mark.slow
 def test_the_newest_stack_is_not_called_the_newest_releases_when_one_is_held_back(triage, index):
     index.history("lib", "oxx")
     index.publish("addon", "1.0", requires=["lib<1.2"], day=0)
@@ -82,6 +85,7 @@ def test_the_newest_stack_is_not_called_the_newest_releases_when_one_is_held_bac
     assert "newest releases that go together (lib 1.1, addon 1.0" in triage.run("bisect", "bug").stdout
 
 
+@pytest.mark.slow
 def test_a_failed_build_shows_its_error(triage, index):
     index.upload("lib", "1.0", sdist("lib", "1.0", project("lib", "1.0", "", builds=False)))
     triage.scenario("lib==1.0")
@@ -95,6 +99,7 @@ def cured(triage, command, *installed):
     return subprocess.run([python, triage.folder / "scenarios" / "bug.py"]).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_advice_keeps_extras_and_the_new_dependency_that_was_run(triage, index):
     extra = ["Provides-Extra: fast"]
     index.publish("lib", "1.0", "x", headers=extra)
@@ -105,6 +110,7 @@ def test_the_advice_keeps_extras_and_the_new_dependency_that_was_run(triage, ind
     assert cured(triage, triage.json("advise", "bug")["options"][0]["command"], "lib[fast]==1.0")
 
 
+@pytest.mark.slow
 def test_a_local_version_shadows_neither_a_cell_nor_the_advice(triage, index):
     for version, state in (("1.0", "o"), ("1.0+patched", "-"), ("1.1", "x"), ("1.1+patched", "-")):
         index.publish("lib", version, state)
@@ -119,6 +125,7 @@ def test_a_local_version_shadows_neither_a_cell_nor_the_advice(triage, index):
     assert cured(triage, finding["options"][0]["command"], "lib===1.1")
 
 
+@pytest.mark.slow
 def test_an_index_like_pytorchs(triage, index):
     """It has only local versions, gives no dates, and refuses a name that it does not have."""
     index.publish("base", "1.0")
@@ -138,6 +145,7 @@ def test_an_index_like_pytorchs(triage, index):
         assert cured(triage, command)
 
 
+@pytest.mark.slow
 def test_no_version_cures_this_is_not_said_where_the_newest_releases_work(triage, index):
     index.publish("old", "1.0")
     for version in ("1.0", "1.1"):

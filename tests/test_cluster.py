@@ -31,6 +31,7 @@ def holder(triage):
     return int(wait_until(lambda: next(triage.folder.glob("held-by-*"), None)).name[-1])
 
 
+@pytest.mark.slow
 def test_a_cluster_finds_what_a_local_run_finds_even_when_a_worker_is_killed(triage, cluster):
     address, workers = cluster
     running = triage.start("bisect", "bug", "--json", "--scheduler", address)
@@ -45,6 +46,7 @@ def test_a_cluster_finds_what_a_local_run_finds_even_when_a_worker_is_killed(tri
     assert (remote["axes"][0]["ranges"], remote["probes"]) == (local["axes"][0]["ranges"], local["probes"])
 
 
+@pytest.mark.slow
 def test_a_coordinator_that_is_killed_goes_on_where_it_was(triage, cluster):
     address, _ = cluster
     running = triage.start("bisect", "bug", "--scheduler", address)
@@ -79,6 +81,7 @@ def test_an_address_without_tls_is_refused_before_any_connection(address, compla
         secured(address)
 
 
+@pytest.mark.slow
 def test_the_manuals_recipe_for_tls(triage, index):
     authority = trustme.CA()
     issued = authority.issue_cert("127.0.0.1")

@@ -91,6 +91,7 @@ def test_the_breaking_and_fixing_commits_are_named_and_the_working_tree_is_left_
     assert "Pass the mask on" in (triage.folder / "site/bugs/bug.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_commit_inside_a_merged_branch_in_a_subdirectory(triage):
     triage.scenario("lib==1.1")
     repository = Repository(triage, "packages/lib")
@@ -121,6 +122,7 @@ def test_a_commit_of_a_hosted_repository_links_to_its_pull_request(address, pull
     assert upstream.describe("abc", "merge").pull_request == pull
 
 
+@pytest.mark.slow
 def test_release_branches_and_a_cherry_picked_fix(repository):
     def branch_off(version):
         repository.git("switch", "--create", f"stable-{version}")
@@ -160,6 +162,7 @@ def test_where_the_culprit_does_not_build_the_candidates_are_listed(repository):
     assert [each["hash"] for each in span["boundaries"][0]["candidates"]] == [unbuildable, mended]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tag", "address", "why"),
     [
@@ -176,6 +179,7 @@ def test_without_a_commit_the_releases_answer_stands_with_the_reason(repository,
     assert why in span["boundaries"][0]["no_commit"]
 
 
+@pytest.mark.slow
 def test_a_fix_on_the_default_branch_is_named_advised_and_can_be_pinned(triage, repository):
     repository.become("x")
     repository.release("1.1")
@@ -191,6 +195,7 @@ def test_a_fix_on_the_default_branch_is_named_advised_and_can_be_pinned(triage, 
         assert done["outcome"] == outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bad", ["main", "lib@main"])
 def test_a_release_that_works_and_a_branch_that_does_not_end_at_the_commit(triage, repository, bad):
     repository.release("1.0")
@@ -207,6 +212,7 @@ def test_a_release_that_works_and_a_branch_that_does_not_end_at_the_commit(triag
     assert repository.ask("blame", *question)["culprits"][0]["commit"]["hash"] == broke
 
 
+@pytest.mark.slow
 def test_the_commit_that_made_it_bigger_is_named(triage, repository):
     repository.release("1.0")
     repository.idle(3)

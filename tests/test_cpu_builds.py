@@ -41,6 +41,7 @@ def test_no_cuda_library_is_installed(triage, mirror):
     assert "nvidia-cublas==12.0" in triage.json("lock", "bug")["requirements"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("why", ["unreachable", "no such build", "turned off", "an extension"])
 def test_the_default_build_is_the_fallback(triage, index, mirror, why):
     needs = ["lib==1.1", "torch==2.0" if why == "no such build" else "torch==2.1"]

@@ -44,6 +44,7 @@ def test_cuda_visible_devices_is_honoured(triage, cards, monkeypatch, visible, i
     assert "".join(gpu.index for gpu in find_gpus()) == indexes
 
 
+@pytest.mark.slow
 def test_no_two_probes_share_a_card_even_across_processes(triage, index, cards):
     cards(0, 0, 0)
     index.history("lib", "oooo")
@@ -65,6 +66,7 @@ def test_no_two_probes_share_a_card_even_across_processes(triage, index, cards):
     assert all(set(one).isdisjoint(other) for one, other in together)
 
 
+@pytest.mark.slow
 def test_a_gpu_result_stands_beside_the_cpus_and_outranks_it(triage, index, cards):
     index.history("lib", "xo")
     triage.scenario("lib==1.0", options='gpu = "stand-in"')
@@ -76,6 +78,7 @@ def test_a_gpu_result_stands_beside_the_cpus_and_outranks_it(triage, index, card
     assert (cell["outcome"], cell["device"], cell["cpu_outcome"]) == ("pass", "cuda", "clear")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("used", "message", "outcome"),
     [
@@ -111,6 +114,7 @@ def test_the_sandbox_is_given_only_the_assigned_card(triage, cards, sandbox, mon
     }
 
 
+@pytest.mark.slow
 def test_a_build_that_is_too_old_for_the_card_gets_the_stand_in(triage, index, cards):
     cards(0)
     old = "import os\nif os.environ['TRIAGE_DEVICE'] == 'cuda':\n    raise RuntimeError('no kernel image is available')\n"
@@ -132,6 +136,7 @@ def test_a_release_that_wants_a_gpu_on_a_cpu_does_not_fail_in_another_way(triage
     assert [triage.json("bisect", "bug")["probes"], len(triage.observed())] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_probe_gets_its_cards_by_number(triage, index, cards):
     cards(30000, 0)
     index.history("lib", "o")
@@ -139,6 +144,7 @@ def test_a_probe_gets_its_cards_by_number(triage, index, cards):
     assert json.loads(triage.json("run", "bug")["log"])[0] == ["1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "visible", "words"),
     [

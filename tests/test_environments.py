@@ -33,6 +33,7 @@ DESCRIBES_ITSELF = """
 """
 
 
+@pytest.mark.slow
 def test_a_switched_virtualenv_is_the_same_as_a_plain_install(triage, index, tmp_path):
     compiler = need(shutil.which("cc"), "a C compiler")
     for number in (1, 2):
@@ -68,6 +69,7 @@ def test_a_switched_virtualenv_is_the_same_as_a_plain_install(triage, index, tmp
     assert (probed["native"], probed["removed"]) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "vandalism",
     [
@@ -98,6 +100,7 @@ def test_an_edit_to_a_package_that_stays_through_a_switch_is_noticed(triage, ind
     assert (before, triage.json("run", "bug", "--pin", "lib==1.1")["outcome"]) == ("bug", "bug")
 
 
+@pytest.mark.slow
 def test_an_sdist_is_fetched_once_from_a_mirror_that_allows_no_caching(triage, index):
     index.allows_caching = False
     index.upload("base", "1.0", sdist("base", "1.0", project("base", "1.0", "")))
@@ -117,6 +120,7 @@ def test_the_budget_counts_what_a_later_build_adds_to_an_sdist(triage, index):
     assert triage.json("gc")["before"] == before + 10**6
 
 
+@pytest.mark.slow
 def test_gc_evicts_what_was_used_longest_ago_and_keeps_observations(triage, index):
     for name in "abc":
         index.publish(name, "1.0", {f"{name}/__init__.py": "", f"{name}/data": name * 3 * 10**6})
@@ -131,6 +135,7 @@ def test_gc_evicts_what_was_used_longest_ago_and_keeps_observations(triage, inde
     assert triage.json("run", "b")["outcome"] == "pass"
 
 
+@pytest.mark.slow
 def test_a_search_keeps_to_the_budget(triage, index):
     for minor, state in enumerate("ooxxoo"):
         index.publish(

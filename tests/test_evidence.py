@@ -16,6 +16,7 @@ def publish(index, states):
         index.publish("lib", f"1.{minor}", f"{code}\ndef unrelated():\n    return {minor}\n")
 
 
+@pytest.mark.slow
 def test_probes_go_to_the_releases_where_the_failing_line_changes(triage, index):
     publish(index, "o" * 17 + "x" * 30 + "o" * 23)
     triage.scenario("lib==1.30")
@@ -28,6 +29,7 @@ def test_probes_go_to_the_releases_where_the_failing_line_changes(triage, index)
     assert "-    return options()['mask']" in fixed["diff"]
 
 
+@pytest.mark.slow
 def test_a_relapse_far_away_is_found_from_the_source(triage, index):
     publish(index, "ooxx" + "o" * 14 + "xx" + "o" * 10)
     triage.scenario("lib==1.3")
@@ -37,6 +39,7 @@ def test_a_relapse_far_away_is_found_from_the_source(triage, index):
     ]
 
 
+@pytest.mark.slow
 def test_source_that_misleads_costs_probes_and_not_the_answer(triage, index):
     for minor in range(24):
         # The failing line changes at 1.9 and 1.13. The outcome goes by a data file.
@@ -70,6 +73,7 @@ def test_comments_and_formatting_leave_a_fingerprint_alone():
     assert fingerprint("class A:\n    def f(self, a):\n        return g(a, 'y')\n") != plain
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("good", "bad", "code", "diff"),
     [
@@ -104,6 +108,7 @@ def test_a_diff_is_the_cause_or_is_absent(triage, index, good, bad, code, diff):
     assert ("Only the good release" in triage.run("bisect", "bug").stdout) == bool(diff)
 
 
+@pytest.mark.slow
 def test_large_sources_are_read_as_small_ones_are(triage, index):
     filler = "".join(f"def spare{n}():\n    return {n}\n" for n in range(4000))
     for minor, state in enumerate("o" * 9 + "x" * 22 + "o" * 9):
@@ -115,6 +120,7 @@ def test_large_sources_are_read_as_small_ones_are(triage, index):
     assert finding["probes"] <= 10
 
 
+@pytest.mark.slow
 def test_a_module_that_came_and_went_twice_is_followed_by_its_file(triage, index):
     for minor, state in enumerate("o" * 10 + "xx" + "o" * 20 + "xxx" + "o" * 5):
         files = {"lib/__init__.py": ""} | ({"lib/extra/deep.py": ""} if state == "o" else {})
@@ -126,6 +132,7 @@ def test_a_module_that_came_and_went_twice_is_followed_by_its_file(triage, index
     ]
 
 
+@pytest.mark.slow
 def test_a_silent_relapse_is_found_from_the_functions_that_a_test_ran(triage, index):
     index.mirror("pytest")
     for minor, state in enumerate("o" * 5 + "xx" + "o" * 20 + "xxx" + "o" * 5):

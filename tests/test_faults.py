@@ -19,6 +19,7 @@ def _planted(triage, index):
     triage.scenario("lib==1.4")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("status", "where"), [(401, "simple"), (429, "simple"), (503, "files"), (403, "files")]
 )
@@ -44,6 +45,7 @@ def test_a_passing_fault_is_retried(triage, index):
     assert triage.json("run", "bug")["outcome"] == "bug"
 
 
+@pytest.mark.slow
 def test_an_index_that_is_slow_or_down(triage, index):
     index.interfere = lambda request: time.sleep(3)
     assert "did not answer" in triage.run("run", "bug", status=3, env={"UV_HTTP_TIMEOUT": "1"}).stderr
@@ -51,12 +53,14 @@ def test_an_index_that_is_slow_or_down(triage, index):
     assert "cannot be reached" in triage.run("run", "bug", status=3).stderr
 
 
+@pytest.mark.slow
 def test_a_known_cell_needs_no_network(triage, index):
     triage.json("bisect", "bug")
     index.interfere = lambda request: Response(503)
     assert triage.json("run", "bug", "--pin", "lib==1.7")["outcome"] == "pass"
 
 
+@pytest.mark.slow
 def test_a_password_reaches_the_index_and_no_output(triage, index):
     expected = "Basic " + base64.b64encode(b"me:hunter2").decode()
     index.interfere = lambda request: (
@@ -68,6 +72,7 @@ def test_a_password_reaches_the_index_and_no_output(triage, index):
     assert "hunter" not in wrong.stderr + done.stdout + done.stderr + triage.run("export").stdout
 
 
+@pytest.mark.slow
 def test_a_full_disk_gives_no_outcome(triage, index, sandbox):
     index.publish("lib", "2.0", {"lib/__init__.py": "", "lib/large": "x" * 3 * 10**6})
     triage.cache.mkdir()
@@ -79,6 +84,7 @@ def test_a_full_disk_gives_no_outcome(triage, index, sandbox):
     assert triage.observed() == []
 
 
+@pytest.mark.slow
 def test_a_bisection_that_is_killed_again_and_again_repeats_no_probe(triage):
     for delay in (0.3, 0.6, 0.9):
         running = triage.start("bisect", "bug")
@@ -98,6 +104,7 @@ def test_a_bisection_that_is_killed_again_and_again_repeats_no_probe(triage):
     assert len(set(triage.observed())) == stored + finding["probes"]
 
 
+@pytest.mark.slow
 def test_two_processes_share_the_database_the_cache_and_the_work(triage):
     findings = [triage.result(each) for each in [triage.start("bisect", "bug", "--json") for _ in range(2)]]
     assert [ranges(finding) for finding in findings] == [ANSWER, ANSWER]

@@ -37,6 +37,7 @@ def test_a_login_that_uv_has_stored(locked, index):
     assert locked.json("run", "bug")["outcome"] == "bug"
 
 
+@pytest.mark.slow
 def test_a_password_in_the_keyring(locked, index):
     locked.write("bin/keyring", '#!/bin/sh\n[ "$3" = me ] && echo hunter2').chmod(0o755)
     variables = {
@@ -66,6 +67,7 @@ def test_which_hosts_go_through_the_proxy(monkeypatch, host, is_proxied):
     assert proxy_for(f"https://{host}/simple/") == ("socks5://proxy.test:1080" if is_proxied else None)
 
 
+@pytest.mark.slow
 def test_a_private_name_never_comes_from_the_public_index(triage, index):
     index.publish("lib", "1.0", "o")
     with closing(Index()) as private:

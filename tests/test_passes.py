@@ -21,6 +21,7 @@ def outcomes(finding):
     return [cell["outcome"] for cell in finding["axes"][0]["cells"].values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_header", [True, False])
 def test_a_release_that_only_seems_to_pass_is_no_fix(triage, index, has_header):
     index.history("lib", "ox")
@@ -57,6 +58,7 @@ def test_an_exit_counts_where_the_script_meant_it(triage, index, ending, outcome
     assert triage.json("run", "bug")["outcome"] == outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [
@@ -73,6 +75,7 @@ def test_another_failure_under_a_runner_is_not_the_bug(triage, index, code):
     assert outcomes(triage.json("bisect", "bug", "--full", "--no-latest")) == ["pass", "other", "bug"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "call",
     [
@@ -112,6 +115,7 @@ def test_a_code_tells_two_errors_apart_and_a_measure_does_not(triage, index):
     assert outcomes(triage.json("bisect", "bug", "--full")) == ["other", "bug", "bug"]
 
 
+@pytest.mark.slow
 def test_a_script_that_fails_every_other_time_is_found_out_unasked(triage, index, tmp_path):
     count = f"file = open({str(tmp_path / 'count')!r}, 'a')\nfile.write('x')\nfile.flush()\n"
     flaky = f"{count}def work():\n    if file.tell() % 2 == 0:\n        {RAISES}"

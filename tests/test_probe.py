@@ -46,6 +46,7 @@ def test_outcomes(probe, code, outcome):
     assert probe(code)["outcome"] == outcome
 
 
+@pytest.mark.slow
 def test_run_reports_the_lock_and_the_error(probe):
     done = probe("import lib; lib.work()")
     assert (done["exception"], done["message"]) == ("TypeError", "unexpected keyword argument 'mask'")
@@ -66,6 +67,7 @@ def test_a_forgotten_dependency_is_not_learned_as_the_bug(probe):
     assert "imports forgotten" in done["notes"][0]
 
 
+@pytest.mark.slow
 def test_a_stand_in_is_clear_and_never_passes(probe):
     options = f'{MASK}\ngpu = "stand-in"'
     assert probe("pass", options=options)["outcome"] == "clear"
@@ -89,6 +91,7 @@ def test_the_script_sees_its_own_variables_and_no_others(probe, triage):
     assert str(triage.db) not in log
 
 
+@pytest.mark.slow
 def test_a_gigabyte_of_output_is_capped(probe, triage):
     done = probe("import os\nfor _ in range(1000): os.write(1, b'x' * 10**6)\nimport lib; lib.work()")
     assert done["outcome"] == "bug"
@@ -111,6 +114,7 @@ def test_the_whole_process_tree_ends_with_the_probe(probe, rest, outcome):
     assert processes_with(word) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_ending_triage_ends_the_probe_and_stores_nothing(triage, index, number):
     index.history("lib", "x")
@@ -125,6 +129,7 @@ def test_ending_triage_ends_the_probe_and_stores_nothing(triage, index, number):
     assert "Traceback" not in running.log.read_text()
 
 
+@pytest.mark.slow
 def test_the_harness_runs_on_the_oldest_python_at_hand(probe, two_pythons):
     done = probe("import lib; assert lib.work()", "--pin", f"python=={two_pythons[0]}")
     assert done["outcome"] == "bug"

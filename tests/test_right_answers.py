@@ -160,6 +160,7 @@ def test_the_way_back_passes_over_a_yanked_release():
     assert (blamed.culprits[0].last_good, blamed.way_back.changes, false) == ("1.2.0", {"lib": "1.1.0"}, [])
 
 
+@pytest.mark.slow
 def test_a_slow_subject_that_fails_by_chance_is_found_out():
     worlds = [world_of({"lib": "ooxxxXx"}, seed=seed, failure_rate=0.6, seconds=60) for seed in range(30)]
     breaks = [axis.ranges[0].first_bad for each in map(bisected, worlds) for axis in each.axes if axis.ranges]

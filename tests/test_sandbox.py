@@ -34,6 +34,7 @@ TRIES = """
 """
 
 
+@pytest.mark.slow
 def test_a_script_reaches_nothing_of_the_host_and_does_not_outlive_its_probe(triage, index):
     index.history("lib", "o")
     word, secret = uuid.uuid4().hex, triage.write("home/.token", "planted")
@@ -63,6 +64,7 @@ def test_limits(triage, index, code, limit):
     assert (done["outcome"], done["message"]) == ("unavailable", f"went over the sandbox's limit on {limit}")
 
 
+@pytest.mark.slow
 def test_a_sandboxed_script_chooses_no_index_and_gets_only_listed_sdists_built(triage, index):
     index.history("lib", "ox")
     index.upload("lib", "1.2", sdist("lib", "1.2", project("lib", "1.2", CODE["o"])))

@@ -45,6 +45,7 @@ def histories(draw, one_range=False):
     return planted(" ".join(re.findall(f".{{1,{draw(st.integers(1, 5))}}}", letters)), lies)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(histories(), st.integers(0, 999))
 def test_no_boundary_is_claimed_falsely_whatever_the_clues_and_the_order(case, seed):
@@ -63,6 +64,7 @@ def test_no_boundary_is_claimed_falsely_whatever_the_clues_and_the_order(case, s
     assert {int(version) for version, cell in axis.cells.items() if not cell.inferred} == seen.keys()
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(histories(one_range=True), st.integers(0, 999))
 def test_a_good_release_that_touches_the_bug_is_always_found(case, seed):

@@ -104,6 +104,7 @@ def test_a_fixed_port_excludes_no_release(triage, index):
     assert not any("already in use" in log for log in triage.logs())
 
 
+@pytest.mark.slow
 def test_an_edited_database_makes_the_answer_stale(triage, index):
     index.history("lib", "ox")
     with closing(sqlite3.connect(data := triage.folder / "data.db", isolation_level=None)) as database:

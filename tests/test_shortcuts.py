@@ -32,6 +32,7 @@ def runs(triage, way):
     return {version for (version,), log in zip(triage.query(query), triage.logs(), strict=True) if way in log}
 
 
+@pytest.mark.slow
 @linux_only
 def test_preloaded_runs_steer_and_plain_runs_decide(triage, index):
     index.publish("heavy", "1.0", HEAVY)
@@ -46,6 +47,7 @@ def test_preloaded_runs_steer_and_plain_runs_decide(triage, index):
     assert not processes_with(str(triage.cache))
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("in_a_fork", ["o", "x", "-"])
 def test_a_bug_that_preloading_changes_is_still_placed_exactly(triage, index, in_a_fork):
@@ -82,6 +84,7 @@ def publish_a_wall(index, states):
         index.publish("lib", f"1.{minor}", "from engine import NEW\n" * (minor >= 4) + CODE[state])
 
 
+@pytest.mark.slow
 def test_a_held_package_moves_on_where_it_fails_later_releases(triage, index):
     publish_a_wall(index, "oxxxxxoo")
     triage.scenario("lib==1.2", "engine==1.0", options=ONE_AXIS)
@@ -95,6 +98,7 @@ def test_a_held_package_moves_on_where_it_fails_later_releases(triage, index):
     assert ranges(held) == [("1.0", "1.1", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_another_scenario_does_not_run_into_the_same_wall(triage, index):
     publish_a_wall(index, "oxxxxxxx")
     for name in ("first", "second"):

@@ -94,6 +94,7 @@ def test_an_export_that_a_windows_shell_saved_is_read(tmp_path, database, encodi
     assert import_results(database, [tmp_path / "saved"]) == (5, 1, 0)
 
 
+@pytest.mark.slow
 def test_three_shards_merged_in_any_order_give_the_findings_of_one_run(triage, index):
     for name, states in (("a", "oxo"), ("b", "oxx"), ("c", "xxo")):
         index.history(name, states)

@@ -115,6 +115,7 @@ def test_a_large_download_is_moved_only_after_the_others(big, lib, moved):
     assert probes <= (1 if moved == "lib" else 3)
 
 
+@pytest.mark.slow
 def test_where_nothing_works_the_search_gives_up():
     packages, probes = scouted(dict.fromkeys(NAMES, "x" * 50), NAMES[:1])
     assert packages is None

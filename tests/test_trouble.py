@@ -16,6 +16,7 @@ def published(index):
     index.history("lib", "ooxxoo")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trouble",
     [
@@ -39,6 +40,7 @@ def test_trouble_is_no_outcome_and_is_not_stored(triage, tmp_path, trouble):
     assert ranges(triage.json("bisect", "bug")) == ANSWER
 
 
+@pytest.mark.slow
 def test_tests_whose_service_is_down_are_not_the_bug(triage, index):
     index.mirror("pytest")
     triage.virtualenv("lib==1.2", "pytest")
@@ -58,6 +60,7 @@ def test_a_declared_refusal_is_believed(triage, index):
     assert triage.json("run", "bug")["outcome"] == "bug"
 
 
+@pytest.mark.slow
 def test_a_newer_run_overturns_the_older_ones_for_good(triage):
     answer = [b"broken"]
     service = Server(lambda request: Response(200, answer[0]))
@@ -84,6 +87,7 @@ def test_an_error_page_with_status_200_is_not_believed_or_kept(triage, index):
     assert triage.json("run", "bug", "--pin", "lib==2.0")["outcome"] == "pass"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "read",
     [
@@ -108,6 +112,7 @@ def test_a_scenario_has_its_data_and_an_edit_is_noticed(triage, tmp_path, read):
         assert finding["reporter"]["cell"]["outcome"] == outcome
 
 
+@pytest.mark.slow
 def test_a_file_that_could_not_be_foreseen_is_asked_for(triage):
     triage.write("scenarios/abc", "")
     triage.scenario("lib==1.2", code=f"open('cba'[::-1])\n{CALLS_LIB}")
@@ -127,6 +132,7 @@ def test_an_edited_local_project_is_built_again(triage):
         assert triage.json("run", "bug")["outcome"] == outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "what",
     ["sys.prefix", "os.path.dirname(os.path.dirname(os.path.dirname(sys.prefix)))"],

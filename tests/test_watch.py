@@ -2,11 +2,14 @@
 
 from xml.etree import ElementTree
 
+import pytest
+
 
 def said(document):
     return [change["text"] for change in document["changes"]]
 
 
+@pytest.mark.slow
 def test_watch_probes_only_what_is_new_and_says_what_changed(triage, index):
     index.history("lib", "oooxxxx")
     triage.scenario("lib==1.4")
@@ -29,6 +32,7 @@ def test_watch_probes_only_what_is_new_and_says_what_changed(triage, index):
     assert yanked["findings"][0]["options"][0]["changes"] == {"lib": "1.8"}
 
 
+@pytest.mark.slow
 def test_watch_tries_pre_releases_when_asked(triage, index):
     index.history("lib", "ox")
     triage.scenario("lib==1.1")
@@ -37,6 +41,7 @@ def test_watch_tries_pre_releases_when_asked(triage, index):
     assert said(triage.json("watch", "--pre")) == ["newly fixed by lib 2.0b1"]
 
 
+@pytest.mark.slow
 def test_check_fails_only_on_a_change_for_the_worse(triage, index):
     index.history("lib", "oxo")
     triage.scenario("lib==1.1")

@@ -24,6 +24,7 @@ jobs:
           sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0
           echo "$CONDA/condabin" >>"$GITHUB_PATH"
       - run: .ci/run
+      - run: .tools/nox/bin/nox -s coverage
 
   macos:
     runs-on: macos-15
@@ -37,4 +38,4 @@ jobs:
             3.12
       - run: pip install 'nox[uv]'
       # Without CI set, the tests that need the sandbox, Gitea or Chromium are skipped.
-      - run: env -u CI nox -s tests -- --numprocesses=auto
+      - run: env -u CI nox -s tests -- -m "not real"

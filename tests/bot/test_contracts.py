@@ -18,6 +18,7 @@ from triage.trackers.github import GitHub
 SAME_ERROR = "lib==1.2\n\nTypeError: unexpected keyword argument 'mask'"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("from_the_start", [True, False])
 def test_a_confidential_issue_is_answered_and_never_cited(triage, gitlab, sandbox, from_the_start):
     secret = gitlab.open(NEW, "confidential" if from_the_start else "open")
@@ -32,6 +33,7 @@ def test_a_confidential_issue_is_answered_and_never_cited(triage, gitlab, sandbo
     assert "team-lib" not in (triage.folder / "site" / "feed.xml").read_text()
 
 
+@pytest.mark.slow
 def test_a_workflow_that_forgot_its_bisection_leaves_the_answer_alone(triage, gitlab, sandbox):
     thread = gitlab.open(NEW)
     gitlab.comment(thread, MAINTAINER, "/triage bisect")
@@ -52,6 +54,7 @@ def test_two_known_bugs_with_one_answer_get_one_paragraph(triage, gitlab):
     assert thread.said[0].count(CURE) == 1
 
 
+@pytest.mark.slow
 def test_the_server_catches_up_on_what_it_missed(triage, gitlab, serve):
     server, _ = serve()
     wait_until(lambda: triage.query("SELECT * FROM threads"))

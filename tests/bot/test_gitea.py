@@ -103,6 +103,7 @@ def gitea():
                 server.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["polling", "webhooks"])
 def test_a_known_error_is_answered_and_only_a_maintainer_gets_a_bisection(
     triage, gitea, configure, serve, sandbox, way
@@ -146,6 +147,7 @@ def test_a_known_error_is_answered_and_only_a_maintainer_gets_a_bisection(
     assert parsed["matches"] == [{"scenario": "known", "standing": "affected"}]
 
 
+@pytest.mark.slow
 def test_an_issue_with_only_a_traceback_gets_one_comment_and_a_question_gets_none(
     triage, index, gitea, configure, sandbox
 ):

@@ -1,5 +1,7 @@
 """`triage bot serve` on loopback."""
 
+import pytest
+
 from tests.bot.conftest import CURE, KNOWN
 from tests.bot.openapi import official_payload
 from tests.support.deliveries import deliver
@@ -27,6 +29,7 @@ def test_a_server_without_a_secret_does_not_start(triage, gitlab):
     )
 
 
+@pytest.mark.slow
 def test_a_thousand_deliveries_with_duplicates_and_a_kill_give_each_issue_one_comment(triage, gitlab, serve):
     threads = [gitlab.open(KNOWN) for _ in range(100)]
     server, client = serve()

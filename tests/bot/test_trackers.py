@@ -23,6 +23,7 @@ from triage.trackers.gitlab import GitLab
 from triage.trackers.protocol import Gone
 
 
+@pytest.mark.slow
 def test_each_known_bug_gets_one_comment_across_pages_and_everything_else_none(triage, forge, configure):
     configure(forge.kind, forge.url, more="labels = { fixed = 'upgrade' }")
     silent = [forge.open(KNOWN, state) for state in ("locked", "deleted", "moved", "pull")]
@@ -61,6 +62,7 @@ def test_a_token_that_may_not_ask_for_permissions_runs_nothing_and_still_answers
     assert [CURE in each for each in thread.said] == [True]
 
 
+@pytest.mark.slow
 def test_a_command_runs_the_script_as_it_stood_and_only_for_a_maintainer(triage, forge, sandbox):
     thread = forge.open(NEW)
     for author in ("stranger", MAINTAINER):
@@ -77,6 +79,7 @@ def test_a_command_runs_the_script_as_it_stood_and_only_for_a_maintainer(triage,
     assert triage.query("SELECT log FROM observations WHERE log LIKE '%swapped%'") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "settings", "words"),
     [
@@ -156,6 +159,7 @@ def test_an_app_signs_for_a_token_once(github):
     assert claims["exp"] - claims["iat"] <= 600
 
 
+@pytest.mark.slow
 def test_a_command_can_name_the_kind_of_symptom(triage, index, gitlab, sandbox):
     for version, size in (("2.0", 1), ("2.1", 80)):
         index.publish("lib", version, f"def work():\n    return b'x' * {size} * 10**6")
@@ -165,6 +169,7 @@ def test_a_command_can_name_the_kind_of_symptom(triage, index, gitlab, sandbox):
     assert "× more memory in lib 2.1" in thread.said[0]
 
 
+@pytest.mark.slow
 def test_the_catalogue_answers_on_the_first_day(triage, github):
     github.open("ImportError: cannot import name 'url_quote' from 'werkzeug.urls'")
     assert triage.json("bot", "once", "--no-catalogue")["would_say"] == []

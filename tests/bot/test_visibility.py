@@ -72,6 +72,7 @@ def test_a_private_finding_is_cited_in_its_own_repository_alone(visibility):
     assert list(filter(is_cited_in, places)) == places[:1]
 
 
+@pytest.mark.slow
 def test_a_private_issue_is_known_in_its_repository_and_published_nowhere(triage, gitlab, sandbox):
     gitlab.visibility = "internal"
     gitlab.comment(gitlab.open(NEW), MAINTAINER, "/triage bisect")

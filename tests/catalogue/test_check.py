@@ -21,6 +21,7 @@ from triage.store.catalogue import Catalogue
 BROKEN = "frame==1.1\nparts==1.2\n"
 
 
+@pytest.mark.slow
 def test_a_failed_import_fails_and_a_feature_only_warns(planted):
     found = planted.json("check", given=f"{BROKEN}orm==1.7\narrays==1.3", status=1)
     assert [(each["scenario"], each["severity"], each["fails"]) for each in found["affected"]] == [
@@ -45,6 +46,7 @@ def test_a_bug_is_ignored_by_name_and_a_misspelt_name_is_pointed_out(planted):
     assert "apart from 1 ignored" in planted.run("check", given=BROKEN).stdout
 
 
+@pytest.mark.slow
 def test_the_users_own_results_take_precedence_and_fail_as_they_did(planted):
     assert planted.json("check", "--no-catalogue", given=BROKEN)["checked"] == 0
     store(planted.db, plant("pair", {"frame": "Xoo", "parts": "oXx"}), plant("two", {"orm": "oooooooXxo"}))

@@ -16,6 +16,7 @@ def commands(match):
     return [option["command"] for option in match["options"]]
 
 
+@pytest.mark.slow
 def test_an_error_gets_its_bug_and_its_cure(planted):
     (match,) = planted.json("explain", given=through("/v/site-packages/frame/__init__.py"))["matches"]
     assert (match["scenario"], match["packages"]) == ("pair", ["frame", "parts"])
@@ -57,6 +58,7 @@ def test_a_look_alike_gets_no_match_and_the_command_that_would_find_out(planted,
     assert "triage bisect -- COMMAND" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_long_log_is_searched_whole(planted):
     noise = [
         f"collected item {n}" if n % 900 else f"ValueError: {chr(97 + n // 900 % 26) * (n // 900)} is bad"

@@ -24,6 +24,7 @@ def fresh(triage, index, tmp_path):
         yield other
 
 
+@pytest.mark.slow
 def test_matrix_runs_only_what_is_new(fresh, index):
     (finding,) = fresh.json("matrix")["findings"]
     assert (ranges(finding), finding["probes"], fresh.observed()) == ([("1.8", "1.9", "1.23", None)], 0, [])
@@ -41,6 +42,7 @@ def test_matrix_runs_only_what_is_new(fresh, index):
     assert [change["text"] for change in answer["changes"]] == ["newly fixed by lib 1.25"]
 
 
+@pytest.mark.slow
 def test_an_edited_script_and_afresh_take_nothing_from_the_catalogue(fresh):
     assert fresh.json("matrix", "--no-site")["findings"][0]["probes"] == 0
     assert '"catalogue"' not in json.dumps(fresh.json("matrix", "--no-site", "--afresh"))
@@ -49,6 +51,7 @@ def test_an_edited_script_and_afresh_take_nothing_from_the_catalogue(fresh):
     assert fresh.json("matrix", "--no-site")["findings"][0]["reporter"]["cell"]["outcome"] == "pass"
 
 
+@pytest.mark.slow
 def test_bisect_names_a_known_bug_and_starts_from_its_boundary(fresh):
     fresh.virtualenv("lib==1.20")
     fresh.write("app.py", "import lib\nprint('started')")
@@ -61,6 +64,7 @@ def test_bisect_names_a_known_bug_and_starts_from_its_boundary(fresh):
     assert guided["probes"] < unaided["probes"]
 
 
+@pytest.mark.slow
 def test_an_entry_is_written_once_and_holds_nothing_of_the_machine(triage, index):
     index.history("lib", "uoxxo")
     index.publish("lib", "1.2", "raise OSError(f'see {__file__} and http://127.0.0.{1}:1/help')")
@@ -89,6 +93,7 @@ def test_a_failed_refresh_loses_nothing_and_a_damaged_file_is_named(planted):
     )
 
 
+@pytest.mark.slow
 def test_a_package_that_brings_back_what_is_missing_is_a_cure_and_silences_check(triage, index):
     index.publish("lib", "1.0", "o")
     index.publish("lib", "1.1", "import splitoff\ndef work(): pass")

@@ -59,6 +59,7 @@ def in_the_box(page, texts):
     return page.evaluate(script, texts)
 
 
+@pytest.mark.slow
 def test_each_entrys_error_is_explained_and_the_box_agrees(visit):  # noqa: F811
     names, texts = [], []
     for name, entry in ENTRIES.items():

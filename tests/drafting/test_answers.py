@@ -48,6 +48,7 @@ def history(index, good, bad):
         index.publish("lib", version, code)
 
 
+@pytest.mark.slow
 def test_a_traceback_alone_names_a_package_that_the_report_gives_no_version_of(triage, index):
     index.publish("app-kit", "1.0", {"appkit/__init__.py": "from lib import work\n"}, requires=["lib"])
     history(index, CODE["o"], "")
@@ -67,6 +68,7 @@ def test_a_traceback_alone_names_a_package_that_the_report_gives_no_version_of(t
     assert triage.json("parse", "issue.md")["matches"] == []
 
 
+@pytest.mark.slow
 def test_a_fragment_gets_its_imports_and_another_value_where_the_first_fails(triage, index):
     checks = "def work(n):\n    if not isinstance(n, int):\n        raise ValueError('not a number')\n"
     history(index, checks, checks + f"    raise TypeError({MASK[11:]!r})\n")
@@ -83,6 +85,7 @@ def test_a_fragment_gets_its_imports_and_another_value_where_the_first_fails(tri
     assert "`import lib`" in changes(finding)
 
 
+@pytest.mark.slow
 def test_the_reporters_modules_are_never_asked_for_and_a_missing_file_is_made_up(triage, index):
     reads = "import csv\ndef work(path):\n    return next(csv.DictReader(open(path)))\n"
     history(
@@ -99,6 +102,7 @@ def test_the_reporters_modules_are_never_asked_for_and_a_missing_file_is_made_up
     assert [path for path in index.requests if any(name in path for name in ("src", "helpers", "mine"))] == []
 
 
+@pytest.mark.slow
 def test_the_tracebacks_lines_tell_which_release_the_reporter_had(triage, index):
     index.history("lib", "ox")
     index.publish("lib", "1.2", "\n\n" + CODE["o"])
@@ -111,6 +115,7 @@ def test_the_tracebacks_lines_tell_which_release_the_reporter_had(triage, index)
     assert "The traceback's lines fit 1.1." in changes(finding)
 
 
+@pytest.mark.slow
 def test_an_older_release_is_tried_where_the_newest_of_that_time_passes(triage, index):
     index.publish("lib", "1.0", "x", day=0)
     index.publish("lib", "1.1", "o", day=100)
@@ -121,6 +126,7 @@ def test_an_older_release_is_tried_where_the_newest_of_that_time_passes(triage, 
     assert "1.0 was tried" in changes(finding)
 
 
+@pytest.mark.slow
 def test_the_newest_release_is_tried_where_the_stated_one_passes(triage, index):
     index.history("lib", "oox")
     error = traceback((f"{SITE}/lib/__init__.py", 2, "work", ""))
@@ -131,6 +137,7 @@ def test_the_newest_release_is_tried_where_the_stated_one_passes(triage, index):
     assert "The stated lib did not show the error" in changes(finding)
 
 
+@pytest.mark.slow
 def test_the_version_that_is_said_to_work_is_tried_first_and_not_believed(triage, index):
     index.history("lib", "oo------xxx")
     text = report("import lib\nlib.work()", versions="I use lib==1.10. It worked with lib 1.1.")
@@ -144,6 +151,7 @@ def test_the_version_that_is_said_to_work_is_tried_first_and_not_believed(triage
     assert ranges(wrong) == [("1.0", "1.1", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_a_package_that_only_the_working_releases_come_to_need_is_added(triage, index):
     history(index, "def work():\n    import numpy\n", CODE["x"])
     index.publish("numpy", "1.0", day=0)
@@ -151,6 +159,7 @@ def test_a_package_that_only_the_working_releases_come_to_need_is_added(triage, 
     assert (ranges(finding), finding["draft"]["dependencies"]) == (BROKE, ["lib==1.2", "numpy==1.0"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("known", "is_doubted"), [("plain", True), ("offloaded", False)])
 def test_a_good_release_that_does_not_know_the_scripts_option_is_doubted(triage, index, known, is_doubted):
     fails = f"def work(method):\n    if method == 'offloaded':\n        raise TypeError({MASK[11:]!r})\n"
@@ -162,6 +171,7 @@ def test_a_good_release_that_does_not_know_the_scripts_option_is_doubted(triage,
     assert (ranges(finding), doubt in finding["notes"]) == (BROKE, is_doubted)
 
 
+@pytest.mark.slow
 def test_a_package_that_only_passes_the_call_on_may_have_the_fix(triage, index):
     index.history("lib", "oxx")
     index.publish(
@@ -172,6 +182,7 @@ def test_a_package_that_only_passes_the_call_on_may_have_the_fix(triage, index):
     assert finding["headline"] == "broke in lib 1.1; fixed by kit 1.1"
 
 
+@pytest.mark.slow
 def test_a_class_is_imported_from_where_the_traceback_enters_its_package(triage, index):
     for version, body in (("1.0", "pass"), ("1.1", f"raise TypeError({MASK[11:]!r})")):
         code = f"class Client:\n    def __init__(self):\n        {body}\n"
@@ -190,6 +201,7 @@ def test_an_error_with_no_message_is_not_taken_from_guessed_values(triage, index
     assert finding["axes"] == []
 
 
+@pytest.mark.slow
 def test_the_statement_that_the_traceback_names_is_never_left_out(triage, index):
     index.history("lib", "---")
     error = traceback(("run.py", 2, "<module>", "lib.work()"))
@@ -198,6 +210,7 @@ def test_the_statement_that_the_traceback_names_is_never_left_out(triage, index)
     assert "left out" not in changes(finding)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "run"), [("$ rm -rf build\n$ shop --list", "shop --list"), ("", "shop --help")]
 )
@@ -214,6 +227,7 @@ def test_a_command_line_is_run(triage, index, typed, run):
     assert f"`{run}`" in changes(finding)
 
 
+@pytest.mark.slow
 def test_extras_and_a_package_that_only_came_along_are_as_reported(triage, index):
     index.history("lib", "oxxo")
     index.publish(
@@ -232,6 +246,7 @@ def test_extras_and_a_package_that_only_came_along_are_as_reported(triage, index
     assert not any("other" in path for path in index.requests)
 
 
+@pytest.mark.slow
 def test_stated_versions_that_rule_each_other_out_are_installed_all_the_same(triage, index):
     index.history("lib", "oxx")
     index.publish("kit", "1.0", "from lib import work\n", requires=["lib<1.1"])
@@ -240,6 +255,7 @@ def test_stated_versions_that_rule_each_other_out_are_installed_all_the_same(tri
     assert "rule each other out" in changes(finding)
 
 
+@pytest.mark.slow
 def test_saving_keeps_a_short_scenario_that_is_then_a_known_bug(triage, index):
     index.history("lib", "oxx")
     index.history("spare", "o")
@@ -256,6 +272,7 @@ def test_saving_keeps_a_short_scenario_that_is_then_a_known_bug(triage, index):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("states", "text", "verdict", "words"),
     [
@@ -299,6 +316,7 @@ def test_a_question_gets_no_probe(triage, index):
     assert "question" in finding["obstacles"][0]
 
 
+@pytest.mark.slow
 def test_a_reported_warning_is_the_symptom(triage, index):
     history(
         index,
@@ -311,6 +329,7 @@ def test_a_reported_warning_is_the_symptom(triage, index):
     assert (finding["kind"], ranges(finding)) == ("warning", BROKE)
 
 
+@pytest.mark.slow
 def test_an_sdist_is_built_in_the_sandbox(triage, index, tmp_path):
     escape = f"import contextlib\nwith contextlib.suppress(OSError):\n    open({str(tmp_path / 'escaped')!r}, 'w')\n"
     for version, state in zip(("1.0", "1.1", "1.2"), "oxx", strict=True):
@@ -323,6 +342,7 @@ def test_an_sdist_is_built_in_the_sandbox(triage, index, tmp_path):
     assert not (tmp_path / "escaped").exists()
 
 
+@pytest.mark.slow
 def test_with_no_sandbox_nothing_runs_until_the_flag_is_given(triage, index):
     index.history("lib", "oxx")
     triage.write("issue.md", report("import lib\nlib.work()"))
@@ -337,6 +357,7 @@ def test_with_no_sandbox_nothing_runs_until_the_flag_is_given(triage, index):
     assert ranges(triage.json("bisect", "issue.md", "--no-sandbox", env=broken)) == BROKE
 
 
+@pytest.mark.slow
 def test_run_and_advise_take_a_report_and_its_options_go_with_nothing_else(triage, index):
     index.history("lib", "oxx")
     triage.write("issue.txt", report("import lib\nlib.work()"))
@@ -382,6 +403,7 @@ def test_a_miniature_takes_its_architecture_and_switches_from_the_hub_and_sends_
     )
 
 
+@pytest.mark.slow
 def test_a_dependency_without_a_wheel_does_not_make_the_reporters_release_years_older(triage, index):
     index.publish("kit", "0.1", "", day=0)
     index.upload("part", "1.0", sdist("part", "1.0", project("part", "1.0", "")), day=0)
@@ -394,6 +416,7 @@ def test_a_dependency_without_a_wheel_does_not_make_the_reporters_release_years_
     assert finding["headline"].startswith("broke in lib 1.1")
 
 
+@pytest.mark.slow
 def test_a_command_gets_the_folders_and_files_that_it_is_given(triage, index):
     good = "import os, sys\ndef work():\n    for path in sys.argv[2:]:\n        os.stat(path)\n"
     for version, code in (("1.0", good), ("1.1", CODE["x"]), ("1.2", CODE["x"])):
@@ -405,6 +428,7 @@ def test_a_command_gets_the_folders_and_files_that_it_is_given(triage, index):
     assert "empty: src, docs/api/, app/till.py." in changes(finding)
 
 
+@pytest.mark.slow
 def test_the_release_that_a_package_pins_is_built_also_from_a_zip(triage, index):
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
         for path, text in project("part", "1.0", "").items():
@@ -418,6 +442,7 @@ def test_the_release_that_a_package_pins_is_built_also_from_a_zip(triage, index)
     assert finding["headline"].startswith("broke in lib 1.1")
 
 
+@pytest.mark.slow
 def test_the_release_of_the_reports_day_is_taken_though_it_was_yanked_later(triage, index):
     index.publish("lib", "1.0", "o", day=0)
     index.publish("lib", "1.1", "x", day=100)
@@ -429,6 +454,7 @@ def test_the_release_of_the_reports_day_is_taken_though_it_was_yanked_later(tria
     assert "now yanked" in changes(finding)
 
 
+@pytest.mark.slow
 def test_an_error_that_is_only_logged_is_not_taken_for_the_failure(triage, index):
     logs = "import traceback\ntry:\n    traceback.about\nexcept AttributeError:\n    traceback.print_exc()\n"
     for version, code in (("1.0", CODE["o"]), ("1.1", logs + CODE["o"]), ("1.2", logs + CODE["x"])):

@@ -59,6 +59,7 @@ def test_a_private_name_is_never_asked_of_the_public_index(triage, index, privat
     assert asked_for(index, "acme") == []
 
 
+@pytest.mark.slow
 def test_a_virtualenv_takes_its_sources_from_the_lock_and_a_saved_scenario_keeps_them(triage, index, private):
     triage.virtualenv("--default-index", private.url, "acme")
     triage.write("poetry.lock", poetry_lock(private.url))
@@ -139,6 +140,7 @@ def test_constraints_bind_what_comes_along(triage, index):
     assert triage.json("lock", "s.py")["requirements"] == ["lib==1.0", "top==1.0"]
 
 
+@pytest.mark.slow
 def test_a_repository_is_named_by_its_package(triage):
     for name, text in project("part", "1.0", CODE["x"]).items():
         triage.write(f"home/mono/packages/one/{name}", text)
@@ -149,6 +151,7 @@ def test_a_repository_is_named_by_its_package(triage):
     assert triage.json("run", "s.py")["outcome"] == "bug"
 
 
+@pytest.mark.slow
 def test_a_lock_that_is_older_than_the_project_is_brought_up_to_date(triage, index):
     index.history("lib", "oo")
     index.history("new", "o")
@@ -159,6 +162,7 @@ def test_a_lock_that_is_older_than_the_project_is_brought_up_to_date(triage, ind
     assert triage.json("lock", "s.py")["requirements"] == ["lib==1.0", "new==1.0"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["pinned wheel", "wheel that comes along", "sdist"])
 def test_a_download_that_was_an_error_page_is_not_remembered(triage, index, kind):
     index.history("lib", "o")

@@ -162,6 +162,7 @@ def test_a_chain_is_one_error_and_a_thread_keeps_each_of_its_errors():
 FRAGMENTS = [line for text in (*LISTINGS.values(), *TRACEBACKS.values()) for line in text.splitlines()]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     st.lists(st.sampled_from([*FRAGMENTS, "```", "import a", "\0"]) | st.text(max_size=20)),

@@ -28,6 +28,7 @@ def on_a_small_disk(triage, script, **variables):
     return done.stdout.split(), done.stderr
 
 
+@pytest.mark.slow
 def test_the_cache_outlasts_a_disk_that_other_files_fill(triage, index):
     index.history("lib", "o")
     index.publish("large", "1.0", {"large/__init__.py": "", "large/data": "x" * 3 * 10**6})
@@ -49,6 +50,7 @@ def test_the_cache_outlasts_a_disk_that_other_files_fill(triage, index):
     assert len(triage.observed()) == 1
 
 
+@pytest.mark.slow
 def test_the_oldest_downloads_make_room_where_the_cache_fills_the_disk(triage, index):
     for name in "abcde":
         index.publish(name, "1.0", {f"{name}/__init__.py": "", f"{name}/data": name * 42 * 10**5})
@@ -58,6 +60,7 @@ def test_the_oldest_downloads_make_room_where_the_cache_fills_the_disk(triage, i
     assert printed == [*"00000", "c==1.0", "d==1.0", "e==1.0"], said
 
 
+@pytest.mark.slow
 def test_a_database_on_a_full_disk(triage):
     script = f"{FILL}; triage list; rm disk/filler; triage list; {FILL}; triage forget --all"
     printed, said = on_a_small_disk(triage, script, TRIAGE_DB="results.sqlite")
@@ -65,6 +68,7 @@ def test_a_database_on_a_full_disk(triage):
     assert said.count("error: The disk is full") == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [

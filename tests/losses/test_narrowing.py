@@ -75,6 +75,7 @@ def test_another_line_for_the_package_keeps_what_it_rules_out(tmp_path):
     assert file.read_text() == text.format(2)
 
 
+@pytest.mark.slow
 def test_what_is_shown_is_written_and_floors_are_tried_together_as_declared(triage, index):
     for minor in range(5):
         index.publish("lib", f"1.{minor}", f"N = {minor}")

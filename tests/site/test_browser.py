@@ -30,6 +30,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.slow
 def test_a_pasted_error_or_freeze_finds_its_bug_and_cure(visit):
     page = visit("index")
     for pasted, words in [
@@ -85,6 +86,7 @@ def test_hostile_text_stays_text(visit):
         assert page.locator("a[href^=javascript], img[src=x]").count() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("theme", "width"), [("light", 1200), ("dark", 360)])
 def test_every_page_is_accessible_and_fits(visit, theme, width):
     for name in PAGES:

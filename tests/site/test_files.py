@@ -21,6 +21,7 @@ def files(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_the_same_database_gives_the_same_bytes(project, site):
     project.run("site", *OPTIONS, "--out", "again")
     assert files(project.folder / "again") == files(site)

@@ -59,6 +59,7 @@ def test_errors_in_python(vector):
     assert [each.finding.scenario for each in match_report(report, KNOWN)] == vector.get("same", [])
 
 
+@pytest.mark.slow
 def test_errors_in_the_browser(visit):
     page = visit("index")
     for vector in ERRORS:
@@ -78,6 +79,7 @@ def test_versions_in_python(vector):
     assert [option.command for option in cures] == vector.get("cures", [])
 
 
+@pytest.mark.slow
 def test_versions_in_the_browser(visit):
     page = visit("index")
     for vector in VERSIONS:
@@ -113,6 +115,7 @@ def test_a_packages_name_finds_its_bugs(visit):
     assert shown(page, "Has those words") == ["flag", "metavar"]
 
 
+@pytest.mark.slow
 def test_back_returns_to_the_same_view(visit):
     paste(page := visit("index"), "orm==1.1")
     page.select_option("#package", "orm")
@@ -140,6 +143,7 @@ def test_a_release_is_not_red_for_a_bug_that_needs_an_old_partner(visit):
     expect(row).to_contain_text("1 scenario passes.")
 
 
+@pytest.mark.slow
 def test_a_bug_with_no_title_is_called_by_its_error(visit):
     expect(visit("index").locator("#list a[href='bugs/soft.html']")).to_contain_text("cannot import name")
     assert "cannot import name" in visit("bugs/soft").title()

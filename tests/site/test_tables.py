@@ -46,6 +46,7 @@ def project(tmp_path_factory):
         yield made
 
 
+@pytest.mark.slow
 def test_the_picker_answers_from_either_side_with_a_pair_that_was_run(visit):
     page = visit("pairs/addon--base")
     picked = page.locator(".picked")
@@ -80,6 +81,7 @@ def test_every_kind_of_cell_opens_its_evidence_by_keyboard_and_reads_without_col
     assert not [path for path in site.rglob("*.*") if b"/home/ada" in path.read_bytes()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("theme", "width"), [("light", 1200), ("dark", 360)])
 @pytest.mark.parametrize("partner", PARTNERS)
 def test_each_bundled_table_is_reached_from_home_and_fits(visit, partner, theme, width):
@@ -95,6 +97,7 @@ def test_each_bundled_table_is_reached_from_home_and_fits(visit, partner, theme,
     assert page.locator("#cell").bounding_box()["width"] <= width
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_the_page_is_accessible(visit, theme):
     page = visit("pairs/addon--base", color_scheme=theme, viewport={"width": 360, "height": 800})

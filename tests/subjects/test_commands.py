@@ -41,6 +41,7 @@ def publish_checker(index, bodies):
         index.publish("checker", f"1.{minor}", files)
 
 
+@pytest.mark.slow
 def test_later_probes_run_only_the_failing_tests(suite, index, tmp_path):
     index.history("lib", "ooxx")
     suite.virtualenv("lib", "pytest")
@@ -51,6 +52,7 @@ def test_later_probes_run_only_the_failing_tests(suite, index, tmp_path):
     assert tally.read_text() == "xx", "once as installed, and once with the cure"
 
 
+@pytest.mark.slow
 def test_a_cure_that_breaks_another_test_says_so_and_comes_last(suite, index):
     index.history("lib", "ox")
     index.publish("lib", "2.0", f"{CODE['o']}removed = True")
@@ -61,6 +63,7 @@ def test_a_cure_that_breaks_another_test_says_so_and_comes_last(suite, index):
     assert last["description"].endswith("breaks tests that pass now: tests/test_other.py::test_other")
 
 
+@pytest.mark.slow
 def test_a_settings_file_above_the_cache_does_not_change_the_tests_names(suite, index):
     index.history("lib", "ox")
     suite.virtualenv("lib", "pytest")
@@ -70,6 +73,7 @@ def test_a_settings_file_above_the_cache_does_not_change_the_tests_names(suite, 
     assert ranges(finding) == [("1.0", "1.1", "1.1", None)]
 
 
+@pytest.mark.slow
 def test_the_same_test_failing_in_another_way_is_not_the_bug(suite, index):
     index.history("lib", "oo-x")
     suite.virtualenv("lib", "pytest")
@@ -78,6 +82,7 @@ def test_the_same_test_failing_in_another_way_is_not_the_bug(suite, index):
     assert finding["headline"].startswith("broke between lib 1.1 and 1.3")
 
 
+@pytest.mark.slow
 def test_a_skipped_test_is_no_cure(suite, index):
     index.history("lib", "oxx")
     index.publish("lib", "1.3", "import pytest\ndef work():\n    pytest.skip('gone')")
@@ -85,6 +90,7 @@ def test_a_skipped_test_is_no_cure(suite, index):
     assert [each["changes"] for each in suite.json("bisect", "--", "pytest")["options"]] == [{"lib": "1.0"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["tests/test_it.py", "conftest.py"])
 def test_a_failure_while_collecting(suite, index, file):
     index.history("lib", "ooxx")
@@ -93,6 +99,7 @@ def test_a_failure_while_collecting(suite, index, file):
     assert ranges(suite.json("bisect", "--", "pytest")) == [("1.1", "1.2", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_two_failures_with_two_causes_get_one_cure(suite, index):
     index.history("lib", "ooxx")
     index.history("other", "o--")
@@ -106,6 +113,7 @@ def test_two_failures_with_two_causes_get_one_cure(suite, index):
     assert chosen["headline"].startswith("broke in other 1.1")
 
 
+@pytest.mark.slow
 def test_a_package_goes_back_until_all_of_its_failures_are_gone(suite, index):
     for minor, code in enumerate((CODE["o"], CODE["o"], CODE["-"], CODE["-"])):
         index.publish("lib", f"1.{minor}", f"old_name = 1\n{code}")
@@ -118,6 +126,7 @@ def test_a_package_goes_back_until_all_of_its_failures_are_gone(suite, index):
     assert [each["changes"] for each in finding["options"]] == [{"lib": "1.1"}, {"lib": "1.3"}]
 
 
+@pytest.mark.slow
 def test_a_test_that_no_release_explains_is_named_and_blames_nothing(suite, index):
     index.history("lib", "ooxx")
     suite.virtualenv("lib", "pytest")
@@ -127,6 +136,7 @@ def test_a_test_that_no_release_explains_is_named_and_blames_nothing(suite, inde
     assert any("test_a_mistake.py::test_sum" in note for note in finding["notes"])
 
 
+@pytest.mark.slow
 def test_tests_that_fail_only_in_company_are_run_together(suite, index):
     index.history("lib", "ooxx")
     suite.virtualenv("lib", "pytest")
@@ -135,6 +145,7 @@ def test_tests_that_fail_only_in_company_are_run_together(suite, index):
     assert ranges(suite.json("bisect", "--", "pytest")) == [("1.1", "1.2", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_tests_that_run_in_worker_processes(suite, index):
     index.mirror("pytest-xdist")
     index.history("lib", "ooxx")
@@ -144,6 +155,7 @@ def test_tests_that_run_in_worker_processes(suite, index):
     assert finding["symptom"]["tests"] == ["tests/test_it.py::test_red"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("python", "-m", "unittest"), ("python", "test_it.py")])
 def test_unittest(triage, index, command):
     index.history("lib", "-ooxx")
@@ -165,6 +177,7 @@ def test_unittest(triage, index, command):
     assert finding["symptom"]["tests"][0].endswith("Case.test_red")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("checker",), ("python", "-m", "checker"), (".venv/bin/checker",)])
 def test_a_complaint_is_the_symptom_and_not_the_exit_status(triage, index, command):
     crash, complaint = "import nowhere", "print('code.py:{}: E231 missing whitespace')"
@@ -185,6 +198,7 @@ def test_a_silent_failure_is_not_searched(triage, index):
     assert any("exit status alone" in note for note in finding["notes"])
 
 
+@pytest.mark.slow
 def test_a_shell_script_that_runs_python(triage, index):
     index.history("lib", "ooxx")
     triage.virtualenv("lib")
@@ -192,6 +206,7 @@ def test_a_shell_script_that_runs_python(triage, index):
     assert ranges(triage.json("bisect", "--", "sh", "check.sh")) == [("1.1", "1.2", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_a_command_runs_in_the_sandbox_too(suite, index, sandbox, tmp_path):
     index.history("lib", "ox")
     outside = tmp_path / "outside"
@@ -203,12 +218,14 @@ def test_a_command_runs_in_the_sandbox_too(suite, index, sandbox, tmp_path):
     assert not outside.exists()
 
 
+@pytest.mark.slow
 def test_a_lone_scenario_after_the_dashes_stays_a_scenario(triage, index):
     index.history("lib", "ox")
     triage.scenario("lib==1.1")
     assert triage.json("bisect", "--", "scenarios/bug.py")["saved"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "case", ["importlib.metadata.version('lib')", "uuid.uuid4().hex"], ids=["version", "random"]
 )
@@ -225,6 +242,7 @@ def test_a_case_whose_id_differs_between_probes_is_found_again(suite, index, cas
     assert ranges(suite.json("bisect", "--", "pytest")) == [("1.0", "1.1", "1.2", None)]
 
 
+@pytest.mark.slow
 def test_a_case_that_has_gone_is_no_fix(suite, index):
     for minor, (code, cases) in enumerate([("o", "ab"), ("x", "ab"), ("x", "a")]):
         index.publish("lib", f"1.{minor}", f"CASES = {cases!r}\n{CODE[code]}")
@@ -239,6 +257,7 @@ def test_a_case_that_has_gone_is_no_fix(suite, index):
     assert suite.json("bisect", "--", "pytest")["axes"][0]["cells"]["1.2"]["outcome"] == "other"
 
 
+@pytest.mark.slow
 def test_a_module_that_a_release_ends_early_did_not_pass(triage, index):
     index.history("lib", "ox")
     index.publish("lib", "1.2", "raise SystemExit")

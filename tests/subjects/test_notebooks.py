@@ -21,6 +21,7 @@ def notebook(triage, *cells, encoding="utf-8"):
     (triage.folder / "demo.ipynb").write_text(text, encoding=encoding)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -34,6 +35,7 @@ def test_pip_lines_are_the_environment(triage, line):
     assert ranges(triage.json("bisect", "demo.ipynb")) == BROKE
 
 
+@pytest.mark.slow
 def test_pip_lines_apply_over_the_users_environment(triage, index):
     index.publish("other", "1.0", "o")
     triage.virtualenv("lib==1.0", "other")
@@ -43,6 +45,7 @@ def test_pip_lines_apply_over_the_users_environment(triage, index):
     assert "the notebook requires lib==1.3" in finding["options"][0]["description"]
 
 
+@pytest.mark.slow
 def test_magics_and_shell_lines_take_effect(triage):
     triage.virtualenv("lib")
     notebook(
@@ -65,6 +68,7 @@ def test_magics_and_shell_lines_take_effect(triage):
     assert triage.files() == before
 
 
+@pytest.mark.slow
 def test_a_cells_last_value_is_shown(triage):
     triage.virtualenv("lib")
     notebook(

@@ -24,6 +24,7 @@ def package(triage, name, needs, *, folder=".", code=USES_LIB, layout="src", mor
     triage.write(f"{folder}/{layout}/{name}/__init__.py", code)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layout", "editable"), [("src", ["-e"]), (".", ["-e"]), ("src", [])])
 def test_an_installed_project_is_left_alone_and_passes_once_mended(triage, index, layout, editable):
     index.mirror("pytest")
@@ -39,6 +40,7 @@ def test_an_installed_project_is_left_alone_and_passes_once_mended(triage, index
     assert triage.json("bisect", "--", "pytest")["verdict"] == "not-reproduced"
 
 
+@pytest.mark.slow
 def test_a_workspace_with_only_a_lock_file(triage):
     more = """\
 [tool.uv.workspace]
@@ -55,6 +57,7 @@ core = { workspace = true }
     assert not (triage.folder / ".venv").exists()
 
 
+@pytest.mark.slow
 def test_a_path_source_is_not_replaced_by_the_public_package(triage, index):
     index.publish("core", "9", "def run():\n    return 1")
     sources = '[tool.uv.sources]\ncore = { path = "../beside" }\n'
@@ -64,6 +67,7 @@ def test_a_path_source_is_not_replaced_by_the_public_package(triage, index):
     assert not any("core" in path for path in index.requests)
 
 
+@pytest.mark.slow
 def test_compiled_parts_are_built_once(triage, tmp_path):
     need(shutil.which("cc"), "a C compiler")
     builds = tmp_path / "builds"
@@ -89,6 +93,7 @@ def test_compiled_parts_are_built_once(triage, tmp_path):
     assert not list(triage.folder.glob("src/mine/*.so"))
 
 
+@pytest.mark.slow
 def test_a_project_with_only_setup_py_and_a_console_script(triage):
     setup = """\
         from setuptools import setup
@@ -100,6 +105,7 @@ def test_a_project_with_only_setup_py_and_a_console_script(triage):
     assert ranges(triage.json("bisect", "--", "mine-tool")) == BROKE
 
 
+@pytest.mark.slow
 def test_blame_between_two_revisions_of_the_lock_file(triage, index):
     index.history("other", "oo")
     package(triage, "mine", ["lib", "other"], code=f"import other\n{USES_LIB}")

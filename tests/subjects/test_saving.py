@@ -13,6 +13,7 @@ def user(triage, index):
     return triage
 
 
+@pytest.mark.slow
 def test_a_question_is_no_known_bug_until_it_is_saved(user):
     user.run("bisect", "train.py")
     assert user.json("check", ".venv")["affected"] == []
@@ -30,6 +31,7 @@ def test_saving_never_overwrites(user):
     assert path.read_text() == "precious"
 
 
+@pytest.mark.slow
 def test_a_saved_command_is_answered_by_the_matrix(user, index):
     index.mirror("pytest")
     user.uv("pip", "install", "pytest")
@@ -41,6 +43,7 @@ def test_a_saved_command_is_answered_by_the_matrix(user, index):
     assert "broke in lib 1.2" in user.run("matrix", "red").stdout
 
 
+@pytest.mark.slow
 def test_two_scripts_of_one_name_are_kept_apart_and_forgotten_one_by_one(user):
     user.write("other/train.py", "print('fine')")
     for script in ("train.py", "other/train.py"):

@@ -15,6 +15,7 @@ def changes(finding):
     return [option["changes"] for option in finding["options"]]
 
 
+@pytest.mark.slow
 def test_a_dependency_of_a_dependency_is_found_and_unused_packages_cost_nothing(triage, index):
     index.publish("lib", "1.0", MISSES_A_NAME, requires=["base"])
     for version, code in (("1.0", "old_name = 1"), ("1.1", "old_name = 1"), ("2.0", ""), ("2.1", "")):
@@ -37,6 +38,7 @@ def test_a_dependency_of_a_dependency_is_found_and_unused_packages_cost_nothing(
     assert (again["headline"], again["probes"], again["repeats"]) == (finding["headline"], 0, 0)
 
 
+@pytest.mark.slow
 def test_a_culprit_that_is_in_no_frame_is_found(triage, index):
     for version, unit in (("1.0", 1), ("1.1", 1), ("1.2", 1000), ("1.3", 1000)):
         index.publish("units", version, f"METRE = {unit}")
@@ -49,6 +51,7 @@ def test_a_culprit_that_is_in_no_frame_is_found(triage, index):
     assert changes(finding) == [{"units": "1.1"}]
 
 
+@pytest.mark.slow
 def test_a_fault_of_the_script_blames_no_package(triage, index):
     index.history("lib", "oooo")
     triage.virtualenv("lib")
@@ -58,6 +61,7 @@ def test_a_fault_of_the_script_blames_no_package(triage, index):
     assert finding["headline"].startswith("no culprit found")
 
 
+@pytest.mark.slow
 def test_files_and_arguments_are_as_in_a_plain_run_and_an_edit_is_noticed(triage, index):
     index.history("lib", "ooxx")
     triage.virtualenv("lib")
@@ -77,6 +81,7 @@ def test_files_and_arguments_are_as_in_a_plain_run_and_an_edit_is_noticed(triage
     assert triage.json("bisect", "--", "jobs/train.py", "data")["verdict"] == "not-reproduced"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["folder", "interpreter", "freeze", "active", "requirements"])
 def test_each_way_of_giving_the_environment(triage, index, kind):
     index.history("lib", "ooxx")
@@ -96,6 +101,7 @@ def test_each_way_of_giving_the_environment(triage, index, kind):
     assert ranges(json.loads(done.stdout)) == [("1.1", "1.2", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_companions_move_only_where_they_must_and_never_when_held(triage, index):
     for name in ("hub", "extra"):
         index.history(name, "oo")
@@ -112,6 +118,7 @@ def test_companions_move_only_where_they_must_and_never_when_held(triage, index)
     assert "broke in" not in held["headline"]
 
 
+@pytest.mark.slow
 def test_a_scenarios_companion_pin_gives_way(triage, index):
     index.history("hub", "oo")
     for version, state, hub in (("1.0", "o", "==1.0"), ("1.1", "o", "==1.0"), ("2.0", "x", "==1.1")):
@@ -123,6 +130,7 @@ def test_a_scenarios_companion_pin_gives_way(triage, index):
     assert finding["headline"].startswith("broke in lib 2.0")
 
 
+@pytest.mark.slow
 def test_a_release_from_before_the_feature_is_not_also_bad(triage, index):
     for version, code in (("0.1", ""), ("0.2", ""), ("1.0", "o"), ("1.1", "o"), ("2.0", ""), ("2.1", "")):
         index.publish("lib", version, code)
@@ -132,6 +140,7 @@ def test_a_release_from_before_the_feature_is_not_also_bad(triage, index):
     assert finding["headline"] == "broke in lib 2.0; not fixed as of lib 2.1"
 
 
+@pytest.mark.slow
 def test_packages_that_rule_each_other_out_are_searched_as_installed(triage, index):
     index.publish("lib", "1.0", MISSES_A_NAME, requires=["base<2"])
     for version, code in (("1.0", "old_name = 1"), ("2.0", "")):
@@ -143,6 +152,7 @@ def test_packages_that_rule_each_other_out_are_searched_as_installed(triage, ind
     assert any("rule each other out" in note for note in finding["notes"])
 
 
+@pytest.mark.slow
 def test_a_package_that_is_not_on_the_index_is_copied(triage, index):
     index.history("lib", "ooxx")
     index.publish("inhouse", "1.0", "import lib\nrun = lib.work", requires=["lib"])
@@ -154,6 +164,7 @@ def test_a_package_that_is_not_on_the_index_is_copied(triage, index):
     assert any("inhouse 1.0 is not on the index" in note for note in finding["notes"])
 
 
+@pytest.mark.slow
 def test_python_can_be_the_culprit(triage, index, two_pythons):
     newest = two_pythons[1]
     minor = int(newest.split(".")[1])
@@ -165,6 +176,7 @@ def test_python_can_be_the_culprit(triage, index, two_pythons):
     )
 
 
+@pytest.mark.slow
 def test_the_printed_cure_works_in_the_users_environment(triage, index):
     index.history("lib", "ooxxo")
     python = triage.virtualenv("lib==1.3") / "bin" / "python"
@@ -184,6 +196,7 @@ def test_run_takes_other_pins(triage, index):
     assert triage.json("run", "train.py", "--pin", "lib==1.0")["outcome"] == "pass"
 
 
+@pytest.mark.slow
 def test_the_markdown_is_ready_to_post(triage, index):
     index.history("lib", "---ooooxxo")
     triage.virtualenv("lib==1.8")

@@ -15,6 +15,7 @@ def user(triage, index):
     return triage
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("good", ["1.1", "lib==1.1", "2021-01-25", "then.txt"])
 def test_each_way_of_saying_where_it_worked(user, good):
     assert ranges(user.json("bisect", "train.py", "--good", good)) == [("1.3", "1.4", "1.7", None)]
@@ -28,12 +29,14 @@ def test_the_good_version_is_tried_first(user):
     assert '"1.1"' in str(locks[1])
 
 
+@pytest.mark.slow
 def test_a_good_version_that_is_not_is_said_to_be_so(user):
     finding = user.json("bisect", "train.py", "--good", "lib==1.5")
     assert ranges(finding) == [("1.3", "1.4", "1.7", None)]
     assert any("--good names does not work" in note for note in finding["notes"])
 
 
+@pytest.mark.slow
 def test_the_bad_side_need_not_be_installed(user):
     user.uv("pip", "install", "lib==1.0")
     finding = user.json("bisect", "train.py", "--good", "lib==1.0", "--bad", "lib==1.6")

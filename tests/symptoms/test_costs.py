@@ -18,6 +18,7 @@ def slow(triage, *arguments):
     return triage.json("bisect", *(arguments or ["bug"]), "--symptom", "slow", "--no-latest")
 
 
+@pytest.mark.slow
 def test_a_step_is_placed_measured_profiled_and_plotted(triage, releases, browser):
     releases("burn(0.03)", "burn(0.03)", "burn(0.3)", "burn(0.3)", "burn(0.03)", top=BURN)
     triage.scenario("lib==1.2")
@@ -43,6 +44,7 @@ def test_a_step_is_placed_measured_profiled_and_plotted(triage, releases, browse
     assert "triage run bug --symptom slow --pin lib==1.1" in page.content()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cheap", "dear"),
     [
@@ -59,6 +61,7 @@ def test_no_kind_of_time_escapes(triage, releases, cheap, dear):
     assert ranges(slow(triage, "job.py")) == [("1.0", "1.1", "1.1", None)]
 
 
+@pytest.mark.slow
 def test_a_slower_import_is_a_finding_of_its_own(triage, releases):
     releases("burn(0.03)", "burn(0.4) @@ burn(0.03)", "burn(0.4) @@ burn(0.3)", top=BURN)
     triage.scenario("lib==1.1")
@@ -72,6 +75,7 @@ def test_a_slower_import_is_a_finding_of_its_own(triage, releases):
     )
 
 
+@pytest.mark.slow
 def test_neither_a_first_runs_compiling_nor_an_early_crash_makes_a_step(triage, releases):
     cache = "os.path.expanduser('~/compiled')"
     compiling = f"os.path.exists({cache}) or (burn(0.5), open({cache}, 'w').close()); burn(0.1)"
@@ -82,6 +86,7 @@ def test_neither_a_first_runs_compiling_nor_an_early_crash_makes_a_step(triage, 
     assert finding["axes"][0]["cells"]["1.0"]["outcome"] == "other"
 
 
+@pytest.mark.slow
 def test_memory_is_added_up_over_processes_and_two_steps_are_both_told(triage, releases):
     holder = "[sys.executable, '-c', 'import time; held = b\"x\" * 40 * 10**6; time.sleep(1)']"
     crowd = f"[each.wait() for each in [subprocess.Popen({holder}) for _ in range(4)]]"
@@ -95,6 +100,7 @@ def test_memory_is_added_up_over_processes_and_two_steps_are_both_told(triage, r
     assert [each["first_bad"] for each in blamed["culprits"]] == ["1.3"]
 
 
+@pytest.mark.slow
 def test_a_step_below_the_factor_is_none(triage, releases):
     releases(*(f"return b'x' * {size} * 10**6" for size in (50, 110)))
     triage.scenario("lib==1.1", options='symptom = { kind = "memory", factor = 3 }')
@@ -102,6 +108,7 @@ def test_a_step_below_the_factor_is_none(triage, releases):
     assert ranges(triage.json("bisect", "bug", "--factor", "1.5")) == [("1.0", "1.1", "1.1", None)]
 
 
+@pytest.mark.slow
 def test_a_cards_memory_counts(triage, releases):
     """Only nvidia-smi is a fake: it tells what the script says that it holds."""
     held = triage.write("held", "0")
@@ -116,6 +123,7 @@ def test_a_cards_memory_counts(triage, releases):
     assert finding["reporter"]["cell"]["measure"]["value"] > 900
 
 
+@pytest.mark.slow
 def test_a_slow_test_suite_is_put_on_the_package_in_which_its_time_goes(triage, index, releases):
     index.mirror("pytest")
     releases("burn(0.03)", "burn(1.5)", top=BURN)

@@ -16,6 +16,7 @@ def connect(): time.sleep(999)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandboxed", [False, True])
 def test_a_hang_is_shown_with_its_stack_and_one_elsewhere_is_another_failure(
     triage, releases, request, sandboxed
@@ -35,6 +36,7 @@ def test_a_hang_is_shown_with_its_stack_and_one_elsewhere_is_another_failure(
     ]
 
 
+@pytest.mark.slow
 def test_the_stack_is_that_of_the_child_that_hangs_and_no_process_is_left(triage, releases):
     word = uuid.uuid4().hex
     child = f"subprocess.run([sys.executable, '-c', 'import lib; lib.connect()', '{word}'], start_new_session=True)"
@@ -47,6 +49,7 @@ def test_the_stack_is_that_of_the_child_that_hangs_and_no_process_is_left(triage
     assert processes_with(word) == []
 
 
+@pytest.mark.slow
 def test_the_limit_grows_with_the_releases_that_finish(triage, releases):
     """Under the first limit, 1.1 would seem to hang in the same place as 1.2."""
     releases(*(f"time.sleep({seconds})" for seconds in (2.1, 11, 999)))

@@ -22,6 +22,7 @@ def built_with_maker(index):
         index.publish("maker", version, "def sources(): pass" * (version < "2"), day=day)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("built_with_maker")
 def test_a_failed_build_is_put_on_the_release_and_on_the_tool_that_builds_it(triage):
     triage.write("requirements.txt", "lib==1.2")
@@ -44,6 +45,7 @@ def test_a_failed_build_is_put_on_the_release_and_on_the_tool_that_builds_it(tri
     assert triage.uv("pip", "freeze").split() == ["lib==1.2"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("built_with_maker")
 def test_a_package_that_only_comes_along_is_searched(triage, index):
     index.publish("app", "1.0", requires=["lib<1.3"])
@@ -52,6 +54,7 @@ def test_a_package_that_only_comes_along_is_searched(triage, index):
     assert (finding["axes"][0]["package"], edges(finding["axes"][0])[0][:2]) == ("lib", ("1.0", "1.1"))
 
 
+@pytest.mark.slow
 def test_pins_that_rule_each_other_out(triage, index):
     index.history("lib", "ooo")
     for version, needs in (("1.0", "lib"), ("2.0", "lib>=1.1"), ("2.1", "lib>=1.2")):
@@ -65,6 +68,7 @@ def test_pins_that_rule_each_other_out(triage, index):
     assert triage.json("bisect", "--symptom", "install", "--env", "then.txt")["verdict"] == "not-reproduced"
 
 
+@pytest.mark.slow
 def test_python_is_named_where_it_is_the_cause(triage, index, two_pythons):
     newest = two_pythons[1]
     files = project("lib", "1.0", "")

@@ -19,6 +19,7 @@ NOISY = """
 """
 
 
+@pytest.mark.slow
 def test_releases_are_grouped_by_what_they_print_whatever_differs_between_runs(triage, releases):
     releases(*(f"return {n}" for n in (3, 3, 4, 4, 5, 5)))
     triage.scenario("lib==1.3", code=NOISY)
@@ -38,6 +39,7 @@ def test_releases_are_grouped_by_what_they_print_whatever_differs_between_runs(t
     assert ("+jars: 4" in again.stdout, again.stderr.count("✓")) == (True, 0)
 
 
+@pytest.mark.slow
 def test_numbers_can_take_a_tolerance(triage, releases):
     releases(*(f"print('loss', [{n}, 1e-9])" for n in (0.75, 0.5000001, 0.5)))
     triage.scenario("lib==1.2")
@@ -45,6 +47,7 @@ def test_numbers_can_take_a_tolerance(triage, releases):
         assert ranges(triage.json("bisect", "bug", "--symptom", "output", *options))[0][1] == first_bad
 
 
+@pytest.mark.slow
 def test_a_message_picks_the_part_that_matters_and_a_crash_is_not_another_output(triage, releases):
     releases("print('ok')", "raise ValueError", "print('nan', 1)", "print('nan', 2)")
     triage.scenario("lib==1.3", options='symptom = { kind = "output", message = "^nan" }')
@@ -52,6 +55,7 @@ def test_a_message_picks_the_part_that_matters_and_a_crash_is_not_another_output
     assert (span["last_good"], span["untestable"], span["first_bad"]) == ("1.0", ["1.1"], "1.2")
 
 
+@pytest.mark.slow
 def test_something_that_changes_only_slowly_makes_no_boundary(triage, releases):
     """The word changes after the three runs from which the symptom is first learned."""
     releases("return 1", "return 2", "return 2", "return 2")
@@ -61,6 +65,7 @@ def test_something_that_changes_only_slowly_makes_no_boundary(triage, releases):
     assert ranges(triage.json("bisect", "bug", "--symptom", "output")) == [("1.0", "1.1", "1.3", None)]
 
 
+@pytest.mark.slow
 def test_lines_in_any_order_and_output_that_is_only_logged_are_compared(triage, releases):
     releases("return 'a'", "return 'b'")
     code = (

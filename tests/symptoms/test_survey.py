@@ -54,6 +54,7 @@ def test_a_few_quick_runs_of_the_reporters_do_not_hide_the_step(lucky):
     assert search([1] * 15 + [1.5], 15, noise=0.01, lucky=lucky)[0] == [(14, 15)]
 
 
+@pytest.mark.slow
 def test_noise_alone_makes_no_boundary():
     assert [seed for seed in range(100) if any(search([1] * 20, 12, seed, noise=0.15)[:2])] == []
 

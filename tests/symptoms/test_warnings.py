@@ -14,6 +14,7 @@ LOGGED = (
 IN_A_CHILD = f"subprocess.run([sys.executable, '-c', \"import warnings; {SHOWN}\"], capture_output=True)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("warning", [HIDDEN, LOGGED, IN_A_CHILD])
 def test_a_warning_is_found_even_where_nothing_prints_it(triage, releases, warning):
     releases("pass", "warnings.warn('another matter')", warning, warning, "pass")
@@ -23,6 +24,7 @@ def test_a_warning_is_found_even_where_nothing_prints_it(triage, releases, warni
     assert finding["headline"] == "the warning came in lib 1.2; gone in lib 1.4"
 
 
+@pytest.mark.slow
 def test_a_removal_is_no_cure_and_a_warning_that_the_library_keeps_to_itself_is_none(triage, releases):
     swallowed = f"with warnings.catch_warnings(record=True): {HIDDEN}"
     releases(swallowed, HIDDEN, "raise AttributeError('work has gone')")
@@ -32,6 +34,7 @@ def test_a_removal_is_no_cure_and_a_warning_that_the_library_keeps_to_itself_is_
     assert finding["axes"][0]["cells"]["1.2"]["outcome"] == "other"
 
 
+@pytest.mark.slow
 def test_of_several_the_visible_one_is_taken_and_the_offered_option_takes_the_other(triage, releases):
     releases("pass", HIDDEN, f"{HIDDEN}; {SHOWN}")
     triage.scenario("lib==1.2")
@@ -45,6 +48,7 @@ def test_of_several_the_visible_one_is_taken_and_the_offered_option_takes_the_ot
     ]
 
 
+@pytest.mark.slow
 def test_a_warning_in_a_test_suite_is_tied_to_its_package_and_an_expected_one_is_passed_over(
     triage, index, releases
 ):
@@ -59,6 +63,7 @@ def test_a_warning_in_a_test_suite_is_tied_to_its_package_and_an_expected_one_is
     assert '"kind" = "warning"' in (triage.folder / "scenarios/noisy.py").read_text()
 
 
+@pytest.mark.slow
 def test_run_blame_and_a_pasted_report_know_a_warning(triage, releases):
     releases("pass", SHOWN, SHOWN)
     triage.scenario("lib==1.2", options='symptom = { kind = "warning" }')
@@ -82,6 +87,7 @@ def test_a_subject_that_passes_is_told_what_else_it_could_ask(triage, releases):
     assert (quiet["verdict"], "It gives `UserWarning" in quiet["notes"][0]) == ("not-reproduced", True)
 
 
+@pytest.mark.slow
 def test_one_script_keeps_an_answer_for_each_kind(triage, releases):
     releases("pass", SHOWN, f"{SHOWN}; raise TypeError('no')")
     triage.scenario("lib==1.2")

@@ -55,6 +55,7 @@ def project(triage, *dependencies):
     )
 
 
+@pytest.mark.slow
 def test_a_planted_project_gets_its_exact_bounds_and_has_them_written(triage, index):
     index.mirror("pytest")
     for name, states in {"lib": "xxxooxoox", "other": "oo", "extra": "xoo", "unused": "o"}.items():
@@ -86,6 +87,7 @@ def test_a_planted_project_gets_its_exact_bounds_and_has_them_written(triage, in
     triage.run("bounds", "--package", "lib", "--", "pytest", "-x")
 
 
+@pytest.mark.slow
 def test_lower_bounds_that_fail_in_company_are_raised(triage, index):
     for minor in range(4):
         index.publish("lib", f"1.{minor}", f"N = {minor}")
@@ -109,6 +111,7 @@ def test_a_release_that_cannot_be_installed_is_not_known(triage, index):
     assert (bound["lowest"], bound["below"], list(bound["unknown"])) == ("1.1", None, ["0.9", "1.0"])
 
 
+@pytest.mark.slow
 def test_a_release_that_needs_another_python_is_run_there(triage, index, two_pythons):
     oldest, newest = two_pythons
     index.history("lib", "oo")
@@ -118,6 +121,7 @@ def test_a_release_that_needs_another_python_is_run_there(triage, index, two_pyt
     assert (bound["specifier"], bound["above"]["moved"]) == (">=1.0,<1.2", {"python": newest})
 
 
+@pytest.mark.slow
 def test_a_flaky_failure_sets_no_bound(triage, index, tmp_path):
     once = f"import os\nif not os.path.exists({str(tmp_path / 'seen')!r}):\n    os.mkdir({str(tmp_path / 'seen')!r}); 1/0\n"
     for minor in range(3):
@@ -128,6 +132,7 @@ def test_a_flaky_failure_sets_no_bound(triage, index, tmp_path):
     assert "flaky" in bound["unknown"]["1.1"]
 
 
+@pytest.mark.slow
 def test_a_long_history_is_sampled_and_says_so(triage, index):
     index.history("lib", "x" * 5 + "o" * 40)
     project(triage, "lib>=1.5")
@@ -137,6 +142,7 @@ def test_a_long_history_is_sampled_and_says_so(triage, index):
     assert (found["probes"] + full["probes"], full["bounds"][0]["inferred"]) == (45, [])
 
 
+@pytest.mark.slow
 def test_a_scenario_that_fails_as_pinned_still_has_bounds(triage, index):
     index.history("lib", "xooxx")
     triage.scenario("lib==1.4")

@@ -41,6 +41,7 @@ def test_the_edge_is_traced_and_full_agrees(stack):
     assert not any(cell["inferred"] for cell in full["cells"])
 
 
+@pytest.mark.slow
 def test_a_command_is_asked_in_the_users_environment(stack):
     stack.virtualenv("base==1.7", "addon==2.0")
     stack.write("app.py", USES_ADDON)
@@ -49,6 +50,7 @@ def test_a_command_is_asked_in_the_users_environment(stack):
     assert stack.json("site")["tables"] == 0
 
 
+@pytest.mark.slow
 def test_a_test_that_is_red_in_the_users_environment_counts(stack, index):
     index.mirror("pytest")
     stack.virtualenv("pytest", "base==1.1", "addon==2.1")
@@ -88,6 +90,7 @@ def test_a_release_for_no_python_at_hand_is_not_known(stack, index):
     ]
 
 
+@pytest.mark.slow
 def test_watch_extends_a_table_which_exports_and_is_forgotten(stack, index):
     stack.run("grid", "smoke")
     stack.run("grid", "smoke", "--package", "base==1.3", "--package", "addon==2.3", "--afresh")
@@ -110,6 +113,7 @@ def test_watch_extends_a_table_which_exports_and_is_forgotten(stack, index):
     assert stack.json("site")["tables"] == 0
 
 
+@pytest.mark.slow
 def test_an_edited_script_is_run_again(stack, index):
     stack.run("grid", "smoke", "--package", "base>=1.6", "--package", "addon>=2.2")
     script = stack.folder / "scenarios/tables/smoke.py"

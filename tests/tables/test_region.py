@@ -30,6 +30,7 @@ def stairs(row, column):
     return row >= column // 5 * 5
 
 
+@pytest.mark.slow
 @given(st.lists(st.integers(0, 30), min_size=1, max_size=30), st.booleans(), st.booleans())
 def test_any_stepped_edge_is_exact_within_180_runs(heights, falling, above):
     heights.sort(reverse=falling)
