@@ -66,6 +66,14 @@ def test_blame_does_not_name_a_package_that_only_comes_along():
         assert (found.headline, false) == ("caused by lib 1.1.0 (1.0.0 works)", [])
 
 
+def test_blame_names_the_package_that_comes_along_where_that_is_the_cause():
+    states = {"lib": {"1.0.0": "o", "1.1.0": "o"}, "addon": {f"1.{n}.0": "ox"[n > 0] for n in range(6)}}
+    world = replace(needing_a_newer_addon(), seed=2, states=states, culprits=("addon",))
+    with machine_in(replace(world, states=dict(reversed(states.items())))) as machine:
+        found, false = blamed(machine, {"lib": "1.0.0", "addon": "1.0.0"})
+        assert (found.headline, false) == ("caused by addon 1.1.0 (1.0.0 works)", [])
+
+
 def on_pythons(pythons):
     """The bug needs one of the Pythons that are marked x. The reporter has the last."""
     world = World(

@@ -15,7 +15,7 @@ from triage.model.blame import Blame, Culprit
 from triage.model.cause import Cause
 from triage.model.environment import Environment
 from triage.model.errors import BadInput
-from triage.model.finding import Axis, Option
+from triage.model.finding import Axis, Boundary, Option
 from triage.model.finding import Side as BoundarySide
 from triage.model.lock import Lock, Way
 from triage.model.observation import Outcome, Result
@@ -203,8 +203,8 @@ class _Mixtures:
             self.good.lock, Mark.BAD, ranked, [name for name in self._versions if name not in ranked]
         )
         needed = self.oracle.search(strategy, self._probe)
-        narrowed = together(lambda name: self._narrow(name, needed), needed, self.oracle.axes_at_once)
-        return [each for each, only_follows in narrowed if not only_follows] or [each for each, _ in narrowed]
+        found = together(lambda name: self._behind(name, needed), needed, self.oracle.axes_at_once)
+        return list({each.package: each for some in found for each in some}.values())
 
     @cached_property
     def _versions(self) -> dict[str, Version]:
@@ -228,32 +228,34 @@ class _Mixtures:
         cell = Cell(self._loose, pins, Way.LOOSENED, lender=self.bad) if names else self.good.lock
         return self.oracle.outcome(cell, f"good, with {describe_move(pins)}")
 
-    def _narrow(self, package: str, culprits: Collection[str]) -> tuple[Culprit, bool]:
-        """Where the other culprits need this one to move, they are left to follow it.
+    def _behind(self, package: str, needed: Collection[str]) -> list[Culprit]:
+        """The package, or else those that move along with it at its boundary, if they may be what matters."""
+        culprit, edge = self._narrow(package, needed)
+        if not edge or package in edge.cause or edge.change:
+            return [culprit]
+        along = edge.cause or [name for name, versions in edge.also_moved.items() if all(versions)]
+        followers = [
+            self._narrow(name, needed)[0] for name in along if name in self._versions.keys() - needed
+        ]
+        return followers if edge.cause and followers else [culprit, *followers]
 
-        Also says whether a run then showed that it was they, and not this package, that made the difference.
-        """
-        good, bad = self.good.lock.version_of(package), self._versions[package]
+    def _narrow(self, package: str, needed: Collection[str]) -> tuple[Culprit, Boundary | None]:
+        """Where the others that are needed cannot stay as it moves, they are left to follow it."""
+        oracle, good, bad = self.oracle, self.good.lock.version_of(package), self._versions[package]
         assert good
         plan = AxisPlan(
             package, SpecifierSet(f">={min(good, bad).public},<={max(good, bad).public}"), "blame"
         )
-        others = {name: self._versions[name] for name in culprits if name != package}
-        start = self._probe(culprits).lock or self.bad
-        base = replace(self._loose, python=start.python, resolved=start)
+        others = {name: self._versions[name] for name in needed if name != package}
+        start = self._probe(needed).lock or self.bad
+        base = oracle.baselines.focused(
+            replace(self._loose, python=start.python, resolved=start), used_in(oracle)
+        )
         side: BoundarySide = "break" if good < bad else "fix"
         for holds in (others, {}) if others else ({},):
-            axis = search_axis(Inquiry(self.oracle, base, holds), plan)
-            if (
-                (culprit := _culprit(axis, side))
-                and axis.main_range
-                and (edge := axis.main_range.boundary(side))
-            ):
-                return culprit, bool(others) and package not in edge.cause and not others.keys().isdisjoint(
-                    edge.cause
-                )
+            axis = search_axis(Inquiry(oracle, base, holds), plan)
+            if axis.main_range and (culprit := _culprit(axis, side)):
+                return culprit, axis.main_range.boundary(side)
         if package != PYTHON:
-            self.oracle.notes.add(
-                f"{package} cannot be moved by itself, so its releases were not narrowed down."
-            )
-        return Culprit(package, str(good), str(bad), narrowed=False), False
+            oracle.notes.add(f"{package} cannot be moved by itself, so its releases were not narrowed down.")
+        return Culprit(package, str(good), str(bad), narrowed=False), None

@@ -79,7 +79,7 @@ def _fewest(inquiry: Inquiry, found: Found) -> Pins:
     if last_bad:  # What had already moved as far in the last failing environment is less likely.
         ranked.sort(key=lambda name: last_bad.version_of(name) == versions[name])
     strategy = Fewest(
-        base.lock, Mark.GOOD, ranked, [name for name in versions if name not in ranked], leaders_only=True
+        base.lock, Mark.GOOD, ranked, [name for name in versions if name not in ranked], with_followers=True
     )
     needed = inquiry.oracle.search(
         strategy, lambda names: inquiry.outcome({n: versions[n] for n in sorted(names)})

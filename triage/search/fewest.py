@@ -4,7 +4,7 @@ A cell is the first environment with some packages taken from the second.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from triage.model.lock import Lock
@@ -26,8 +26,8 @@ class Fewest:
     """The likeliest first."""
     unlikely: Sequence[str] = ()
     """They are looked at only if the suspects are not enough."""
-    leaders_only: bool = False
-    """Leave out a package that only follows a likelier one, because the resolver makes it."""
+    with_followers: bool = False
+    """What the resolver moves along with them is as suspect as they are. Each then costs a run."""
 
     def __call__(self, results: Results[Mixture]) -> list[str]:
         """Empty where no mixture that was run shows the difference."""
@@ -38,9 +38,20 @@ class Fewest:
         result = results.of(Mixture(needed))
         if not (self._flips(result) and result.lock):
             return []
-        # What the resolver moved along with them is as suspect as they are.
-        moved = {*needed, *self.start.differences(result.lock)}
-        return self._without_the_idle([n for n in (*self.suspects, *self.unlikely) if n in moved], results)
+        moved = [
+            n
+            for n in (*self.suspects, *self.unlikely)
+            if n in {*needed, *self.start.differences(result.lock)}
+        ]
+        if self.with_followers:
+            return self._without_the_idle(moved, results)
+        for name in needed if len(moved) > len(needed) else ():
+            # It may matter only by what it brings along.
+            rest = [other for other in moved if other != name]
+            if self._flips(result := results.of(Mixture(rest))) and result.lock:
+                if result.lock.version_of(name) == self.start.version_of(name):
+                    return replace(self, suspects=rest, unlikely=())(results)
+        return self._without_the_idle(needed, results)
 
     def _flips(self, result: Result) -> bool:
         return Mark.of(result.outcome) is self.wanted
@@ -64,7 +75,6 @@ class Fewest:
     def _without_the_idle(self, needed: list[str], results: Results[Mixture]) -> list[str]:
         for name in reversed(needed):
             rest = [other for other in needed if other != name]
-            if rest and self._flips(result := results.of(Mixture(rest))) and result.lock:
-                if self.leaders_only or result.lock.version_of(name) == self.start.version_of(name):
-                    needed = rest
+            if rest and self._flips(results.of(Mixture(rest))):
+                needed = rest
         return needed
