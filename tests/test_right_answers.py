@@ -26,6 +26,7 @@ from triage.oracle.locker import Cell
 from triage.oracle.loop import drive
 from triage.oracle.repeats import runs_to_rule_out_luck
 from triage.oracle.reproduction import reproduce
+from triage.oracle.revision import until_settled
 from triage.questions.bisect import bisect
 from triage.questions.question import Question
 from triage.render.site.machines import badge_text
@@ -274,3 +275,19 @@ def test_no_kind_of_answer_may_claim_what_was_not_run(answer, claim):
     results = [replace(RESULTS[state], lock=Lock(python, {"lib": f"1.{n}"})) for n, state in enumerate("ox")]
     with pytest.raises(Unsupported, match=claim):
         check_support(answer, results)
+
+
+def test_an_answer_that_rests_on_an_overturned_pass_is_made_again():
+    def ask(oracle):
+        asked.append(oracle.ledger.overturned)
+        if len(asked) == 1:
+            for outcome in (Outcome.PASS, Outcome.BUG):
+                oracle.ledger.enter(None, replace(shown, outcome=outcome))
+        raise Unsupported("it works")
+
+    with machine_in(world_of({"lib": "oX"})) as machine:
+        oracle, asked = machine.ask(lambda bench: bench.oracle(machine.subject())), []
+        shown = oracle.once(Cell(oracle.baselines.reporter), "")
+        with pytest.raises(Unsupported):
+            until_settled(oracle, ask)
+    assert asked == [0, 1]

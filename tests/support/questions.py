@@ -208,7 +208,10 @@ def applies(question: str, world: World) -> bool:
 
 def judge(question: str, world: World) -> Judged:
     with machine_in(world) as machine:
-        return QUESTIONS[question](machine)
+        try:
+            return QUESTIONS[question](machine)
+        except Exception as error:  # One world's crash must not hide what thousands of others show.
+            return _judged(machine, "", [f"no answer: {error!r}"], None)
 
 
 def judge_seed(question: str, seed: int) -> Judged:

@@ -9,10 +9,14 @@ class Ledger:
 
     def __init__(self) -> None:
         self._results: dict[tuple[Symptom | None, ProbeKey], Result] = {}
+        self.overturned = 0
+        """How many passes a later run of the same lock has contradicted."""
 
     def enter(self, symptom: Symptom | None, result: Result) -> None:
         if result.observation:
-            self._results[symptom, result.observation.key] = result
+            before = self._results.get(key := (symptom, result.observation.key))
+            self.overturned += bool(before and before.outcome.is_good and not result.outcome.is_good)
+            self._results[key] = result
 
     @property
     def results(self) -> list[Result]:

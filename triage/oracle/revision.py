@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import ceil
 from typing import TypeVar
 
+from triage.findings.support import Unsupported
 from triage.model.subject import Subject
 from triage.model.symptom import Hang, Output
 from triage.oracle.ledger import Ledger
@@ -22,12 +23,18 @@ _LONGEST_WAIT = 250
 def until_settled(oracle: Oracle, ask: Callable[[Oracle], tuple[_Answer, Oracle]]) -> _Answer:
     """`ask` gives its answer, and the oracle that it ended with."""
     for _ in range(_MOST_REVISIONS):
-        notes, was_flaky = list(oracle.notes), oracle.is_flaky
-        answer, last = ask(oracle)
-        if (limit := _longer_limit(last)) or _varies_more(last):
-            oracle = replace(oracle, time_limit=limit or oracle.time_limit, ledger=Ledger())
-        elif last.is_flaky == was_flaky:  # Otherwise a lucky pass may have led it astray.
-            return answer
+        notes, was_flaky, overturned = list(oracle.notes), oracle.is_flaky, oracle.ledger.overturned
+        try:
+            answer, last = ask(oracle)
+        except Unsupported:
+            # One step may have relied on a pass that another step's repeat then contradicted.
+            if oracle.ledger.overturned == overturned:
+                raise
+        else:
+            if (limit := _longer_limit(last)) or _varies_more(last):
+                oracle = replace(oracle, time_limit=limit or oracle.time_limit, ledger=Ledger())
+            elif last.is_flaky == was_flaky:  # Otherwise a lucky pass may have led it astray.
+                return answer
         oracle.notes[:] = notes
     return ask(oracle)[0]
 
