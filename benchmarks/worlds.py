@@ -12,7 +12,7 @@ from tests.support.worlds import World, plant_world
 
 _WORLDS = 5000
 # Apart from the tests' seeds, and from those that faults were looked for with.
-_FIRST_SEED = 200_000
+_FIRST_SEED = 400_000
 _KINDS = ("steady", "outages", "flaky, marked", "flaky, not marked")
 
 

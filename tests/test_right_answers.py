@@ -237,6 +237,12 @@ def test_one_fixed_cause_of_two_is_not_fine():
     assert answers == ["affected", "affected", "fine"]
 
 
+def test_the_fix_of_a_further_failure_does_not_clear_the_first():
+    finding = bisected(world_of({"lib": "oX", "addon": "oX"}, second_bug="-"))
+    assert [bool(axis.symptom) for axis in finding.axes] == [False, True]
+    assert check_up(Environment.of({"lib": "1.1.0", "addon": "1.0.0"}), [finding]).answer == "not-known"
+
+
 def test_a_fix_that_is_fitted_to_another_environment_names_the_private_index():
     finding = bisected(world_of({"lib": "oXxo"}, private="lib"))
     (affected,) = check_up(Environment.of({"lib": "1.2.0"}), [finding]).affected

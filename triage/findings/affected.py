@@ -154,7 +154,7 @@ def was_run_and_works(finding: Finding, environment: Environment) -> bool:
 
 def several_causes(finding: Finding) -> list[str]:
     """The packages that were each searched with the others out of the way, so that no one good release is enough."""
-    own = [axis for axis in finding.axes if axis.is_telling and not axis.symptom]
+    own = [axis for axis in finding.axes if axis.is_telling]
     packages = [axis.package for axis in own]
     return packages if any({*axis.prerequisites} & {*packages} for axis in own) else []
 

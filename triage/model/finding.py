@@ -203,8 +203,11 @@ class Axis:
 
     @property
     def is_telling(self) -> bool:
-        """Whether the installed release of it can say who has the bug. A build fetches its own tools."""
-        return bool(self.ranges) and not self.is_build_tool
+        """Whether the installed release of it can say who has the bug.
+
+        A build fetches its own tools, and a further failure is another bug.
+        """
+        return bool(self.ranges) and not (self.is_build_tool or self.symptom)
 
     @property
     def has_boundary(self) -> bool:

@@ -64,7 +64,12 @@ def runs_of_a_flaky_pass(failing: Sequence[Result]) -> int:
 
 def runs_of_any_failure(result: Result) -> int:
     """Where no one symptom is looked for, a flaky test could pass for a release's fault."""
-    return 2 if result.outcome is Outcome.BUG and may_be_chance(result) else 1
+    return RUNS_AGAINST_LUCK if result.outcome is Outcome.BUG and may_be_chance(result) else 1
+
+
+def runs_of_a_fix(sighting: Result | None) -> int:
+    """Of one that is no side of a boundary, and so has not been repeated as that."""
+    return runs_of_any_failure(sighting) if sighting and not sighting.measure else 1
 
 
 def may_be_chance(failure: Result) -> bool:

@@ -17,6 +17,7 @@ from triage.model.release import Release
 from triage.oracle.locker import newer_than
 from triage.oracle.loop import together
 from triage.oracle.oracle import Oracle
+from triage.oracle.repeats import runs_of_a_fix
 from triage.questions.inquiry import Inquiry
 from triage.questions.offers import offer
 from triage.search.find_good import nearest_good
@@ -96,8 +97,15 @@ class Fixes:
 
         if not (best := oracle.search(partial(nearest_good, len(versions)), probe)):
             return None
-        option = offer(self.inquiry, best[1], [axis.package])
-        distance = abs(axis.releases.index(str(versions[best[0]])) - axis.releases.index(axis.start))
+        version, result = str(versions[best[0]]), best[1]
+        if version not in axis.sides:
+            result = oracle.repeated(
+                result, runs_of_a_fix(oracle.judge.sighting), f"{axis.package} {version}"
+            )
+        if not result.is_advisable:
+            return None
+        option = offer(self.inquiry, result, [axis.package])
+        distance = abs(axis.releases.index(version) - axis.releases.index(axis.start))
         return (len(option.changes), not upward, distance), option
 
     def _hopeful(self, axis: Axis, upward: bool) -> list[Version]:
