@@ -7,6 +7,7 @@ from pathlib import Path
 
 NAMES = (
     "catalogue",
+    "names",
     "speed",
     "replay",
     "matrix",

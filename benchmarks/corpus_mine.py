@@ -155,7 +155,7 @@ def _record(
         source = read_source(oracle, package, releases, start)
         outcomes = outcomes.replace("x", "f") if lacks_a_name(shown.error, source.folders) else outcomes
         name = test.partition("[")[0]
-        yield Record.of(name, package, outcomes, start, uploaded + DAY, releases, _PYTHON, source.clues)
+        yield Record.of(name, package, outcomes, start, uploaded + DAY, releases, _PYTHON, source.clues())
 
 
 def main() -> None:

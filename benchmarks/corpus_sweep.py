@@ -37,7 +37,14 @@ def sweep(bench: Workbench, path: Path) -> Iterator[Record]:
         source = read_source(oracle, axis.package, releases, start)
         outcomes = "".join(_letter(axis.cells[each]) for each in versions)
         yield Record.of(
-            path.stem, axis.package, outcomes, start, base.as_of, releases, base.python.version, source.clues
+            path.stem,
+            axis.package,
+            outcomes,
+            start,
+            base.as_of,
+            releases,
+            base.python.version,
+            source.clues(),
         )
 
 

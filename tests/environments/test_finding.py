@@ -12,7 +12,7 @@ def at_hand(triage, monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
     def found(start="."):
-        environment = environment_at_hand(triage.folder / start)
+        environment = environment_at_hand(triage.folder / start).stated
         return environment.origin, environment.packages.get("lib")
 
     return found

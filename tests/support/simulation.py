@@ -290,6 +290,7 @@ class Machine:
                 fingerprints=lambda *_: [],
                 change=lambda *_: None,
             ),
+            names=_NOTHING,
             toolchains=type("Toolchains", (), parts)(),
             executor=self._executor,
             pythons=InterpreterChoice(_NOTHING, self._pythons),

@@ -79,7 +79,7 @@ def test_a_subject_that_passes_is_told_what_else_it_could_ask(triage, releases):
     releases("pass", SHOWN)
     triage.virtualenv("lib")
     triage.write("job.py", CALLS_LIB)
-    hint, on_luck = triage.json("bisect", "job.py")["notes"]
+    on_luck, hint = sorted(triage.json("bisect", "job.py")["notes"], key=lambda note: "warns" in note)
     assert on_luck.endswith("triage bisect job.py --repeat")
     assert "UserWarning: the shelf" in hint
     assert ranges(triage.json(*hint.partition(": triage ")[2].split())) == [("1.0", "1.1", "1.1", None)]

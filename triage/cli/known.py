@@ -9,7 +9,7 @@ from triage.cli.options import Json, WithCatalogue
 from triage.model.errors import BadInput
 
 if TYPE_CHECKING:
-    from triage.model.environment import Environment
+    from triage.subjects.installed import FoundEnvironment
 
 commands = Typer()
 
@@ -23,10 +23,13 @@ def explain(
     env: Annotated[
         Path | None, Option(metavar="PATH", help="Fit the fixes to this environment, not the project's.")
     ] = None,
+    run: Annotated[
+        bool, Option("--run", help="Prove a missing name's history, by running both sides in the sandbox.")
+    ] = False,
     catalogue: WithCatalogue = True,
     as_json: Json = False,
 ) -> None:
-    """Say which known bug an error is, and how to fix it."""
+    """Say which release caused an error, and how to fix it."""
     import shlex
 
     from triage.cli.output import report
@@ -36,10 +39,16 @@ def explain(
     from triage.render.explanation import explanation_document, show_explanation
     from triage.store.catalogue import Catalogue, stored_findings
 
-    database = load_settings(Path.cwd()).db
-    known = Catalogue(database, left_out=not catalogue).under(stored_findings(database))
-    installed = _environment(str(env)) if env else _environment_if_any()
-    found = explanation.explain(read_log(_pasted(file)), known, installed)
+    settings = load_settings(Path.cwd())
+    known = Catalogue(settings.db, left_out=not catalogue).under(stored_findings(settings.db))
+    at_hand = _environment(str(env)) if env else _environment_if_any()
+    reports, installed = list(read_log(_pasted(file))), at_hand.stated
+    found = explanation.explain(reports, known, installed)
+    # A known bug has been run, and is answered without the network.
+    if as_json or run or not found.matches:
+        from triage.cli.names import with_histories
+
+        found = with_histories(found, reports, at_hand, settings, run=run)
     next_step = "triage bisect -- COMMAND"
     if file != "-":
         next_step += f"   # or, from the text alone: triage bisect {shlex.quote(file)}"
@@ -90,10 +99,17 @@ def check(
     github: Annotated[
         bool, Option(envvar="GITHUB_ACTIONS", help="Also print annotations. On in GitHub Actions.")
     ] = False,
+    upgrade: Annotated[
+        list[str] | None,
+        Option(
+            metavar="REQUIREMENT",
+            help="Ask about the environment after this upgrade, and what it would break.",
+        ),
+    ] = None,
     catalogue: WithCatalogue = True,
     as_json: Json = False,
 ) -> None:
-    """Say which known bugs an environment has, by default the project's."""
+    """Say which known bugs an environment has, by default the project's, or what an upgrade would break."""
     import os
     import sys
 
@@ -118,48 +134,55 @@ def check(
     ]
     loud = {"import": [], "feature": names, None: [each.scenario for each in own]}[fail_on]
     has_failed = False
-    for file, environment in environments.items():
+    for file, found in environments.items():
+        environment, outlook = found.stated, None
+        if upgrade:
+            from triage.cli.names import outlook_for
+
+            environment = (outlook := outlook_for(found, upgrade)).environment
         checkup = check_up(environment, known, ignored)
         failing = [each for each in checkup.affected if each.unimportable or each.finding.scenario in loud]
-        checked = Checked(
-            checkup, environment, len(known), [*notes, *environment.notes, *environment.gaps()], failing
-        )
+        remarks = [*notes, *environment.notes, *environment.gaps()]
+        checked = Checked(checkup, environment, len(known), remarks, failing, outlook)
         report(check_document(checked), show_check(checked, everything=everything), as_json=as_json)
         if github:
             listed = os.path.isfile(file) and not os.access(file, os.X_OK)
             place = os.path.relpath(file, os.environ.get("GITHUB_WORKSPACE", ".")) if listed else None
             for line in annotations(checked, place, read_text(Path(file)) if listed else ""):
                 print(line, file=sys.stderr if as_json else sys.stdout)
-        has_failed |= bool(failing)
+        has_failed |= bool(failing or (outlook and outlook.breaks))
     raise Exit(int(has_failed))
 
 
-def _environment(file: str) -> "Environment":
+def _environment(file: str) -> "FoundEnvironment":
     import sys
+    from dataclasses import replace
 
     from triage.subjects.environment import python_for, read_any_environment
     from triage.subjects.project import Project
 
     if file == "-":
         return _pasted_environment(sys.stdin.buffer.read())
-    stated = read_any_environment(Path(file)).stated
+    found = read_any_environment(Path(file))
+    stated = found.stated
     # A project may have no requirements yet. Any other empty file is more likely an export that failed.
     if not (stated.entries or stated.python or stated.notes or "requirements" in file):
         raise BadInput(f"{file}: no package was found. Make such a list with: pip freeze > {file}")
-    return stated.on(python_for(stated, Project(Path(file).resolve().parent)))
+    return replace(found, stated=stated.on(python_for(stated, Project(Path(file).resolve().parent))))
 
 
-def _pasted_environment(data: bytes) -> "Environment":
+def _pasted_environment(data: bytes) -> "FoundEnvironment":
     from triage.intake.environments import parse_environment
     from triage.intake.environments.file import File
     from triage.model.text import decode_text
+    from triage.subjects.installed import FoundEnvironment
 
     if not data.strip():
         raise BadInput("standard input: no package was found. Try: pip freeze | triage check")
-    return parse_environment(File(decode_text(data), "standard input"))
+    return FoundEnvironment(parse_environment(File(decode_text(data), "standard input")))
 
 
-def _piped_or_at_hand() -> "Environment":
+def _piped_or_at_hand() -> "FoundEnvironment":
     import select
     import sys
 
@@ -171,15 +194,16 @@ def _piped_or_at_hand() -> "Environment":
     return _pasted_environment(data) if data.strip() else environment_at_hand(Path.cwd())
 
 
-def _environment_if_any() -> "Environment":
+def _environment_if_any() -> "FoundEnvironment":
     """An error can be explained without one, and a broken one may be why the user asks."""
     import sys
 
     from triage.model.environment import Environment
     from triage.subjects.environment import environment_at_hand
+    from triage.subjects.installed import FoundEnvironment
 
     try:
         return environment_at_hand(Path.cwd())
     except BadInput as error:
         print(f"Note: no environment was read. {error}", file=sys.stderr)
-        return Environment()
+        return FoundEnvironment(Environment())

@@ -46,6 +46,13 @@ _IMPLIED = (
 )
 
 
+def implied_needs(imported: Collection[str], code: str) -> list[str]:
+    found = (
+        needs for package, pattern, needs in _IMPLIED if package in imported and re.search(pattern, code)
+    )
+    return list(dict.fromkeys(need for needs in found for need in needs))
+
+
 class Packages:
     def __init__(
         self,
@@ -132,12 +139,7 @@ class Packages:
         modules = [*imported_modules(candidate.code), *programs][:_MOST_MODULES]
         needed = [package for module in modules if (package := self.of_module(module))]
         self.refused |= {package for package in needed if not self.is_allowed(package)}
-        implied = {
-            need: package
-            for package, pattern, needs in _IMPLIED
-            if package in needed and re.search(pattern, candidate.code)
-            for need in needs
-        }
+        implied = implied_needs(needed, candidate.code)
         for package in dict.fromkeys([*needed, *implied, *self._meant(), *self._in_the_error()]):
             is_needed = package in needed or package in implied
             # A script without torch is spared its gigabytes, even if the report lists it.

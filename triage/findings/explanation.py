@@ -11,6 +11,7 @@ from triage.findings.signature import for_any_caller, signature
 from triage.model.catalogue import is_difference
 from triage.model.environment import Environment
 from triage.model.finding import Finding, Option
+from triage.model.history import NameHistory
 from triage.model.pins import PYTHON
 from triage.model.report import Report
 
@@ -33,6 +34,9 @@ class Explanation:
     similar: list[Match]
     """Nothing confirms these, or the pasted versions rule them out."""
     has_error: bool
+    history: Sequence[NameHistory] = ()
+    remarks: Sequence[str] = ()
+    """Why a missing name has no history."""
 
 
 def explain(reports: Iterable[Report], known: Sequence[Finding], installed: Environment) -> Explanation:

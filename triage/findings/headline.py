@@ -91,7 +91,10 @@ def _clauses(finding: Finding) -> list[str]:
     if finding.verdict is Verdict.VERSION_INDEPENDENT:
         clauses = _in_every_release(finding, spans)
     else:
-        clauses = [beginning(spans, began), ending(spans, ended), *_other_ranges(spans)]
+        clauses = [
+            *(_as_a_removal(finding, spans) or (beginning(spans, began), ending(spans, ended))),
+            *_other_ranges(spans),
+        ]
     if _is_back_today(finding, spans):
         clauses.append("but it shows again with the newest releases")
     workaround = next((option.description for option in finding.options if option.workaround), "")
@@ -99,6 +102,30 @@ def _clauses(finding: Finding) -> list[str]:
         word = "or" if clauses[-1].startswith("to get past") else "instead,"
         clauses.append(f"{word} {workaround[:1].lower()}{workaround[1:].rstrip('.')}")
     return [*clauses, *_unreleased_fixes(spans), *_further_failures(finding)]
+
+
+def _as_a_removal(finding: Finding, spans: Sequence[tuple[Axis, Range]]) -> list[str]:
+    """Nobody waits for a fix from the package that took a name out."""
+    removal = finding.removal
+    own = [
+        (axis, span)
+        for axis, span in spans
+        if removal and (axis.package, span.first_bad) == (removal.package, removal.first)
+    ]
+    if not (removal and own and own[0][1].last_good) or own[0][1].first_fixed:
+        return []
+    others = [each for each in spans if each[0].package != removal.package]
+    start = beginning(spans)
+    which = (
+        ", which"
+        if start == f"broke in {removal.package} {removal.first}"
+        else f"; {removal.package} {removal.first}"
+    )
+    has_fix = any(span.boundary("fix") for _, span in others)
+    return [
+        f"{start}{which} removed {removal.words}",
+        *([ending(spans if has_fix else others)] if others else []),
+    ]
 
 
 def _in_every_release(finding: Finding, spans: Sequence[tuple[Axis, Range]]) -> list[str]:

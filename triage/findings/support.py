@@ -82,7 +82,9 @@ def _of_a_table(table: PairTable) -> Iterator[str]:
 
 
 def _of_an_option(option: Option) -> Iterator[str]:
-    if not option.outcome.is_good or (option.proven and option.outcome is not Outcome.PASS):
+    if not (option.outcome and option.outcome.is_good) or (
+        option.proven and option.outcome is not Outcome.PASS
+    ):
         yield f"`{option.command}` helps"
 
 

@@ -254,7 +254,8 @@ class Option:
 
     changes: dict[str, str]
     workaround: str | None
-    outcome: Outcome
+    outcome: Outcome | None
+    """None for a way out that was only read from the source."""
     command: str
     description: str
     proven: bool = True
@@ -274,6 +275,17 @@ class Trial:
     def place(self) -> str:
         """Its description, for the middle of a sentence."""
         return self.description[:1].lower() + self.description[1:]
+
+
+@dataclass(frozen=True)
+class Removal:
+    """The missing name, where a release took it out for good."""
+
+    package: str
+    first: str
+    words: str
+    now: str | None = None
+    deprecation: str | None = None
 
 
 @dataclass(frozen=True)
@@ -342,6 +354,7 @@ class Finding:
     """Where the script was not published as it is, this lets whoever has it recognise the finding."""
     own_sources: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each package that does not come from the usual index, pip's option and the address."""
+    removal: Removal | None = None
     schema: Literal[1] = 1
 
     @property

@@ -15,6 +15,7 @@ from triage.model.pins import PYTHON
 from triage.model.progress import Notes, Progress
 from triage.model.subject import Command, Subject
 from triage.model.symptom import Symptom
+from triage.names.library import Names
 from triage.oracle import repeats
 from triage.oracle.baselines import Baselines
 from triage.oracle.cost_judge import CostJudge
@@ -45,6 +46,7 @@ class Oracle:
     locker: Locker
     baselines: Baselines
     evidence: Evidence
+    names: Names
     prober: Prober
     progress: Progress
     notes: Notes

@@ -80,10 +80,17 @@ def may_be_chance(failure: Result) -> bool:
     return not (failure.error and is_steady(failure.error))
 
 
-def runs_at_boundaries(results: Mapping[int, Result], start: int, explained: Explained) -> dict[int, int]:
-    """For the positions that carry an axis's answer. `start` is the reporter's."""
-    runs = _where_it_is_cheap(results, start)
-    for position, wanted in runs_to_rule_out_luck(results, start, explained).items():
+def runs_at_boundaries(
+    results: Mapping[int, Result], start: int, explained: Explained, *, is_foretold: bool = False
+) -> dict[int, int]:
+    """For the positions that carry an axis's answer. `start` is the reporter's.
+
+    A pass that the source has foretold is no luck: the missing name is there, or is not asked for.
+    """
+    runs = {} if is_foretold else _where_it_is_cheap(results, start)
+    for position, wanted in runs_to_rule_out_luck(
+        results, start, lambda *pair: is_foretold or explained(*pair)
+    ).items():
         runs[position] = max(wanted, runs.get(position, 0))
     for position in _bounding(marks(results)):
         if results[position].is_preloaded:  # Its first repeat is a plain run.

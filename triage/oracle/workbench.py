@@ -1,7 +1,5 @@
 """What all the work of one command shares: the database, the processes, the index and the executor."""
 
-import os
-import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -20,6 +18,7 @@ from triage.model.progress import Notes, Progress
 from triage.model.settings import SandboxTable, Settings
 from triage.model.sources import Sources
 from triage.model.subject import Subject
+from triage.names.library import Names
 from triage.oracle.baselines import Baselines
 from triage.oracle.confined import ConfinedBuilder, ConfinedLocks
 from triage.oracle.cost_judge import CostJudge
@@ -34,18 +33,14 @@ from triage.probe.executor import Executor, LocalExecutor
 from triage.probe.installation import InstallationExecutor
 from triage.probe.sandbox import check_confinable, check_sandbox
 from triage.process.supervisor import Supervisor
-from triage.releases.evidence import Evidence
-from triage.releases.http import IndexClient
 from triage.releases.index import Index
-from triage.releases.user_sources import pips_places, user_sources
+from triage.releases.indexes import Indexes
 from triage.store.catalogue import Catalogue
 from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
 from triage.store.pair_tables import PairTables
 from triage.subjects.snapshot import Snapshots
-
-_NO_SOURCES = Sources()
 
 
 @dataclass(frozen=True)
@@ -65,13 +60,9 @@ class Choices:
     catalogue: bool = True
 
 
-class Workbench:
+class Workbench(Indexes):
     def __init__(self, settings: Settings, choices: Choices, progress: Progress) -> None:
-        self.settings = settings
         self.choices = choices
-        self.progress = progress
-        self._indexes: dict[Sources, Index] = {}
-        self._opening = threading.Lock()
         self.load = Load()
         self.catalogue = Catalogue(settings.db, left_out=not choices.catalogue)
         with ExitStack() as stack:
@@ -79,9 +70,9 @@ class Workbench:
             self.observations, self.findings = Observations(database), Findings(database)
             self.pair_tables = PairTables(database)
             self.supervisor = stack.enter_context(closing(Supervisor()))
-            self._client = stack.enter_context(closing(IndexClient(_http_timeout(), self.supervisor.pause)))
-            self.evidence = Evidence(self._client, settings.cache / "source", self.supervisor.pause)
-            stack.callback(self.evidence.close)
+            super().__init__(settings, progress, choices.sources, self.supervisor, refresh=choices.refresh)
+            stack.callback(self.close_indexes)
+            self.names = Names(self.evidence)
             self.toolchains = Toolchains(settings.cache, settings.disk_budget, self.supervisor, progress)
             snapshots = Snapshots(settings, self.toolchains.slots, sandboxed=choices.sandbox)
             self.snapshots = stack.enter_context(closing(snapshots))
@@ -120,6 +111,7 @@ class Workbench:
             locker,
             Baselines(locker, subject.options.axes or (), notes),
             self.evidence,
+            self.names,
             self._prober(subject, index, sandbox),
             self.progress,
             notes,
@@ -224,32 +216,5 @@ class Workbench:
             index, self.evidence, self.toolchains, self.supervisor, self.progress, addresses, untrusted
         )
 
-    def index_for(self, own: Sources = _NO_SOURCES, *, sandboxed: bool = False) -> Index:
-        # Installing happens outside the sandbox, so its subject has no say in where from, or in what is built.
-        own = Sources(buildable=self.settings.bot.sdists) if sandboxed else own
-        sources = self.choices.sources.over(self.settings.sources).over(own)
-        with self._opening:
-            if sources not in self._indexes:
-                folder, ambient = self.settings.cache / "index", user_sources(Path.cwd())
-                self._indexes[sources] = Index(
-                    sources.over(ambient),
-                    self._client,
-                    folder,
-                    self.progress,
-                    refresh=self.choices.refresh,
-                    usual=ambient.index_url,
-                )
-            return self._indexes[sources]
-
-    def pips_places(self) -> list[str]:
-        """The extra indexes and folders in pip's settings, unless triage was told which index to use."""
-        chosen = self.choices.sources.over(self.settings.sources)
-        return [] if chosen.index_url or chosen.no_index else pips_places(Path.cwd())
-
     def _is_sandboxed(self, subject: Subject) -> bool:
         return self.choices.sandbox or subject.options.sandbox
-
-
-def _http_timeout() -> float:
-    seconds = os.environ.get("UV_HTTP_TIMEOUT", "")
-    return float(seconds) if seconds.isdecimal() and int(seconds) else 30.0

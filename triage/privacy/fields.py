@@ -40,7 +40,7 @@ ALLOWED: dict[type, dict[str, Kind]] = {
         fact="scenario verdict probes derived_at code setting packages advised id location saved repeats cleared "
         "runs_since kind own_words modules supplied_by common_error catalogued visibility script_digest schema",
         text="axes headline title reporter symptom frames grids latest workarounds options notes excerpt draft "
-        "obstacles printed_errors",
+        "obstacles printed_errors removal",
         link="issues",
         source="script",
     ),
@@ -66,6 +66,7 @@ ALLOWED: dict[type, dict[str, Kind]] = {
     finding.Commit: _allow(fact="hash", text="subject", link="url pull_request"),
     finding.Head: _allow(fact="outcome", text="commit fixed_by"),
     finding.Jump: _allow(fact="before after factor confidence part is_gradual", text="gains"),
+    finding.Removal: _allow(fact="package first", text="words now deprecation"),
     finding.Gain: _allow(fact="seconds", text="function"),
     finding.Grid: _allow(fact="rows columns", text="cells"),
     # Its command and its changes have been built anew by `with_built_commands`.

@@ -23,10 +23,12 @@ from triage.questions.axis_probes import AxisProbes, search_until_sure
 from triage.questions.boundaries import examine_boundary
 from triage.questions.costs import survey_axis
 from triage.questions.inquiry import Inquiry
+from triage.questions.missing_name import forecast
 from triage.questions.source_clues import read_source
 from triage.releases.source import AxisSource
 from triage.search.bisection import Bisection, Step
 from triage.search.flaky import Belief
+from triage.search.forecast import Forecast, as_clues
 from triage.search.history import History
 from triage.symptoms import output
 from triage.symptoms.error import lacks_a_name
@@ -116,9 +118,9 @@ class _Search:
             return self._axis_of({}, None)
         with ThreadPoolExecutor(1) as reader:
             # The newest release is probed whatever the source says, so that is read meanwhile.
-            self._source: Future[AxisSource] = reader.submit(
-                read_source, oracle, package, self.releases, self._start
-            )
+            asked = oracle, package, self.releases, self._start
+            self._forecast: Future[Forecast] = reader.submit(forecast, *asked)
+            self._source: Future[AxisSource] = reader.submit(read_source, *asked)
             probes = AxisProbes(
                 self.inquiry, package, self._pins(), self.releases, self.plan.immovable, self.plan.large
             )
@@ -187,12 +189,12 @@ class _Search:
             History.of(self.releases, self._start, base.as_of, unbuilt),
             costs=dict.fromkeys(unbuilt, _COST_OF_A_BUILD) | large,
             large=large.keys(),
-            clues=self._source.result().clues,
+            clues=[*self._source.result().clues(), *as_clues(self._forecast.result())],
         )
 
     def _history_once_read(self) -> History:
         # Python 3.11 has one lock for a cached property of all instances, so other axes must not wait inside it.
-        self._source.result()
+        self._source.result().clues()
         return self._history
 
     def _pins(self) -> list[Pins]:
@@ -215,6 +217,8 @@ class _Search:
             idle=lambda: (
                 oracle.prober.idle if oracle.is_dear and not isinstance(oracle.judge, CostJudge) else 0
             ),
+            forecast=self._forecast.result,
+            yanked={n for n, each in enumerate(self.releases) if each.yanked},
         )
 
     def _is_same_question(self, axis: Axis) -> bool:

@@ -125,7 +125,9 @@ def _repeated(
     def is_explained(low: int, high: int) -> bool:
         return not probes.oracle.subject.watch and bool(source.change(low, high, found[low], found[high]))
 
-    runs = runs_at_boundaries(found, bisection.start, is_explained)
+    runs = runs_at_boundaries(
+        found, bisection.start, is_explained, is_foretold=bool(bisection.foretold(found))
+    )
     for position in (n for n, each in found.items() if each.lock in disputed):
         runs[position] = max(runs.get(position, 0), RUNS_AGAINST_LUCK)
     return probes.oracle.all_repeated(found, runs, probes.label)

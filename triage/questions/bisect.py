@@ -6,6 +6,7 @@ from functools import partial
 from itertools import combinations
 
 from triage.envs.upstream import Upstreams
+from triage.findings.headline import headline
 from triage.findings.options import source_options, workaround_options
 from triage.findings.outline import is_same_setting, trial_of
 from triage.model.finding import Finding, Verdict
@@ -31,6 +32,7 @@ from triage.questions.further_failures import with_further_failures
 from triage.questions.inquiry import Inquiry, Searched
 from triage.questions.installation import InstallationSearch
 from triage.questions.known_bugs import with_hunches
+from triage.questions.missing_name import way_back, with_removal
 from triage.questions.named_axes import crossing, search_named
 from triage.questions.question import Question, plan_axes
 from triage.questions.sides import baseline_at, with_packages
@@ -80,7 +82,10 @@ def _answer(
     if question.commits or question.head:
         trace = partial(trace_to_commits, inquiry, upstreams, commits=question.commits, head=question.head)
         searched = searched._replace(axes=list(map(trace, searched.axes)))
-    finding = _with_other_cells(inquiry, question, outlined(searched, inquiry.base, reported))
+    finding = with_removal(inquiry.oracle, outlined(searched, inquiry.base, reported))
+    if (question.advise or question.latest) and any(axis.has_boundary for axis in finding.axes):
+        oracle.progress.note(f"So far: {headline(finding)}. Now trying the fixes.")
+    finding = _with_other_cells(inquiry, question, finding)
     if reported.outcome is Outcome.BUG:
         finding = _with_fixes(inquiry, question, finding, is_named=bool(plans))
     return concluded(inquiry.oracle, finding, has_good_side=bool(question.good)), inquiry.oracle
@@ -117,7 +122,8 @@ def _reproduced(
     inquiry = replace(
         inquiry, oracle=oracle, base=base, earlier_axes=earlier.axes if earlier and is_same else ()
     )
-    return with_hunches(inquiry, question.known), reported
+    inquiry = with_hunches(inquiry, question.known)
+    return replace(inquiry, said_to_work=inquiry.said_to_work or way_back(inquiry.oracle)), reported
 
 
 def _first_runs(inquiry: Inquiry) -> tuple[Oracle, Result]:

@@ -27,6 +27,7 @@ from triage.oracle.repeats import runs_at_bounds, runs_of_any_failure
 from triage.oracle.revision import all_notes, until_settled
 from triage.oracle.workbench import Workbench
 from triage.questions.dependencies import dependencies_to_bound, with_extras
+from triage.questions.missing_name import foreseer
 from triage.questions.whether_it_works import in_its_own, works_oracle
 from triage.search.span import Choice, Span, lowest_together
 from triage.symptoms.failing_tests import failures
@@ -116,7 +117,9 @@ class _Search:
         if not releases:
             return _Bounded(unbounded(dependency, "It has only pre-releases."))
         versions, declared = [each.version for each in releases], dependency.requirement.specifier
-        span = _span(releases, own, declared, full=self.full)
+        span = replace(
+            _span(releases, own, declared, full=self.full), foresee=foreseer(self.oracle, name, releases)
+        )
         outcomes, run = self._edges(span, name, versions)
         is_scenarios_pin = not (needs.installed or needs.direct) and "==" in str(declared)
         bound = bound_of(

@@ -17,7 +17,6 @@ from triage.oracle.oracle import Oracle
 from triage.oracle.revision import all_notes
 from triage.oracle.workbench import Workbench
 from triage.questions.inquiry import Searched
-from triage.questions.offers import own_sources
 from triage.questions.question import Question
 
 
@@ -86,7 +85,7 @@ def keep(
         ids = {cell.observation for cell in finding.all_cells() if cell.observation}
         finding = with_traits(finding, bench.observations.by_id(ids))
         finding = replace(
-            finding, own_sources=own_sources(oracle.locker.index, oracle.baselines.reporter.pins)
+            finding, own_sources=oracle.locker.index.own_sources(oracle.baselines.reporter.pins)
         )
     if question.kept and not question.bad and (kept := _to_store(oracle, question, earlier, finding)):
         bench.findings.record(

@@ -16,6 +16,7 @@ from triage.oracle.reproduction import next_failure
 from triage.questions.culprits import search_culprits
 from triage.questions.fixes import Fixes
 from triage.questions.inquiry import Inquiry
+from triage.questions.missing_name import way_back
 from triage.questions.offers import offer
 from triage.questions.suspects import used_in
 
@@ -57,7 +58,7 @@ def _next_fix(
         fixed = replace(
             fixed, base=failure.baselines.focused(fixed.base, {*fixed.base.pins, *used_in(failure)})
         )
-        further = replace(fixed.holding(upgraded), oracle=failure, hunches={})
+        further = replace(fixed.holding(upgraded), oracle=failure, hunches={}, said_to_work=way_back(failure))
         oracle, axes, _ = search_culprits(further, quick=seen.seconds > _SLOW_RUN)
         if options := [
             each for each in Fixes(further.asking(oracle)).options(axes) if not _undoes(each, chosen)

@@ -19,6 +19,7 @@ from triage.oracle.locker import Cell, newer_than
 from triage.oracle.loop import together
 from triage.oracle.oracle import Askable, Oracle
 from triage.oracle.repeats import runs_of_any_failure
+from triage.questions.missing_name import foreseer
 from triage.search.region import Place, Region
 from triage.symptoms.working import root_error
 
@@ -37,6 +38,8 @@ class GridCells:
         self._stored: set[Versions] = set()
         # The search bisects along the longer side, where that saves the most.
         turn = -1 if len(rows) < len(columns) else 1
+        self._failures: dict[Versions, Result] = {}
+        self._foresee = foreseer(oracle, table.packages[::turn][0], (rows, columns)[::turn][0])
         self._times = _times(rows, columns)[::turn]
         self._at: dict[Place, Versions] = {
             ((r, c) if turn > 0 else (c, r)): (row, column)
@@ -52,9 +55,15 @@ class GridCells:
         ready = self._runs.keys() | self._stored
         first = [place for place in places if full or self._at[place] in ready]
         known = dict(zip(first, together(self._probe, first, at_once=oracle.prober.jobs + 1), strict=True))
-        outcomes = oracle.search(Region(set(places), *self._times), self._probe, known)
+        outcomes = oracle.search(
+            Region(set(places), self._times[0], self._times[1], self._foreseen), self._probe, known
+        )
         table = replace(self._table, conflicts=earlier.conflicts if earlier else {})
         return with_cells(table, {self._at[at]: each for at, each in outcomes.items()}, self._runs, conflicts)
+
+    def _foreseen(self, failing: Place, row: int) -> int | None:
+        result = self._failures.get(self._at[failing])
+        return self._foresee(result, failing[0], row) if result else None
 
     def _conflicts(self, marks: dict[Versions, Mark]) -> dict[Versions, str]:
         """Each with its reason, unless the earlier table has that."""
@@ -84,6 +93,7 @@ class GridCells:
     def _run(self, versions: Versions) -> TableRun:
         cell = self._cell(versions)
         run = as_run(versions, result := self._outcome(cell, label := describe_pins(cell.pins)))
+        self._failures[versions] = result
         if result.outcome is not Outcome.BUG or _lacks_a_name_of(cell.pins, result):
             return run
         # A third package may be what the older release cannot bear.

@@ -8,8 +8,7 @@ from triage.findings.options import Installation, source_words, version_option
 from triage.model.finding import Option
 from triage.model.lock import Lock
 from triage.model.observation import Result
-from triage.model.pins import PYTHON, Pins
-from triage.model.sources import without_login
+from triage.model.pins import PYTHON
 from triage.questions.inquiry import Inquiry
 from triage.releases.index import Index
 
@@ -31,7 +30,7 @@ def _installation(index: Index, before: Lock, after: Lock) -> Installation:
     also = [name for name, version in new.items() if before.packages and _newest(index, name) != version]
     # A new interpreter needs everything else too, and no stranger can have a local version.
     is_exclusive = before.python == after.python and not all(each.local for each in new.values())
-    sources = own_sources(index, new)
+    sources = index.own_sources(new)
     options = source_words([sources.get(name) for name in new], is_exclusive=is_exclusive)
     if index.sources.torch_backend and any(version.local for version in new.values()):
         return Installation(("uv", "pip"), [*options, f"--torch-backend={index.sources.torch_backend}"], also)
@@ -40,13 +39,3 @@ def _installation(index: Index, before: Lock, after: Lock) -> Installation:
 
 def _newest(index: Index, name: str) -> Version | None:
     return max((each.version for each in index.releases(name) if each.is_stable), default=None)
-
-
-def own_sources(index: Index, versions: Pins) -> dict[str, tuple[str, str]]:
-    """pip's option and the address, for each that does not come from the usual index."""
-    origins = {name: index.origin(name, version) for name, version in versions.items() if name != PYTHON}
-    return {
-        name: (index.option_for(at), without_login(at))
-        for name, at in origins.items()
-        if at and at != index.usual
-    }

@@ -2,9 +2,9 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
@@ -28,9 +28,10 @@ from triage.releases.wheels import Damaged, Unreadable, Wheel, source_wheel
 _READERS = 12
 _SAMPLED_FILES = 24
 _LARGEST_SEARCHED_WHEEL = 25 * 10**6
-_LARGEST_SDIST = 2 * 10**6
+# For what is read in many releases: the largest file that is fetched whole, where a part of it cannot be.
+_LARGEST_WHOLE = 2 * 10**6
 # Part of every key, so that a change to the method leaves no stale fingerprints.
-_METHOD = 4
+_METHOD = 5
 
 
 class Evidence:
@@ -50,15 +51,16 @@ class Evidence:
         def choose() -> list[Watch]:
             file = source_wheel(release)
             small = not file or (file.size or 0) < _LARGEST_SEARCHED_WHEEL
-            with self._open_any(release, whole=small) as wheel:
+            with self._open_any(release, _LARGEST_SEARCHED_WHEEL) as wheel:
                 sources = [name for name in wheel.checksums() if name.endswith(".py")]
+                wheel.prefetch(sources if small else ())
                 text = cache(lambda name: wheel.text(name, keep=False) or "")
                 searchable = text if small else lambda name: ""
                 outline = cache(lambda name: Outline(text(name)))
                 return choose_watches(error, executed, hints, dict.fromkeys(sources), searchable, outline)
 
-        key = (_identity(release), gist(error.exception, error.message), error.frames, executed, hints)
-        return [Watch(*fields) for fields in self._remembered(key, choose) or ()]
+        key = (identity(release), gist(error.exception, error.message), error.frames, executed, hints)
+        return [Watch(*fields) for fields in self.remembered(key, choose) or ()]
 
     def fingerprints(self, watches: Sequence[Watch], releases: Sequence[Release]) -> list[list[str] | None]:
         """For each release that can be read, one for each watch."""
@@ -79,11 +81,11 @@ class Evidence:
                     found |= of_file(name, text, version if version in (text or "") else "?")
             return [found[watch] for watch in watches]
 
-        def remembered(release: Release) -> list[str] | None:
-            return self._remembered((watching, _identity(release)), lambda: read(release)) or None
+        def known(release: Release) -> list[str] | None:
+            return self.remembered((watching, identity(release)), lambda: read(release)) or None
 
         with ThreadPoolExecutor(_READERS) as pool:
-            return list(pool.map(remembered, releases))
+            return list(pool.map(known, releases))
 
     def change(
         self, error: Raised, watches: Sequence[Watch], good: Release, bad: Release
@@ -96,7 +98,7 @@ class Evidence:
             return astuple(found) if found else ()
 
         failure = gist(error.exception, error.message), error.frames
-        fields = self._remembered(("change", failure, watches, _identity(good), _identity(bad)), compare)
+        fields = self.remembered(("change", failure, watches, identity(good), identity(bad)), compare)
         return SourceChange(fields[0], fields[1], tuple(fields[2]), fields[3]) if fields else None
 
     def metadata(self, release: Release) -> str:
@@ -106,7 +108,7 @@ class Evidence:
             with self._open(release) as wheel:
                 return wheel.metadata().partition("\n\n")[0]
 
-        return self._remembered(("metadata", _identity(release)), read) or ""
+        return self.remembered(("metadata", identity(release)), read) or ""
 
     def content(self, release: Release) -> str | None:
         """A digest of its wheel's files, without the metadata."""
@@ -115,7 +117,7 @@ class Evidence:
             with self._open(release) as wheel:
                 return digest(wheel.checksums())
 
-        return self._remembered(("content", _identity(release)), read) or None
+        return self.remembered(("content", identity(release)), read) or None
 
     def sample(self, release: Release) -> dict[str, int]:
         """The checksums of some of its Python files. Empty where they cannot be read cheaply."""
@@ -128,7 +130,7 @@ class Evidence:
                 }
             return dict(sorted(sources.items(), key=lambda each: digest(each[0]))[:_SAMPLED_FILES])
 
-        return self._remembered(("sample", _identity(release)), read) or {}
+        return self.remembered(("sample", identity(release)), read) or {}
 
     def is_one_project(self, one: Release, other: Release) -> bool:
         """Two builds of one release share source files, and a stranger's package of that name does not."""
@@ -146,7 +148,7 @@ class Evidence:
                 files = list(sdists.sources_in(self.sdist(release)))
             return sorted({re.split(r"[/.]", name)[0] for name in files})
 
-        return self._remembered(("modules", release.files), read) or []
+        return self.remembered(("modules", release.files), read) or []
 
     def texts(self, release: Release, files: Sequence[str]) -> list[str | None]:
         """None for a file that it lacks, or that cannot be read."""
@@ -162,27 +164,34 @@ class Evidence:
         self._pause()
         return sdists.download(release, self._client)
 
-    @contextmanager
-    def _open(self, release: Release, *, whole: bool = False) -> Iterator[Wheel]:
+    @property
+    def is_unreachable(self) -> bool:
+        """Whether the index has failed to answer, so that nothing more is read from it."""
+        return self._unreachable.is_set()
+
+    def archive(self, release: Release, most: int = _LARGEST_SEARCHED_WHEEL) -> Wheel | sdists.Sdist:
+        """Its wheel, or else an sdist of at `most` so many bytes. For use inside `remembered`."""
+        sdist = None if source_wheel(release) else sdists.sdist_of(release)
+        if sdist and (sdist.size or _LARGEST_WHOLE) < most:
+            return sdists.Sdist(self.sdist(release))
+        return self._wheel(release, most)
+
+    def _wheel(self, release: Release, most: int = _LARGEST_WHOLE) -> Wheel:
         self._pause()
         if (file := source_wheel(release)) is None:
             raise Unreadable
-        with closing(Wheel(file, self._client, self._folder / "files", whole=whole)) as wheel:
-            yield wheel
+        return Wheel(file, self._client, self._folder / "files", most)
+
+    def _open(self, release: Release) -> AbstractContextManager[Wheel]:
+        return closing(self._wheel(release))
 
     def _open_any(
-        self, release: Release, *, whole: bool = False
+        self, release: Release, most: int = _LARGEST_WHOLE
     ) -> AbstractContextManager[Wheel | sdists.Sdist]:
-        """An sdist has to be fetched whole, so only a small one is."""
-        if (
-            not source_wheel(release)
-            and (file := sdists.sdist_of(release))
-            and 0 < (file.size or 0) < _LARGEST_SDIST
-        ):
-            return closing(sdists.Sdist(self.sdist(release)))
-        return self._open(release, whole=whole)
+        return closing(self.archive(release, most))
 
-    def _remembered(self, key: object, compute: Callable[[], object]) -> Any:
+    def remembered(self, key: object, compute: Callable[[], object]) -> Any:
+        """What `compute` gave, as JSON. Nothing where the release could not be read."""
         entry = self._folder / f"{digest(_METHOD, key)}.json"
         if (known := read_cached(entry)) is None and not self._unreachable.is_set():
             try:
@@ -199,7 +208,7 @@ class Evidence:
         return known
 
 
-def _identity(release: Release) -> tuple[ReleaseFile | None, int]:
+def identity(release: Release) -> tuple[ReleaseFile | None, int]:
     file = source_wheel(release) or sdists.sdist_of(release)
     path = local_path(file.url) if file else None
     return file, path.stat().st_mtime_ns if path and path.exists() else 0

@@ -29,7 +29,8 @@ class Part(NamedTuple):
 
 
 class IndexClient:
-    def __init__(self, timeout: float, pause: Callable[[float], None]) -> None:
+    def __init__(self, timeout: float, pause: Callable[[float], None] | None) -> None:
+        """With no way to `pause`, each request is tried once."""
         self._timeout = timeout
         self._pause = pause
         self._clients: dict[str | None, httpx.Client] = {}
@@ -75,7 +76,7 @@ class IndexClient:
                     raise MachineFault(f"{shown} {problem}.")
                 after = response.headers.get("retry-after", "")
                 asked = float(after) if after.isdecimal() else 0.0
-            if pause is None or asked > _LONGEST_PAUSE:
+            if pause is None or not self._pause or asked > _LONGEST_PAUSE:
                 break
             self._pause(max(pause, asked))
         raise IndexUnreachable(f"{shown} {problem}. Try again later; finished probes are kept.")

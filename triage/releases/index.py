@@ -19,10 +19,10 @@ from packaging.version import Version
 from triage.model.errors import BadInput, MachineFault, without_credentials
 from triage.model.files import digest, read_cached, stamp_of, write_cached
 from triage.model.lock import Lock
-from triage.model.pins import Pins
+from triage.model.pins import PYTHON, Pins
 from triage.model.progress import Progress
 from triage.model.release import Release
-from triage.model.sources import Sources, bare_index
+from triage.model.sources import Sources, bare_index, without_login
 from triage.releases.http import IndexClient, IndexRefused, IndexUnreachable
 from triage.releases.pages import Listed, group_releases, list_folder, parse_page
 
@@ -137,6 +137,15 @@ class Index:
             if any(each.package == package and Version(each.version) == version for each in reversed(files)):
                 return place
         return None
+
+    def own_sources(self, versions: Pins) -> dict[str, tuple[str, str]]:
+        """pip's option and the address, for each that does not come from the usual index."""
+        origins = {name: self.origin(name, version) for name, version in versions.items() if name != PYTHON}
+        return {
+            name: (self.option_for(at), without_login(at))
+            for name, at in origins.items()
+            if at and at != self.usual
+        }
 
     def option_for(self, origin: str) -> str:
         """pip's option that names it."""

@@ -59,6 +59,12 @@ class Sdist:
     def close(self) -> None:
         pass
 
+    def names(self) -> list[str]:
+        return list(self._sources)
+
+    def prefetch(self, names: Collection[str]) -> None:
+        pass
+
     def checksums(self) -> dict[str, int]:
         return {name: zlib.crc32(text.encode()) for name, text in self._sources.items()}
 

@@ -55,8 +55,17 @@ class AxisSource:
     def __init__(self, evidence: Evidence, trail: Trail, releases: Sequence[Release], start: int) -> None:
         self._evidence, self._releases = evidence, releases
         self.folders = trail.folders
-        self._watches = trail.watches(evidence)
-        wanted = _worth_reading(releases, start) if self._watches else []
+        self._watches, self._start = trail.watches(evidence), start
+        self._clues: list[Clue] | None = None
+
+    def clues(self) -> list[Clue]:
+        """This reads many releases, which a search that a missing name guides can do without."""
+        if self._clues is None:
+            self._clues = self._read_clues(self._releases)
+        return self._clues
+
+    def _read_clues(self, releases: Sequence[Release]) -> list[Clue]:
+        wanted = _worth_reading(releases, self._start) if self._watches else []
         read = self._evidence.fingerprints(self._watches, [releases[position] for position in wanted])
         by_position = dict(zip(wanted, read, strict=True))
         prints = [by_position.get(n) for n in range(len(releases))]
@@ -64,7 +73,7 @@ class AxisSource:
             Clue([each[number] if each else None for each in prints], watch.weight)
             for number, watch in enumerate(self._watches)
         )
-        self.clues = [clue for clue in clues if len(set(clue.values) - {None}) > 1]
+        return [clue for clue in clues if len(set(clue.values) - {None}) > 1]
 
     def change(self, before: int, after: int, earlier: Result, later: Result) -> SourceChange | None:
         good, bad, failing = (before, after, later) if earlier.outcome.is_good else (after, before, earlier)

@@ -15,9 +15,6 @@ _MOST_EXECUTED_FILES = 16
 _MOST_DEFINERS = 3
 _QUOTED = re.compile(r"""['"`]([A-Za-z_][\w.]*)['"`]""")
 _CALLED = re.compile(r"([A-Za-z_][\w.]*)\(")
-_NOT_IMPORTED = re.compile(
-    r"No module named '(?P<module>[\w.]+)'|cannot import name '(?P<name>\w+)' from '(?P<package>[\w.]+)'"
-)
 _CLASS_NAME = re.compile(r"\b[A-Z]\w*[a-z]\w*[A-Z]\w*")
 
 
@@ -74,7 +71,6 @@ def choose_watches(
     # With nothing better to go by, a small package is watched whole and a large one at its top.
     watched = watched or sorted(files, key=lambda file: (file.count("/"), "__init__" not in file, file))[:4]
     watches += [Watch("file", file, "", 1 / len(watched)) for file in watched]
-    watches += _from_missing_module(error)
     return list({watch[:3]: watch for watch in sorted(watches, key=lambda watch: watch.weight)}.values())[
         ::-1
     ]
@@ -129,18 +125,6 @@ def _from_message(
                 yield Watch("signature", file, subject, 8, subject)
             elif outline(file).find(subject):
                 yield Watch("definition", file, subject, 2, subject)
-    modules = [name.replace(".", "/") for name in names]
-    for file in (
-        path for module in modules for path in (f"{module}.py", f"{module}/__init__.py") if path in files
-    ):
-        yield from (Watch("mentions", file, name, 8) for name in names if name.replace(".", "/") not in file)
-
-
-def _from_missing_module(error: Raised) -> Iterator[Watch]:
-    """Whether its file is there at all."""
-    if found := _NOT_IMPORTED.match(error.message):
-        path = (found["module"] or f"{found['package']}.{found['name']}").replace(".", "/")
-        yield from (Watch("text", file, "", 8) for file in (f"{path}.py", f"{path}/__init__.py"))
 
 
 def _from_execution(

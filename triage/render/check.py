@@ -10,6 +10,8 @@ from rich.console import RenderableType
 from triage.findings.checkup import Affected, Checkup
 from triage.model.environment import Environment
 from triage.model.finding import Finding, plain
+from triage.model.history import Outlook
+from triage.render.history import break_text, show_outlook
 from triage.render.terminal import show_options, text
 from triage.render.wording import count, option_text, sentence, title
 
@@ -24,6 +26,7 @@ class Checked:
     notes: Sequence[str]
     failing: Sequence[Affected]
     """Those that make the command fail."""
+    outlook: Outlook | None = None
 
 
 def check_document(checked: Checked) -> dict[str, object]:
@@ -41,7 +44,9 @@ def check_document(checked: Checked) -> dict[str, object]:
         }
         for each in checkup.affected
     ]
-    return {
+    outlook = checked.outlook
+    upgrade = {"changes": outlook.changes, "breaks": list(map(plain, outlook.breaks))} if outlook else {}
+    return upgrade | {
         "schema": 1,
         "environment": checked.environment.origin,
         "answer": checkup.answer,
@@ -63,6 +68,9 @@ def _label(each: Affected) -> str:
 
 def show_check(checked: Checked, *, everything: bool) -> Iterator[RenderableType]:
     checkup = checked.checkup
+    if checked.outlook:
+        yield from show_outlook(checked.outlook)
+        yield ""
     yield text(f"Checking {checked.environment.origin}", "dim")
     yield from (text(f"Note: {note}", "yellow") for note in checked.notes)
     worst = [each for each in checkup.affected if each.severity == checkup.affected[0].severity]
@@ -138,17 +146,16 @@ def annotations(checked: Checked, file: str | None, content: str) -> Iterator[st
     for number, line in enumerate(content.split("\n"), start=1):
         if named := re.match(r"""(?:name = "|\s*- |\s+"(?=[\w.-]+": \{))?([A-Za-z][\w.-]*)""", line):
             lines.setdefault(canonicalize_name(named[1]), number)
+    for lost in checked.outlook.breaks if checked.outlook else ():
+        place = "" if lost.user else f" file={_property(lost.file)},line={lost.line}"
+        yield f"::error{place}::{_escaped(break_text(lost))}"
     # Anybody who can see the run can read its annotations.
     for each in (each for each in checked.checkup.affected if not each.finding.is_private):
         finding = Publisher().finding(replace(each.finding, options=tuple(each.options)))
         moved = [name for option in each.options[:1] for name in option.changes]
         line_number = next((lines[n] for n in (*moved, *finding.packages) if n in lines), None)
         places = {"file": file, "line": line_number, "title": f"{_label(each)}: {title(finding)}"}
-        properties = ",".join(
-            f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-            for key, value in places.items()
-            if value
-        )
+        properties = ",".join(f"{key}={_property(str(value))}" for key, value in places.items() if value)
         cures = [
             option_text(one) if one.workaround else one.command for one in finding.options[:_MOST_OPTIONS]
         ]
@@ -156,6 +163,10 @@ def annotations(checked: Checked, file: str | None, content: str) -> Iterator[st
             [sentence(finding.headline), *cures, f"To silence it: --ignore {finding.scenario}"]
         )
         yield f"::{'error' if each in checked.failing else 'warning'} {properties}::{_escaped(message)}"
+
+
+def _property(value: str) -> str:
+    return _escaped(value).replace(":", "%3A").replace(",", "%2C")
 
 
 def _escaped(value: str) -> str:

@@ -9,6 +9,7 @@ from triage.findings.matching import Match
 from triage.model.environment import Environment, as_version
 from triage.model.finding import plain
 from triage.model.pins import PYTHON, describe_pins
+from triage.render.history import show_history
 from triage.render.terminal import show_options, text
 from triage.render.wording import sentence, shorten, title
 
@@ -47,7 +48,9 @@ def explanation_document(
         "similar": [
             {"scenario": each.finding.scenario, "title": title(each.finding)} for each in explanation.similar
         ],
-        "next": None if matches else next_step,
+        "history": list(map(plain, explanation.history)),
+        "remarks": explanation.remarks,
+        "next": None if matches or explanation.history else next_step,
     }
 
 
@@ -57,12 +60,18 @@ def show_explanation(
     for number, each in enumerate(explanation.matches):
         yield from [""] * bool(number)
         yield from _show_match(each)
-    if installed.origin and any(each.is_installed for each in explanation.matches):
+    for number, history in enumerate(explanation.history):
+        yield from [""] * bool(number or explanation.matches)
+        yield from show_history(history)
+    was_used = any(each.version == installed.packages.get(each.package, "") for each in explanation.history)
+    if installed.origin and (was_used or any(each.is_installed for each in explanation.matches)):
         yield text(
             f"Your versions were read from {installed.origin} (--env chooses another environment).", "dim"
         )
-    if explanation.matches:
+    if explanation.matches or explanation.history:
+        yield from (text(f"Note: {remark}", "dim") for remark in explanation.remarks)
         return
+    yield from (text(remark, "bold") for remark in explanation.remarks)
     yield text(
         "No known bug has this error."
         if explanation.has_error or explanation.similar

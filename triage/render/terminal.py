@@ -57,6 +57,8 @@ def show_finding(finding: Finding) -> Iterator[RenderableType]:
     """The answer, the command, the alternatives, and then the evidence."""
     yield text(finding.headline, "bold")
     yield from show_options(finding.options)
+    if removal := finding.removal:
+        yield from show_way_forward(removal.now, removal.deprecation)
     yield from (text(obstacle, "yellow") for obstacle in finding.obstacles)
     yield from ("", *_what_was_run(finding))
     for axis in finding.axes:
@@ -175,6 +177,13 @@ def show_options(options: Sequence[Option]) -> Iterator[Text]:
         yield text(f"Or {words[:1].lower()}{words[1:]}" if number else words)
         if not option.workaround:
             yield text(f"  {option.command}", "cyan")
+
+
+def show_way_forward(now: str | None, deprecation: str | None) -> Iterator[Text]:
+    if now:
+        yield text(f"Or change the code to use {now}.")
+    if deprecation:
+        yield text(f'The last release that has it warns: "{deprecation}"')
 
 
 def show_summary(findings: Sequence[Finding]) -> Table:

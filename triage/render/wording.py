@@ -228,9 +228,8 @@ def title(finding: Finding) -> str:
 
 
 def option_text(option: Option) -> str:
-    return option.description.rstrip(".") + (
-        "" if option.proven else " (unproven: run with a stand-in for the GPU)"
-    )
+    is_unproven = option.outcome is Outcome.CLEAR and not option.proven
+    return option.description.rstrip(".") + " (unproven: run with a stand-in for the GPU)" * is_unproven
 
 
 def latest_text(finding: Finding) -> str:

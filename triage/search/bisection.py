@@ -1,6 +1,6 @@
 """The strategy for one axis: the bisector's probes, and second tries for the releases that could not be tested."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile, pairwise, takewhile
 
@@ -10,6 +10,7 @@ from triage.model.lock import Way
 from triage.model.observation import Outcome, Result
 from triage.model.symptom import fail_alike
 from triage.search.bisector import Bisector
+from triage.search.forecast import Forecast, to_confirm
 from triage.search.history import History, Mark, Seen, decisive, marks, stretches, transitions
 from triage.search.posterior import Prior, fitted_prior
 from triage.search.strategy import Results, Wanted
@@ -41,6 +42,8 @@ class Bisection:
     idle: Callable[[], int] = lambda: 0
     """How many probes could start now on cores that nothing else wants."""
     prior: Prior = field(default_factory=fitted_prior)
+    forecast: Callable[[], Forecast] = tuple
+    yanked: Collection[int] = ()
 
     def __call__(self, results: Results[Step]) -> dict[int, Result]:
         results.of_all(self.first)
@@ -49,6 +52,10 @@ class Bisection:
         if not results.known:
             results.of_all(map(Step, sorted({self.start, self.size - 1})))
         best = self.best(results.known)
+        if (foretold := self.foretold(best)) is not None:
+            if (steps := [Step(n, may_bound=True) for n in foretold if n not in best]) or results.running:
+                raise Wanted(steps)
+            return best
         bisector = Bisector(self.history(), seen := marks(best), self.exact_edges, self.prior, _walled(best))
         needless = [step for step in results.running if not self.full and self._is_needless(step, bisector)]
         running = {step.position for step in results.running if step not in needless}
@@ -78,6 +85,12 @@ class Bisection:
         if steps or results.running:
             raise Wanted(steps, needless=[step for step in needless if step not in steps])
         return best
+
+    def foretold(self, best: Mapping[int, Result]) -> list[int] | None:
+        """The releases that are enough to run, for as long as the runs bear out what the source says."""
+        if self.full or self.exact_edges:
+            return None
+        return to_confirm(self.forecast(), marks(best), self.start, self.yanked)
 
     def _is_needless(self, step: Step, bisector: Bisector) -> bool:
         is_second_try = step.position in bisector.seen

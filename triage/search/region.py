@@ -4,12 +4,15 @@ A few columns are bisected along their rows. A column between two settled ones i
 and is bisected only where they differ. Further runs then look for holes and islands.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 
 from triage.model.observation import Outcome, Result
-from triage.search.edges import next_probes
+from triage.search.edges import Gap, middle, next_probes
+from triage.search.forecast import both_sides
 from triage.search.strategy import Results, Wanted
 
 Place = tuple[int, int]
@@ -30,6 +33,8 @@ class Region:
     row_times: Sequence[float]
     column_times: Sequence[float]
     """When each release came out. Contemporaries are the likeliest to work together."""
+    foresee: Callable[[Place, int], int | None] = lambda failing, row: None
+    """The row at which the source says that a failure ends, on the way from its place to that row."""
 
     def __call__(self, results: Results[Place]) -> dict[Place, Outcome]:
         tracing = _Tracing(self, results.known)
@@ -73,7 +78,7 @@ class _Tracing:
             self._want(end, column)
         placed = [at for at, row in enumerate(rows) if row in anchors]
         labels = dict(anchors)
-        for at in next_probes({at: anchors[rows[at]] for at in placed}):
+        for at in next_probes({at: anchors[rows[at]] for at in placed}, partial(self._prior, column)):
             self._want(rows[at], column)
         for low, high in pairwise(placed):
             if anchors[rows[low]] is anchors[rows[high]]:
@@ -85,6 +90,15 @@ class _Tracing:
         if Outcome.PASS not in anchors.values():
             self._look_for_a_pass(column, sorted(runs))
         return labels
+
+    def _prior(self, column: int, seen: Mapping[int, Outcome], gap: Gap) -> list[int]:
+        rows = self._rows_of[column]
+        ends = gap[0].start - 1, gap[-1].stop
+        for failing, other in (ends, ends[::-1]):
+            if seen[other] is Outcome.PASS and self._was_run(place := (rows[failing], column), Outcome.BUG):
+                if (row := self._region.foresee(place, rows[other])) is not None:
+                    return both_sides(bisect_left(rows, row), gap) or middle(seen, gap)
+        return middle(seen, gap)
 
     def _check_edge(self, column: int, sides: Sequence[Labels], edge: Labels) -> None:
         """An edge that has moved is run on both sides, since it may have gone on beyond its neighbours'."""

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from triage.model.observation import Outcome
 from triage.search.edges import edges, next_probes, strides
+from triage.search.forecast import Foresee, at_the_foreseen
 from triage.search.strategy import Results, Wanted
 
 MOST_RUN_WHOLE = 32
@@ -24,6 +25,7 @@ class Span:
     series_starts: Sequence[int] = ()
     """The first release of each minor series, where most breaks come."""
     full: bool = False
+    foresee: Foresee | None = None
 
     def __call__(self, results: Results[int]) -> dict[int, Outcome]:
         results.of_all(range(self.count) if self.full else {self.start, self.count - 1, *self.landmarks})
@@ -32,7 +34,7 @@ class Span:
         low, high = (passes[0], passes[-1]) if passes else (self.start, self.start)
         wanted = [*self._outward(known, low, -1), *self._outward(known, high, 1)]
         # A release that cannot be tried says nothing of its neighbours, unless the next run is such a one too.
-        wanted += next_probes(known)
+        wanted += next_probes(known, at_the_foreseen(self.foresee, results.known))
         if wanted := wanted or [at for at in self._inside(low, high) if at not in known]:
             raise Wanted(wanted)
         for a, b in pairwise(list(known)):

@@ -45,14 +45,14 @@ def find_environment(
     return None
 
 
-def environment_at_hand(start: Path) -> Environment:
+def environment_at_hand(start: Path) -> FoundEnvironment:
     """For a command that runs nothing. With no project and no virtualenv, it is what `python` would see."""
     project = find_project(start)
     found = find_environment(None, project, start)
     if not found:
         python = shutil.which("python") or shutil.which("python3")
-        stated = read_installation(Path(python)).stated if python else Environment()
-        return replace(stated, origin=f"the Python on your PATH ({python or 'none'})")
+        found = read_installation(Path(python)) if python else FoundEnvironment(Environment())
+        return found.called(f"the Python on your PATH ({python or 'none'})")
     stated = found.stated
     if project and found.from_project and not stated.is_complete:
         declared = [each for each in project.requirements() if "extra" not in str(each.marker)]
@@ -60,7 +60,7 @@ def environment_at_hand(start: Path) -> Environment:
             stated.plus(Environment(tuple(map(Package.asked_by, declared)))),
             origin="the project's requirements",
         )
-    return stated.on(python_for(stated, project))
+    return replace(found, stated=stated.on(python_for(stated, project)))
 
 
 def python_for(stated: Environment, project: Project | None) -> str | None:

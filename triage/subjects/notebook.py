@@ -83,7 +83,7 @@ def as_notebook(typed: Typed, machine: Machine) -> Subject | None:
     path = Path(typed.words[0])
     if path.suffix.lower() != ".ipynb" or typed.words[1:]:
         return None
-    cells, python = _read(path)
+    cells, python = read_notebook(path)
     translation = _Translation(path, PipLines(path.parent))
     code = [translation.cell(number, source) for number, source in enumerate(cells, start=1)]
     script = path.resolve().with_name(f"{path.name}.py")
@@ -101,7 +101,7 @@ def as_notebook(typed: Typed, machine: Machine) -> Subject | None:
     return replace(subject, notes=(*subject.notes, *translation.notes))
 
 
-def _read(path: Path) -> tuple[list[str], str | None]:
+def read_notebook(path: Path) -> tuple[list[str], str | None]:
     """The code cells, and the kernel's Python."""
     if path.is_file() and path.stat().st_size > _LARGEST:
         raise BadInput(

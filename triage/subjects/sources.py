@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.parser import HeaderParser
 from functools import reduce
+from typing import TYPE_CHECKING
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -22,14 +23,17 @@ from triage.model.release import Release
 from triage.model.sources import Sources, bare_index, is_pytorchs
 from triage.releases.evidence import Evidence
 from triage.releases.index import Index
+from triage.releases.indexes import Indexes
 from triage.subjects.project import Project
-from triage.subjects.protocol import Machine
+
+if TYPE_CHECKING:
+    from triage.subjects.protocol import Machine
 
 _TORCH_FAMILY = ("torch", "torchaudio", "torchvision")
 
 
 def find_sources(
-    stated: Environment, project: Project | None, machine: Machine, *, sandboxed: bool = False
+    stated: Environment, project: Project | None, machine: "Indexes | Machine", *, sandboxed: bool = False
 ) -> Sources:
     around = _what_the_project_says(project, stated.python)
     has_lock = (project and project.lock_file) or any(isinstance(e.source, FromIndex) for e in stated.entries)

@@ -1,0 +1,62 @@
+"""The name that an error says is missing."""
+
+import builtins
+import re
+from typing import NamedTuple
+
+from triage.model.observation import Raised
+from triage.model.symbol import Symbol
+
+_NOT_IMPORTED = re.compile(r"^cannot import name '(\w+)' from '([\w.]+)'(?: \((.*)\))?", re.MULTILINE)
+_NO_MODULE = re.compile(r"^No module named '([\w.]+)'(?!;)", re.MULTILINE)
+# transformers and diffusers leave out the quotes, and huggingface_hub has words of its own.
+_NOT_IN_MODULE = re.compile(
+    r"^module '?([\w.]+)'? has no attribute '?(\w+)|^No ([\w.]+) attribute (\w+)$", re.MULTILINE
+)
+_NOT_IN_CLASS = re.compile(r"^(type object )?'?([\w.]+)'?(?: object)? has no attribute '?(\w+)", re.MULTILINE)
+_NOT_TAKEN = re.compile(r"^([\w.]+)\(\) got an unexpected keyword argument '(\w+)'", re.MULTILINE)
+_CALLED = re.compile(r"\b([A-Z]\w*)(?:\.(\w+))?\(")
+_INSTALLED = re.compile(r"-packages[/\\]|\.egg[/\\]|/archive-v\d/|^[\w/]+\.py$")
+_BUILT_IN = {"NoneType", "function", "method", "module", "generator", "builtin_function_or_method"}
+
+
+class Missing(NamedTuple):
+    symbols: tuple[Symbol, ...]
+    """What it may be. Each lacks its module where the error names only a class or a function."""
+    is_doubtful: bool = False
+    """A broken installation gives these words too."""
+
+
+def missing_in(error: Raised) -> Missing | None:
+    """None also where the error shows that the user's own file was imported in the package's place."""
+    message = error.message[:2000]
+    if found := _NOT_IMPORTED.search(message):
+        name, module, place = found.groups()
+        is_doubtful = place == "unknown location"
+        if place and not (is_doubtful or _INSTALLED.search(place)):
+            return None
+        return Missing((Symbol(module, (name,)),), is_doubtful)
+    if found := _NO_MODULE.search(message):
+        return Missing((Symbol(found[1]),))
+    if found := _NOT_IN_MODULE.search(message):
+        return Missing((Symbol(found[1] or found[3], (found[2] or found[4],)),))
+    if (found := _NOT_IN_CLASS.search(message)) and found[2] not in _BUILT_IN:
+        module, _, owner = found[2].rpartition(".")
+        if hasattr(builtins, owner):
+            return None
+        return Missing((Symbol(module, (owner, found[3]), on_instance=not found[1]),))
+    if found := _NOT_TAKEN.search(message):
+        return Missing(tuple(Symbol("", path, found[2]) for path in _callees(found[1], error)))
+    return None
+
+
+def _callees(function: str, error: Raised) -> list[tuple[str, ...]]:
+    """Before Python 3.10 the message names no class. The failing line usually does."""
+    path = tuple(function.removesuffix(".__init__").removesuffix(".__new__").split("."))
+    if "." in function:
+        return [path]
+    lines = [frame.source for frame in reversed(error.frames[-3:])]
+    called = [found for line in lines for found in _CALLED.findall(line)]
+    if function in ("__init__", "__new__"):
+        return [(name,) for name, method in called if not method or method == function]
+    return [*((name, method) for name, method in called if method == function), path]
