@@ -28,10 +28,28 @@ _ENVIRONMENTS = {
     "2023-10-20": "torch==2.0.1 transformers==4.34.1",
     "2025-06-15": "torch==2.1.2 transformers==4.52.4 numpy==1.26.4 diffusers==0.31.0",
 }
-_PACKAGES = (
-    "torch transformers peft optimum deepspeed trl diffusers huggingface-hub accelerate datasets "
-    "numpy pandas scipy scikit-learn networkx pydantic httpx flask sqlalchemy matplotlib"
-).split()
+_PACKAGES = [
+    "torch",
+    "transformers",
+    "peft",
+    "optimum",
+    "deepspeed",
+    "trl",
+    "diffusers",
+    "huggingface-hub",
+    "accelerate",
+    "datasets",
+    "numpy",
+    "pandas",
+    "scipy",
+    "scikit-learn",
+    "networkx",
+    "pydantic",
+    "httpx",
+    "flask",
+    "sqlalchemy",
+    "matplotlib",
+]
 _AT_RANDOM, _DIFFERING, _MODULES = 25, 10, 14
 _NOT_PUBLIC = re.compile(r"\._|tests?\b|conftest|setup|examples|dummy_|modular_|convert_|commands|backends")
 _INSPECTOR = Path(__file__).with_name("cases") / "inspect_names.py"
@@ -47,7 +65,7 @@ class _Judged(NamedTuple):
 
 
 def _install(folder: Path, day: str) -> Path:
-    uv = partial(subprocess.run, check=True, env=plain_variables() | {"DS_ACCELERATOR": "cpu"})
+    uv = partial(subprocess.run, check=True, env=plain_variables())
     uv([find_uv_bin(), "venv", "--quiet", "--allow-existing", f"--python={sys.executable}", folder / day])
     wanted = [*_PACKAGES, "setuptools", *_ENVIRONMENTS[day].split(), f"--exclude-newer={day}"]
     uv([find_uv_bin(), "pip", "install", "--quiet", f"--python={folder / day}", *wanted])
@@ -57,7 +75,7 @@ def _install(folder: Path, day: str) -> Path:
 def _inspected(environment: Path, package: str, **request: object) -> Any:
     answer = environment / f"{package}.json"
     command = [environment / "bin" / "python", _INSPECTOR, answer]
-    variables = plain_variables() | {"DS_ACCELERATOR": "cpu", "HF_HUB_OFFLINE": "1"}
+    variables = plain_variables() | {"HF_HUB_OFFLINE": "1"}
     subprocess.run(
         command, input=json.dumps(request), text=True, capture_output=True, env=variables, cwd=environment
     )

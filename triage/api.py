@@ -4,8 +4,9 @@ It is private to the project. Relative paths in an `Asked` are those of the work
 """
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from triage.model.blame import Blame
@@ -14,6 +15,7 @@ from triage.model.errors import BadInput
 from triage.model.finding import Finding
 from triage.model.observation import Result
 from triage.model.progress import Notes
+from triage.model.repair import Repair
 from triage.model.scenario import Scenario
 from triage.model.side import Side
 from triage.model.subject import Subject
@@ -22,6 +24,7 @@ from triage.questions import bisect as bisection
 from triage.questions import blame as blaming
 from triage.questions import bounds as bounding
 from triage.questions import grid as gridding
+from triage.questions import repair as repairing
 from triage.questions.asked import Asked
 from triage.questions.matrix import Answered, answer_all
 from triage.questions.question import Question
@@ -29,6 +32,7 @@ from triage.questions.run import Chosen, describe_lock, run_once
 from triage.questions.save import save, save_answered
 from triage.questions.watch import extend, to_watch
 from triage.subjects.declaring import declare, file_to_write
+from triage.subjects.writing import write_all, writer_for
 
 
 def bisect(
@@ -76,6 +80,33 @@ def bounds(
     file = file_to_write(subject.start)
     found = bounding.bounds(bench, subject, packages, full=full)
     return replace(found, written=tuple(declare(file, found.bounds, installed.python.version)))
+
+
+def repair(bench: Workbench, asked: Asked, goal: repairing.Goal, *, write: bool = False) -> Repair:
+    subject = _whole_subject(bench, asked, "repair")
+    return _written(asked, subject, partial(repairing.repair, bench, subject, goal), write=write)
+
+
+def upgrade(bench: Workbench, asked: Asked, goal: repairing.Goal, *, write: bool = False) -> Repair:
+    subject = _whole_subject(bench, asked, "upgrade")
+    return _written(asked, subject, partial(repairing.upgrade, bench, subject, goal), write=write)
+
+
+def _whole_subject(bench: Workbench, asked: Asked, command: str) -> Subject:
+    if asked.is_report or asked.save:
+        raise BadInput(f"triage {command} takes your own script, notebook or command, and keeps no scenario.")
+    subject = asked.subject(bench, may_be_broken=command == "repair")
+    if asked.other_environment(subject):
+        raise BadInput(f"{subject.name} has its environment in its header. Leave out --env and --python.")
+    return subject
+
+
+def _written(asked: Asked, subject: Subject, ask: Callable[[], Repair], *, write: bool) -> Repair:
+    writer = writer_for(subject, asked.env) if write else None
+    found = ask()
+    if not writer or found.outcome == "none" or not (found.changes or found.held):
+        return found
+    return replace(found, written=tuple(write_all(writer, found)))
 
 
 def grid(bench: Workbench, asked: Asked, question: gridding.GridQuestion) -> gridding.GridAnswer:

@@ -30,7 +30,9 @@ _PROBING = (
     "lock",
     "matrix",
     "new",
+    "repair",
     "run",
+    "upgrade",
     "watch",
 )
 _interpreters = {}

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -20,6 +20,7 @@ from triage.intake.code import imported_modules
 from triage.model.environment import as_version
 from triage.model.errors import BadInput
 from triage.model.pins import name_of
+from triage.model.release import python_in_use
 from triage.model.report import Report
 from triage.model.scenario import Scenario, scenario_from_text
 
@@ -63,9 +64,7 @@ def complete(
 def _python(report: Report, written_at: datetime | None) -> str:
     if stated := as_version(report.environment.python):
         return f"=={stated.major}.{stated.minor}.*"
-    # Python 3.8 came in October 2019, and one more each year. Wheels for it take some months.
-    newest = 8 + (written_at - timedelta(days=570)).year - 2019 if written_at else None
-    return f"<3.{max(newest, 8) + 1}" if newest is not None else ""
+    return f"<3.{max(python_in_use(written_at), 8) + 1}" if written_at else ""
 
 
 def _as_written(candidate: Candidate, own: Scenario, packages: Packages) -> Candidate:

@@ -18,6 +18,7 @@ from triage.drafting.narrowing import best_fit
 from triage.drafting.reported import all_frames, dotted, module_of, root_error
 from triage.intake.code import imported_modules
 from triage.model.environment import as_version
+from triage.model.implied import implied_needs
 from triage.model.names import distribution, is_own_name, is_popular
 from triage.model.observation import Frame
 from triage.model.pins import name_of, pinned_version
@@ -30,27 +31,6 @@ from triage.releases.index import Index
 _CHOSEN_BY_HAND = 6
 _MOST_MODULES = 30
 _YANKED_WITHIN = timedelta(days=30)
-# What code needs without importing it: the package that it imports, a pattern in the code, and the needs.
-_IMPLIED = (
-    ("transformers", r"Model|For[A-Z]|pipeline|Trainer|return_tensors=.pt|peft", ("torch",)),
-    ("transformers", r"device_map|low_cpu_mem_usage|Trainer|TrainingArguments", ("accelerate",)),
-    ("transformers", r"(Llama|T5|Gemma|Albert|XLMRoberta|Marian)Tokenizer\.", ("sentencepiece",)),
-    ("transformers", r"chat_template|['\"]role['\"]", ("jinja2",)),
-    ("transformers", r"_stand_ins/", ("safetensors",)),
-    ("deepspeed", "", ("torch", "setuptools")),
-    ("fastapi", "TestClient", ("httpx",)),
-    ("starlette", "TestClient", ("httpx",)),
-    ("pandas", r"_parquet|_feather", ("pyarrow",)),
-    ("pandas", r"_excel|Excel[FW]", ("openpyxl",)),
-    ("pandas", r"\.plot\b|\.hist\(", ("matplotlib",)),
-)
-
-
-def implied_needs(imported: Collection[str], code: str) -> list[str]:
-    found = (
-        needs for package, pattern, needs in _IMPLIED if package in imported and re.search(pattern, code)
-    )
-    return list(dict.fromkeys(need for needs in found for need in needs))
 
 
 class Packages:

@@ -29,6 +29,8 @@ class Built:
     """The files that the build wrote among the sources, such as compiled modules."""
     built_in: Path
     """The folder that the installed files name as their sources."""
+    tools: str = ""
+    """The older build tool that it needs, if any."""
 
     @property
     def info(self) -> Path:
@@ -58,7 +60,9 @@ class Projects:
                 fill()
                 self._install(project, python, copy, folder)
                 write_cached(folder / "done.json", built_in := str(copy))
-        return Built(folder / "venv", folder / "additions", Path(built_in))
+        return Built(
+            folder / "venv", folder / "additions", Path(built_in), read_cached(folder / "tools.json") or ""
+        )
 
     def _install(self, project: LocalProject, python: Interpreter, copy: Path, folder: Path) -> None:
         before = scan(copy).stamps
@@ -72,8 +76,9 @@ class Projects:
             f"--python={folder}/venv",
         ]
         install += [*["--editable"] * project.editable, str(copy / project.folder)]
+        install += self._uv.index_options(None, ())
         try:
-            self._uv.run([*install, *self._uv.index_options(None, ())], cwd=copy, variables=self._fence)
+            self._with_some_tools(install, python, copy, folder)
         except Unavailable as failure:
             lines = UvOutput.of(failure).lines
             reason = f"{project.name} does not build: {' '.join(lines[-_LINES_SHOWN:])}"
@@ -86,3 +91,21 @@ class Projects:
             ):
                 (folder / "additions" / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(copy / path, folder / "additions" / path)
+
+    def _with_some_tools(self, install: list[str], python: Interpreter, copy: Path, folder: Path) -> None:
+        """An old setup.py may need what setuptools has since dropped, such as pkg_resources."""
+        try:
+            self._uv.run(install, cwd=copy, variables=self._fence)
+        except Unavailable as failure:
+            if "setuptools" not in failure.detail:
+                raise
+            # 66 refuses old ways of writing a version, and is the first to run on Python 3.12.
+            tools = "setuptools<66" if python.version.minor < 12 else "setuptools<70"
+            (constraints := folder / "tools.txt").write_text(tools)
+            try:
+                self._uv.run(
+                    [*install, f"--build-constraints={constraints}"], cwd=copy, variables=self._fence
+                )
+            except Unavailable:
+                raise failure from None
+            write_cached(folder / "tools.json", tools)

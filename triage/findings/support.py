@@ -12,13 +12,16 @@ from triage.model.finding import Axis, Boundary, Cell, Finding, Option, Range
 from triage.model.observation import Outcome, Result
 from triage.model.pair_table import Mark, PairTable
 from triage.model.pins import describe_pins
+from triage.model.repair import Repair
 
 
 class Unsupported(MachineFault):
     pass
 
 
-def check_support(answer: Finding | Blame | Bounds | PairTable, results: Sequence[Result] = ()) -> None:
+def check_support(
+    answer: Finding | Blame | Bounds | PairTable | Repair, results: Sequence[Result] = ()
+) -> None:
     """A finding and a table hold their own runs. The others are held against the `results` that the oracle gave."""
     match answer:
         case Finding():
@@ -27,6 +30,8 @@ def check_support(answer: Finding | Blame | Bounds | PairTable, results: Sequenc
             claims = _of_blame(answer, results)
         case Bounds():
             claims = _of_bounds(answer, results)
+        case Repair():
+            claims = _of_a_repair(answer, results)
         case PairTable():
             claims = _of_a_table(answer)
     if claim := next(claims, None):
@@ -71,6 +76,18 @@ def _of_bounds(bounds: Bounds, results: Sequence[Result]) -> Iterator[str]:
     for claims, works in ((working, True), (failing, False)):
         for versions in claims:
             yield from _unless_run(versions, results, works=works)
+
+
+def _of_a_repair(repair: Repair, results: Sequence[Result]) -> Iterator[str]:
+    runs = (each for each in results if each.observation and each.observation.id == repair.observation)
+    if not any(each.outcome.is_good and each.lock and each.lock.packages == repair.packages for each in runs):
+        yield "this environment works"
+    failed = [each for each in results if not each.outcome.is_good]
+    for held in repair.held:
+        # A release that does not resolve has no lock.
+        versions = (each.lock.version_of(held.package) if each.lock else held.first_bad for each in failed)
+        if not any(f"{version}.".startswith(f"{held.first_bad}.") for version in versions):
+            yield f"{held.package} {held.first_bad} fails"
 
 
 def _of_a_table(table: PairTable) -> Iterator[str]:

@@ -55,7 +55,7 @@ def _built(option: Option, scenario: str, from_source: bool) -> Option | None:
         words = ["triage", "run", scenario, "--workaround", option.workaround]
         return replace(option, changes={}, command=shlex.join(words))
     pins = [f"{name}=={version}" for name, version in option.changes.items()]
-    if all(map(_is_pin, pins)):
+    if all(map(is_plain_pin, pins)):
         command = _installing(option)
         return replace(option, command=command) if command else None
     if from_source and len(option.changes) == 1:
@@ -115,7 +115,7 @@ def _is_requirement(word: str) -> bool:
         return False
 
 
-def _is_pin(word: str) -> bool:
+def is_plain_pin(word: str) -> bool:
     # pip takes a word that ends like an archive for a file.
     return bool(_PIN.fullmatch(word)) and not _ARCHIVE.search(word)
 
@@ -157,7 +157,7 @@ def _pins_of(finding: Finding) -> Iterator[dict[str, str]]:
 
 def check_table(table: PairTable) -> None:
     pins = {pin for run in table.runs for pin in (*run.lock.split(), *run.held)}
-    odd = [each for each in pins if not _is_pin(each)]
+    odd = [each for each in pins if not is_plain_pin(each)]
     odd += [each for each in (*table.packages, *table.requirements) if not re.fullmatch(_WITH_EXTRAS, each)]
     odd += [each for each in (*table.rows, *table.columns) if not _is_version(each)]
     _refuse(table.name, odd)

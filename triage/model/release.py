@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -89,3 +89,8 @@ class Release:
 def last_patches(releases: Iterable[Release]) -> list[Release]:
     """Of releases in version order, the last of each minor series."""
     return list({release.series: release for release in releases}.values())
+
+
+def python_in_use(day: datetime) -> int:
+    """The newest minor version that people had. Python 3.8 came in October 2019, and its wheels some months later."""
+    return max(8 + (day - timedelta(days=570)).year - 2019, 7)

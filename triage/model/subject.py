@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+from triage.model.cause import Cause
 from triage.model.draft import Draft
 from triage.model.files import digest
 from triage.model.header import SymptomTable, TriageTable, UvTable
@@ -116,6 +117,10 @@ class Needs:
     """Packages that come from the user's own files, and so never from an index."""
     declared: tuple[Declared, ...] = ()
     direct: tuple[Dependency, ...] = ()
+    asked: tuple[Requirement, ...] = ()
+    """Where `installed` was resolved just now, what it was resolved from."""
+    refusal: tuple[Cause, str] | None = None
+    """Why that could not be resolved, for the one question that goes on without it."""
 
     def where(self, package: str) -> str:
         return self.places.get(package, self.origin)

@@ -16,7 +16,7 @@ _NOT_IN_MODULE = re.compile(
 _NOT_IN_CLASS = re.compile(r"^(type object )?'?([\w.]+)'?(?: object)? has no attribute '?(\w+)", re.MULTILINE)
 _NOT_TAKEN = re.compile(r"^([\w.]+)\(\) got an unexpected keyword argument '(\w+)'", re.MULTILINE)
 _CALLED = re.compile(r"\b([A-Z]\w*)(?:\.(\w+))?\(")
-_INSTALLED = re.compile(r"-packages[/\\]|\.egg[/\\]|/archive-v\d/|^[\w/]+\.py$")
+_INSTALLED = re.compile(r"-packages[/\\]|\.egg[/\\]|/archive-v\d/|^\w[\w/]*\.py$")
 _BUILT_IN = {"NoneType", "function", "method", "module", "generator", "builtin_function_or_method"}
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from triage.model.release import Release
-from triage.search.edges import Gap, edges, middle, strides
+from triage.search.edges import Gap, at_series_ends, edges, strides
 from triage.search.history import Mark, decisive
 
 _READERS = 8
@@ -88,10 +88,7 @@ class Timeline:
         """Nearly every name comes and goes with a new series."""
         if sum(mark is Mark.SKIP for mark in self.seen.values()) > _MOST_UNREAD + len(self.seen) // 2:
             return []
-        open_positions = [n for stretch in gap for n in stretch]
-        if ends := [n for n in open_positions if n in self._series_ends]:
-            return [ends[len(ends) // 2]]
-        return open_positions[:1] if open_positions[0] - 1 in self._series_ends else middle(seen, gap)
+        return at_series_ends([each.series for each in self.releases], gap)
 
 
 def _thinned(positions: Sequence[int]) -> Sequence[int]:

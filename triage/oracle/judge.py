@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from triage.model.lock import Lock
-from triage.model.observation import Frame, Observation, Outcome, Result
+from triage.model.observation import Frame, Observation, Outcome, Raised, Result
 from triage.model.symptom import Symptom
 from triage.symptoms.outcomes import classify
-from triage.symptoms.working import judge_working
+from triage.symptoms.working import judge_working, not_passed
 
 StoredRuns = Callable[[Lock, str], Sequence[Observation]]
 """Those of a lock with a workaround, the oldest first."""
@@ -68,3 +68,15 @@ class WorksJudge(Judge):
         return replace(
             result, outcome=Outcome.UNAVAILABLE, reason=f"flaky: {result.explanation}", failures=failures
         )
+
+
+@dataclass(frozen=True)
+class AllPassJudge(WorksJudge):
+    """A required test that is skipped, or no longer collected, counts as failing too."""
+
+    def of_run(self, run: Observation) -> Result:
+        result = super().of_run(run)
+        if result.outcome is Outcome.PASS and (missing := sorted(not_passed(run, self.required))):
+            error = Raised("", "a test that passed is now skipped, or not collected", test=missing[0])
+            return replace(result, outcome=Outcome.BUG, error=error)
+        return result

@@ -9,7 +9,7 @@ from dataclasses import fields, is_dataclass
 from enum import Enum, auto
 from typing import Any, TypeVar
 
-from triage.model import finding, observation, pair_table, symptom, usage
+from triage.model import finding, observation, pair_table, repair, symptom, usage
 from triage.model.draft import Draft
 
 T = TypeVar("T")
@@ -72,6 +72,11 @@ ALLOWED: dict[type, dict[str, Kind]] = {
     # Its command and its changes have been built anew by `with_built_commands`.
     finding.Option: _allow(fact="changes command outcome proven observation", text="workaround description"),
     finding.Trial: _allow(fact="versions", text="name description cell"),
+    repair.Repair: _allow(
+        fact="question outcome python command is_finished", text="subject headline held remaining"
+    ),
+    repair.Held: _allow(fact="package version first_bad", text="error tests"),
+    repair.Remaining: _allow(text="test error"),
     usage.Measure: _allow(fact="value runs", text="unit"),
     Draft: _allow(text="dependencies changes", source="script shortest"),
     symptom.DeclaredSymptom: _allow(fact="kind", text="exception", pattern="message"),

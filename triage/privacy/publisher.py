@@ -17,6 +17,7 @@ from triage.model.finding import Axis, Finding, SourceChange
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Observation
 from triage.model.pair_table import PairTable
+from triage.model.repair import Repair
 from triage.model.secrets import MASK, Secrets, in_command, in_text
 from triage.model.settings import Settings
 from triage.model.symptom import Complaint, Output
@@ -83,6 +84,9 @@ class Publisher:
         """For the thread that the report came from, which has the report's code already."""
         draft = rebuilt(finding.draft, self._rules("", with_source=True, with_logs=False))
         return replace(self.finding(finding), draft=draft)
+
+    def repair(self, repair: Repair) -> Repair:
+        return rebuilt(repair, self._rules("", with_source=False, with_logs=False))
 
     def table(self, table: PairTable) -> PairTable:
         if _is_bundled("tables", table.name, table.script):

@@ -63,7 +63,7 @@ class Asked:
         )
         return word == "-" or word.startswith(("http://", "https://")) or (is_text and os.path.isfile(word))
 
-    def subject(self, bench: Workbench, *, repeat: bool = False) -> Subject:
+    def subject(self, bench: Workbench, *, repeat: bool = False, may_be_broken: bool = False) -> Subject:
         """Of anything but a report."""
         if self.date or self.no_sandbox:
             raise BadInput(
@@ -77,7 +77,14 @@ class Asked:
             )
         sandbox = bench.choices.sandbox
         typed = Typed(
-            self.words, self.after_dashes, self.env, self.python, self.variables(), sandbox, self.symptom
+            self.words,
+            self.after_dashes,
+            self.env,
+            self.python,
+            self.variables(),
+            sandbox,
+            self.symptom,
+            may_be_broken,
         )
         self.place_to_save(bench)
         subject = make_subject(typed, bench)

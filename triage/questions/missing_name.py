@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from triage.model.names import distribution
 from triage.model.observation import Raised, Result
 from triage.model.release import Release
 from triage.model.symbol import Presence, Symbol
-from triage.names.chronicle import asking_timeline, presence_timeline, readable
+from triage.names.chronicle import Sides, asking_timeline, presence_timeline, readable
 from triage.names.errors import missing_in
 from triage.names.timeline import Timeline
 from triage.oracle.oracle import Oracle
@@ -61,21 +62,33 @@ def _foresee(
 
 def way_back(oracle: Oracle) -> dict[str, str]:
     """The last release that had the name, or else the caller's last that did not ask for it."""
-    lack, lock = _lack_in(oracle, oracle.judge.sighting), oracle.judge.bad_lock
-    if not (lack and lock):
-        return {}
+    found = _last_good(oracle, oracle.judge.sighting)
+    return {found[0]: str(found[1].good.version)} if found else {}
+
+
+def day_of_the_loss(oracle: Oracle, failure: Result) -> datetime | None:
+    """The last moment before the release that brought this failure."""
+    found = _last_good(oracle, failure)
+    uploaded = found[1].bad.uploaded if found else None
+    return uploaded - timedelta(minutes=1) if uploaded else None
+
+
+def owner_of_the_name(oracle: Oracle, failure: Result) -> str | None:
+    lack = _lack_in(oracle, failure)
+    return lack.owner if lack else None
+
+
+def _last_good(oracle: Oracle, failure: Result | None) -> tuple[str, Sides] | None:
+    if not ((lack := _lack_in(oracle, failure)) and failure and failure.lock):
+        return None
     for package in (lack.owner, *(lack.caller or ())[:1]):
-        own = lock.version_of(package)
+        own = failure.lock.version_of(package)
         listed = readable(oracle.locker.index.releases(package), own)
-        releases = [
-            each
-            for each in listed
-            if own and (each.version == own or (each.is_stable and each.version < own))
-        ]
+        releases = [e for e in listed if own and (e.version == own or (e.is_stable and e.version < own))]
         timeline = _timeline(oracle, lack, package, releases) if releases else None
         for edge in timeline.around(len(releases) - 1) if timeline else ():
-            return {package: str(releases[edge.good].version)}
-    return {}
+            return package, Sides(releases[edge.good], releases[edge.bad])
+    return None
 
 
 def with_removal(oracle: Oracle, finding: Finding) -> Finding:

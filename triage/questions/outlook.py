@@ -34,7 +34,7 @@ from triage.names.uses import Use, uses_in
 from triage.oracle.loop import together
 from triage.oracle.workbench import Workbench
 from triage.subjects.notebook import read_notebook
-from triage.subjects.surroundings import MOST_OWN_FILES, Surroundings
+from triage.subjects.surroundings import MOST_OWN_FILES, Surroundings, own_files
 
 _FOR_ITS_DEVELOPERS = re.compile(r"(^|/)(tests?|testing|examples?|benchmarks?)/|(^|/)(test_|conftest)")
 _NOT_PYTHON = re.compile(r"^(\s*)[%!].*", re.MULTILINE)
@@ -170,7 +170,7 @@ class _Comparison:
         return bool(release and self._names.has(release, inherited).presence.answer)
 
     def _own_uses(self, tops: Collection[str]) -> Iterator[tuple[None, str, Use]]:
-        files = list(islice(self.around.own_files(), MOST_OWN_FILES + 1))
+        files = list(islice(own_files(self.around.root), MOST_OWN_FILES + 1))
         if len(files) > MOST_OWN_FILES:
             raise BadInput(
                 f"{self.around.root} has over {MOST_OWN_FILES:,} Python files. Ask in one project."

@@ -1,12 +1,15 @@
 """The packages that the failing run used, and those that it points at."""
 
+import re
 from collections.abc import Mapping, Sequence
 
+from triage.model.lock import Lock
 from triage.model.names import distribution
-from triage.model.observation import SCRIPT, Frame, Raised
+from triage.model.observation import SCRIPT, Frame, Raised, Result
 from triage.model.subject import Command
 from triage.model.symptom import missing_module
 from triage.oracle.oracle import Oracle
+from triage.questions.missing_name import owner_of_the_name
 from triage.search.suspects import Suspects, rank_suspects
 
 
@@ -34,3 +37,33 @@ def suspects_of(oracle: Oracle) -> Suspects:
         script = f"./{program.script}" if isinstance(program, Command) else SCRIPT
         chain.append(Raised("", frames=(Frame(script, 0, ""), *oracle.judge.leads)))
     return rank_suspects([seen.error, *chain], used_in(oracle), program.source_of, oracle.subject.name)
+
+
+def suspects_between(
+    oracle: Oracle, failing: Result, good: Lock, differing: Sequence[str], *, with_runner: bool = True
+) -> tuple[list[str], int]:
+    """Those that differ from a good environment, the likeliest first, and how many the failure points at."""
+    seen, bad = failing.observation, failing.lock
+
+    def leap(name: str) -> tuple[bool, bool, bool]:
+        old, new = good.version_of(name), bad and bad.version_of(name)
+        is_used = bool(seen and name in seen.imported)
+        return (
+            not is_used,
+            not (old and new and old.major != new.major),
+            not (old and new and old.minor != new.minor),
+        )
+
+    by_leap = sorted(differing, key=leap)
+    if not (seen and failing.error):
+        named = [name for name in by_leap if re.search(rf"\b{re.escape(name)}\b", failing.explanation or "")]
+        return list(dict.fromkeys([*named, *by_leap])), len(named)
+    used = {name: seen.imported.get(name, (name.replace("-", "_"),)) for name in by_leap}
+    chain = [
+        failing.error,
+        *(each for each in seen.errors if each.test == failing.error.test and each != failing.error),
+    ]
+    suspects = rank_suspects(chain, used, oracle.subject.program.source_of, oracle.subject.name)
+    likely = [owner_of_the_name(oracle, failing), *suspects.pointed, *[oracle.subject.name] * with_runner]
+    first = [name for name in dict.fromkeys(likely) if name in used]
+    return list(dict.fromkeys([*filter(None, first), *suspects.ranked])), len(first)

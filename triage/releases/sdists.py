@@ -14,6 +14,7 @@ from triage.releases.wheels import Damaged, Unreadable
 
 _LARGEST = 50 * 10**6
 _LARGEST_MEMBER = 4 * 10**6
+_OPENS_A_PACKAGE = re.compile(r"\w+/(\w+/)?__init__\.py")
 _ARCHIVE_SIGNS = (b"\x1f\x8b", b"PK")
 _FOR_DEVELOPERS = re.compile(
     r"(tests?|test_\w+|docs?|examples|benchmarks|setup|conftest|noxfile|versioneer|pyproject)\b"
@@ -52,7 +53,9 @@ class Sdist:
 
     def __init__(self, archive: bytes) -> None:
         sources = {name.removeprefix("lib/"): text for name, text in sources_in(archive).items()}
-        self._sources = {name: text for name, text in sources.items() if _is_installed(name, sources)}
+        # A namespace package has its `__init__.py` files one level down.
+        packages = {each.partition("/")[0] for each in sources if _OPENS_A_PACKAGE.fullmatch(each)}
+        self._sources = {name: text for name, text in sources.items() if _is_installed(name, packages)}
         if not self._sources:
             raise Unreadable
 
@@ -72,10 +75,10 @@ class Sdist:
         return self._sources.get(name)
 
 
-def _is_installed(name: str, sources: Collection[str]) -> bool:
+def _is_installed(name: str, packages: Collection[str]) -> bool:
     """A guess, since only its build could tell."""
     top, is_in_a_folder, _ = name.partition("/")
-    return not _FOR_DEVELOPERS.match(top) and (not is_in_a_folder or f"{top}/__init__.py" in sources)
+    return not _FOR_DEVELOPERS.match(top) and (not is_in_a_folder or top in packages)
 
 
 def is_zip(archive: bytes) -> bool:

@@ -11,11 +11,11 @@ from packaging.version import Version
 from triage.drafting.asking import asking_code
 from triage.drafting.brief import Brief
 from triage.drafting.candidate import Candidate
-from triage.drafting.packages import implied_needs
 from triage.model.cause import Unavailable
 from triage.model.environment import Environment
 from triage.model.header import SymptomTable
 from triage.model.history import NameHistory
+from triage.model.implied import implied_needs
 from triage.model.observation import Outcome, Result
 from triage.model.report import Report
 from triage.oracle.loop import together

@@ -43,6 +43,14 @@ def middle(seen: object, gap: Gap) -> list[int]:
     return [longest[(len(longest) - 1) // 2]]
 
 
+def at_series_ends(series: Sequence[Hashable], gap: Gap) -> list[int]:
+    """Where changes come with new series: a series' last release, and in the end the next one's first."""
+    positions = [n for stretch in gap for n in stretch]
+    if ends := [n for n in positions if series[n] != series[n + 1]]:
+        return [ends[len(ends) // 2]]
+    return positions[:1] if series[positions[0] - 1] != series[positions[0]] else middle(None, gap)
+
+
 def next_probes(
     seen: Mapping[int, _Label], prior: Callable[[Mapping[int, _Label], Gap], Iterable[int]] = middle
 ) -> list[int]:

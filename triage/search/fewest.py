@@ -3,15 +3,14 @@
 A cell is the first environment with some packages taken from the second.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from triage.model.lock import Lock
 from triage.model.observation import Result
 from triage.search.clues import by_the_odds
-from triage.search.edges import edges
-from triage.search.history import History, Mark
+from triage.search.edges import Gap, edges
+from triage.search.history import History, Mark, Seen
 from triage.search.strategy import Results
 
 Mixture = frozenset[str]
@@ -57,20 +56,13 @@ class Fewest:
         return Mark.of(result.outcome) is self.wanted
 
     def _by_prefixes(self, suspects: Sequence[str], results: Results[Mixture]) -> list[str]:
-        """Finds the shortest prefix of the suspects that makes the difference, keeps its end, and does so again."""
-        needed: list[str] = []
+        def look(mixtures: Sequence[Sequence[str]]) -> list[Mark]:
+            return [Mark.of(each.outcome) for each in results.of_all(map(Mixture, mixtures))]
 
-        def look(lengths: Sequence[int]) -> list[Mark]:
-            tried = results.of_all(Mixture([*needed, *suspects[:length]]) for length in lengths)
-            return [Mark.of(each.outcome) for each in tried]
+        def short_is_likely(seen: Seen, gap: Gap) -> list[int]:
+            return by_the_odds(History([0] * (max(seen) + 1), start=0), seen, gap)
 
-        while suspects:
-            short_is_likely = partial(by_the_odds, History([0] * (len(suspects) + 1), start=0))
-            low, high = edges({0: self.wanted.opposite, len(suspects): self.wanted}, look, short_is_likely)[0]
-            needed, suspects = [*needed, *suspects[low:high]], suspects[:low]
-            if self._flips(results.of(Mixture(needed))):
-                break
-        return needed
+        return by_prefixes(suspects, look, self.wanted, short_is_likely)
 
     def _without_the_idle(self, needed: list[str], results: Results[Mixture]) -> list[str]:
         for name in reversed(needed):
@@ -78,3 +70,23 @@ class Fewest:
             if rest and self._flips(results.of(Mixture(rest))):
                 needed = rest
         return needed
+
+
+def by_prefixes(
+    suspects: Sequence[str],
+    look: Callable[[Sequence[Sequence[str]]], list[Mark]],
+    wanted: Mark,
+    prior: Callable[[Seen, Gap], list[int]],
+) -> list[str]:
+    """Finds the shortest prefix of the suspects that makes the difference, keeps its end, and does so again."""
+    needed: list[str] = []
+
+    def of_lengths(lengths: Sequence[int]) -> list[Mark]:
+        return look([[*needed, *suspects[:length]] for length in lengths])
+
+    while suspects:
+        low, high = edges({0: wanted.opposite, len(suspects): wanted}, of_lengths, prior)[0]
+        needed, suspects = [*needed, *suspects[low:high]], suspects[:low]
+        if look([needed]) == [wanted]:
+            break
+    return needed

@@ -21,6 +21,7 @@ from triage.model.header import TriageTable
 from triage.model.subject import Command, Subject
 from triage.model.text import read_text
 from triage.subjects.environment import find_environment, implied_by, python_for
+from triage.subjects.imports import guessed_from_imports
 from triage.subjects.installed import FoundEnvironment
 from triage.subjects.project import Project, find_project, last_commit, repository_of
 from triage.subjects.protocol import Machine, Typed
@@ -92,7 +93,9 @@ def among_user_files(
     start, snapshots = start or here, machine.snapshots
     project = (find_project(script.parent) if script else None) or find_project(start)
     wanted = _wanted_by(arguments, script, replaced)
-    found = find_environment(typed.env, project, here, wanted) or _no_environment(typed, additions)
+    found = find_environment(typed.env, project, here, wanted) or _no_environment(
+        typed, additions, wanted, start
+    )
     machine.progress.note(
         f"Taking the packages from {found.origin}{'' if typed.env else ' (--env chooses another environment)'}."
     )
@@ -131,7 +134,9 @@ def among_user_files(
     with machine.progress.working(f"{name}: reading {found.origin}"):
         own = find_sources(stated, project, machine, sandboxed=typed.sandbox)
         index = machine.index_for(own, sandboxed=typed.sandbox)
-        settler = Settler(found, project, wanted, snapshot, command, index, machine, not typed.sandbox)
+        settler = Settler(
+            found, project, wanted, snapshot, command, index, machine, not typed.sandbox, typed.may_be_broken
+        )
         command, needs = settler.settle(typed.python, additions)
     search_path = os.pathsep.join(
         map(in_copy, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
@@ -197,7 +202,9 @@ def _path_in(word: str, start: Path) -> Path | None:
     return path.resolve() if path != start and os.path.lexists(path) else None
 
 
-def _no_environment(typed: Typed, additions: Additions) -> FoundEnvironment:
+def _no_environment(typed: Typed, additions: Additions, wanted: Wanted, start: Path) -> FoundEnvironment:
+    if typed.may_be_broken:
+        return FoundEnvironment(guessed_from_imports(wanted, start)).called("what it imports, resolved now")
     if additions.stated.entries:
         return FoundEnvironment(Environment(origin=f"what {additions.stated.origin} installs, resolved now"))
     words = shlex.join([*["--"] * typed.after_dashes, *typed.words])

@@ -26,7 +26,7 @@ def file_to_write(start: Path) -> Path:
     """Raises BadInput where the dependencies are not ours to edit, before any time is spent."""
     project = find_project(start)
     path = project.folder / "pyproject.toml" if project else None
-    if not (path and path.is_file() and any(_arrays(_parsed(path)[1]))):
+    if not (path and path.is_file() and any(_arrays(parsed_for_editing(path)[1]))):
         raise BadInput(
             "--write edits the dependencies under [project] in pyproject.toml, and there are none here. "
             "Leave it out, and copy the specifiers from the answer."
@@ -36,7 +36,7 @@ def file_to_write(start: Path) -> Path:
 
 def declare(path: Path, bounds: Sequence[Bound], python: Version) -> list[str]:
     """Returns the requirements that it changed. One for another platform or Python was not tried, and stays."""
-    mark, document = _parsed(path)
+    mark, document = parsed_for_editing(path)
     changed = {
         each.package: each for each in bounds if SpecifierSet(each.specifier) != SpecifierSet(each.declared)
     }
@@ -50,7 +50,7 @@ def declare(path: Path, bounds: Sequence[Bound], python: Version) -> list[str]:
                 # The bound narrows what it was found from. Another line for the package may rule out more.
                 is_alike = requirement.specifier == SpecifierSet(bound.declared)
                 if is_alike and holds_here(requirement.marker, python):
-                    written.append(text := _with_specifier(item, bound.specifier))
+                    written.append(text := with_specifier(item, bound.specifier))
                     array[at] = tomlkit.string(text, literal=item.as_string().startswith("'"))
     if written:
         tomllib.loads(edited := tomlkit.dumps(document))
@@ -58,7 +58,7 @@ def declare(path: Path, bounds: Sequence[Bound], python: Version) -> list[str]:
     return written
 
 
-def _parsed(path: Path) -> tuple[str, tomlkit.TOMLDocument]:
+def parsed_for_editing(path: Path) -> tuple[str, tomlkit.TOMLDocument]:
     """From its bytes, so that its line ends are kept."""
     try:
         text = path.read_bytes().decode()
@@ -81,7 +81,7 @@ def _arrays(document: tomlkit.TOMLDocument) -> Iterator[tuple[str, Array]]:
             yield extra, array
 
 
-def _with_specifier(text: str, specifier: str) -> str:
+def with_specifier(text: str, specifier: str) -> str:
     parts = _PARTS.fullmatch(text)
     assert parts
     head, old, tail = parts.groups()

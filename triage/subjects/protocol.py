@@ -28,6 +28,8 @@ class Typed:
     sandbox: bool = False
     kind: str | None = None
     """Of the symptom."""
+    may_be_broken: bool = False
+    """The environment may be missing or beyond installing, since the question is to find one."""
 
 
 class Machine(Protocol):

@@ -15,11 +15,12 @@ from triage.envs.copies import WorkingCopies
 from triage.envs.interpreters import OLDEST
 from triage.envs.locks import Locks
 from triage.intake.environments.wanted import Wanted
-from triage.model.cause import Unavailable
+from triage.model.cause import Cause, Unavailable
 from triage.model.environment import Environment, FromIndex, Package, as_version
 from triage.model.errors import BadInput
 from triage.model.header import UvTable
 from triage.model.lock import Interpreter, Lock
+from triage.model.names import is_popular
 from triage.model.pins import holds_here, name_of, parse_requirements, with_pins
 from triage.model.progress import Notes
 from triage.model.subject import Command, Declared, Dependency, LocalProject, Needs
@@ -52,7 +53,10 @@ class Settler:
     index: Index
     machine: Machine
     may_build: bool
+    may_be_broken: bool = False
     notes: Notes = field(default_factory=Notes)
+    _asked: list[Requirement] = field(default_factory=list)
+    _refusal: tuple[Cause, str] | None = None
 
     def settle(self, python: str | None, additions: Additions) -> tuple[Command, Needs]:
         found, interpreter = self.found, self._interpreter(python, additions)
@@ -77,6 +81,7 @@ class Settler:
         if added.entries:
             packages |= self._added(added, additions.upgraded, packages, gathered, interpreter)
         packages, borrowed = stand_ins.installable(packages)
+        gathered.projects.pop("", None)  # It does not build, and is run from its folder.
         projects = tuple(self._local(name, project) for name, project in sorted(gathered.projects.items()))
         declared = dict.fromkeys(self._declared(gathered, interpreter, added))
         needs = Needs(
@@ -87,6 +92,8 @@ class Settler:
             sources=self.index.sources,
             supplied=tuple(sorted({*gathered.projects, *borrowed, *self._missing})),
             declared=tuple(each for each in declared if _is_in_force(each.requirement, packages)),
+            asked=() if found.metadata or stated.is_complete else tuple(self._asked),
+            refusal=self._refusal,
         )
         return replace(
             self.command, projects=projects, borrowed=tuple(found.metadata[name] for name in borrowed)
@@ -136,7 +143,12 @@ class Settler:
         exact = _exact(stated, gathered.projects)
         if stated.is_complete:
             return self._with_what_is_new(exact, gathered, stand_ins.python) if from_project else exact
-        if from_project:
+        if self.may_be_broken:  # The test runner, where the project's files forget it.
+            gathered.add(
+                map(Requirement, sorted(filter(is_popular, self.wanted.packages - {*gathered.projects}))),
+                None,
+            )
+        if from_project or self.may_be_broken:
             return self._resolve_listed(stated, stated.requirements, exact, gathered, stand_ins.python)
         # The file says what is installed, whatever the project would prefer.
         gathered.requirements = [each for each in gathered.requirements if name_of(each) not in exact]
@@ -218,13 +230,13 @@ class Settler:
         needs = Needs(self.found.origin, uv=limits, supplied=supplied)
         resolver = self.machine.toolchains[self.index.sources].resolver
         locks = Locks(needs, self.index, resolver, self.machine.pythons, self.notes)
+        self._asked += (wanted := [each for each in wanted if name_of(each) not in supplied])
         try:
-            return dict(
-                locks.resolve(
-                    [e for e in wanted if name_of(e) not in supplied], python, None, prefer
-                ).packages
-            )
+            return dict(locks.resolve(wanted, python, None, prefer).packages)
         except Unavailable as failure:
+            if self.may_be_broken:
+                self._refusal = failure.cause, f"On Python {python.minor}, {self.found.origin} {failure}"
+                return {}
             raise BadInput(
                 f"On Python {python.minor}, {self.found.origin} {failure}. "
                 "Name another Python with --python, or an environment with --env."
@@ -255,7 +267,14 @@ class Settler:
             with closing(WorkingCopies(toolchains.slots)) as copies:
                 with copies.lease(command, python, toolchains[self.index.sources].projects) as copy:
                     built = PathDistribution(copy.built[0].info)
+                    if tools := copy.built[0].tools:
+                        self.notes.add(f"{built.name} itself builds only with {tools}.")
         except Unavailable as failure:
+            if self.may_be_broken:
+                self.notes.add(
+                    f"{failure.reason.rstrip('.')[:300]}. It was run from its folder, and not installed."
+                )
+                return Metadata("", [])
             raise BadInput(f"{failure} Fix that, or name a working environment with --env.") from failure
         return Metadata(canonicalize_name(built.name), _requirements_of(built))
 

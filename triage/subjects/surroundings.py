@@ -74,18 +74,17 @@ class Surroundings:
             self._files[package] = Files(Folder(info.parent, names)) if info and names else None
         return self._files[package]
 
-    def own_files(self) -> Iterator[Path]:
-        """The project's scripts and notebooks."""
-        for parent, folders, names in os.walk(self.root):
-            is_environment = "pyvenv.cfg" in names or "conda-meta" in folders
-            folders[:] = (
-                [] if is_environment else sorted(e for e in folders if not _NOT_THE_USERS.fullmatch(e))
-            )
-            yield from (Path(parent, each) for each in sorted(names) if each.endswith((".py", ".ipynb")))
-
     def defines(self, name: str) -> bool:
         """Whether the user's own code has a class or a function of that name."""
         defining = re.compile(rf"^\s*(class|def) {name}\b", re.MULTILINE)
-        files = self.own_files() if self.project else self.start.glob("*.py")
+        files = own_files(self.root) if self.project else self.start.glob("*.py")
         texts = (Folder(each.parent, ()).text(each.name) or "" for each in islice(files, MOST_OWN_FILES))
         return any(name in text and defining.search(text) for text in texts)
+
+
+def own_files(root: Path) -> Iterator[Path]:
+    """A project's scripts and notebooks."""
+    for parent, folders, names in os.walk(root):
+        is_environment = "pyvenv.cfg" in names or "conda-meta" in folders
+        folders[:] = [] if is_environment else sorted(e for e in folders if not _NOT_THE_USERS.fullmatch(e))
+        yield from (Path(parent, each) for each in sorted(names) if each.endswith((".py", ".ipynb")))

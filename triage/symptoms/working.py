@@ -46,6 +46,14 @@ def broken_tests(seen: Observation, required: Collection[str]) -> list[Raised]:
     ]
 
 
+def not_passed(seen: Observation, required: Collection[str]) -> set[str]:
+    """A case may run under another id, so it is enough that its function passed and no case of it failed."""
+    failed = {test for test, _ in failing_tests.failures(seen)}
+    functions = set(map(failing_tests.function_of, seen.passed))
+    missing = set(required).difference(seen.passed)
+    return {test for test in missing if test in failed or failing_tests.function_of(test) not in functions}
+
+
 def root_error(result: Result) -> Raised | None:
     """Lazy imports wrap the error that says what is missing."""
     errors = result.observation.errors if result.observation and result.error else ()

@@ -1,0 +1,127 @@
+"""The locker's rules for whole environments: that of a day, the newest, and either with some packages held back."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Self
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from triage.envs.baseline import Baseline
+from triage.model.cause import Cause, Unavailable
+from triage.model.lock import Interpreter, Lock
+from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
+from triage.oracle.locker import Cell, Locker
+
+Holds = Mapping[str, Version | None]
+"""None leaves a package out, unless another requires it."""
+
+# Older test runners do not start on any Python that a probe can use.
+_OLDEST_RUNNER = datetime(2019, 6, 1, tzinfo=UTC)
+_RUNNER = "pytest"
+
+
+@dataclass(frozen=True)
+class Wholes:
+    """Each method that gives a lock raises Unavailable where there is none."""
+
+    locker: Locker
+    wanted: Sequence[Requirement]
+    """What the subject needs by name, with the limits that the user has declared."""
+    holds: Pins = field(default_factory=dict)
+
+    def adding(self, names: Iterable[str]) -> Self:
+        return replace(self, wanted=[*self.wanted, *map(Requirement, names)])
+
+    def unpinned(self, only: Collection[str] = ()) -> Self:
+        """A pin says what is installed, and not what may be. The packages in `only` lose any limit."""
+        free = {name_of(each): None for each in self.wanted if not each.url and pinned_version(each)}
+        return replace(self, wanted=with_pins(self.wanted, free | dict.fromkeys(only)))
+
+    def on_day(self, day: datetime, python: Interpreter, kept: Pins) -> Lock:
+        """As a virtualenv of that day was, setuptools included. `kept` stays, with no more of today than it needs."""
+        locks, wanted = self.locker.locks, list(self.wanted)
+        if any((each.uploaded or day) <= day for each in self.locker.index.releases("setuptools")[:1]):
+            wanted.append(Requirement("setuptools"))
+        if day < _OLDEST_RUNNER and _RUNNER in map(name_of, wanted):
+            runner = locks.resolve([Requirement(_RUNNER)], python, _OLDEST_RUNNER, {})
+            free = {name_of(each) for each in wanted if each.specifier} - {_RUNNER}
+            wanted = with_pins(wanted, {n: runner.version_of(n) for n in runner.packages.keys() - free})
+        lock = self._resolve(wanted, python, day, {})
+        if moved := {
+            name: version for name, version in kept.items() if lock.version_of(name) not in (None, version)
+        }:
+            lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages)
+        return replace(lock, as_of=day)
+
+    def newest(self, own: Lock, only: Collection[str] = ()) -> Lock:
+        """Nothing goes back. With `only`, the others move no more than those need."""
+        prefer = {name: value for name, value in own.packages.items() if only and name not in only}
+        floors = [Requirement(f"{name}>={version.public}") for name, version in _versions(own).items()]
+        first = [Requirement(name) for name in only]
+        with suppress(Unavailable):
+            return self._resolve([*first, *self.wanted, *_addresses(own), *floors], own.python, None, prefer)
+        # The installed packages may rule each other out.
+        return self._resolve([*first, *self.wanted, *_addresses(own)], own.python, None, prefer)
+
+    def holding(self, top: Lock, held: Holds, good: Lock) -> Lock:
+        """As near to `top` as the held packages allow, and nothing further from it than in `good`."""
+        minor = held.get(PYTHON)
+        python = self.locker.locks.pythons.exactly(minor) if minor else top.python
+        pins = {name: version for name, version in held.items() if version and name != PYTHON}
+        if not held and self._is_met(top):
+            return top
+        tops, floors = _versions(top), _versions(good)
+        floor_of = {
+            name: f">={floor.public}" for name, floor in floors.items() if floor <= tops.get(name, floor)
+        }
+        limited = [each for each in self.wanted if _admits(each, top) and _admits(each, good)]
+        bare = with_pins(self.wanted, {name_of(each): None for each in self.wanted if not each.url})
+        named = [*limited, *bare, *_addresses(top)]
+        installed = [Requirement(name + floor_of.get(name, "")) for name in tops if name not in held]
+        try:
+            return self._resolve(with_pins([*named, *installed], pins), python, top.as_of, top.packages)
+        except Unavailable as failure:
+            if failure.cause is not Cause.CONFLICT:
+                raise
+        # A package that only the newer releases need may be what stands in the way.
+        shared = [each for each in installed if name_of(each) in floors]
+        return self._resolve(with_pins([*named, *shared], pins), python, top.as_of, top.packages)
+
+    def stepped(self, lock: Lock, pins: Pins) -> Lock:
+        """With these versions, and as little else moved as can be."""
+        extras = [each for each in self.wanted if each.extras and name_of(each) in lock.packages]
+        requirements = with_pins([*extras, *_addresses(lock)], _versions(lock))
+        base = Baseline(tuple(requirements), lock.python, None, lock)
+        return self.locker.lock(Cell(base, pins, holds=self.holds))
+
+    def _is_met(self, lock: Lock) -> bool:
+        return all(name_of(each) in lock.packages or each.marker for each in self.wanted)
+
+    def _resolve(
+        self,
+        wanted: Sequence[Requirement],
+        python: Interpreter,
+        day: datetime | None,
+        prefer: Mapping[str, str],
+    ) -> Lock:
+        if PYTHON in self.holds:
+            python = self.locker.locks.pythons.exactly(self.holds[PYTHON])
+        pins = {name: version for name, version in self.holds.items() if name != PYTHON}
+        return self.locker.locks.resolve(with_pins(wanted, pins), python, day, prefer)
+
+
+def _versions(lock: Lock) -> dict[str, Version]:
+    return {name: version for name in lock.packages if (version := lock.version_of(name))}
+
+
+def _addresses(lock: Lock) -> list[Requirement]:
+    return [Requirement(f"{name} @ {value}") for name, value in lock.packages.items() if "://" in value]
+
+
+def _admits(requirement: Requirement, lock: Lock) -> bool:
+    version = lock.version_of(name_of(requirement))
+    return not version or SpecifierSet(str(requirement.specifier)).contains(version, prereleases=True)
