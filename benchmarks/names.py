@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import distributions
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -84,8 +85,8 @@ def _inspected(environment: Path, package: str, **request: object) -> Any:
 
 def _judge(indexes: Indexes, environments: Sequence[Path], seed: int, package: str) -> list[_Judged]:
     names, random = Names(indexes.evidence), Random(f"{seed} {package}")
-    pattern = f"lib/*/site-packages/{package.replace('-', '_')}-*.dist-info"
-    versions = [next(each.glob(pattern)).stem.rpartition("-")[2] for each in environments]
+    sites = (str(next(each.glob("lib/*/site-packages"))) for each in environments)
+    versions = [next(iter(distributions(name=package, path=[site]))).version for site in sites]
     releases = [
         release for each in versions if (release := indexes.index_for().release(package, Version(each)))
     ]

@@ -49,7 +49,9 @@ def _row(question: str, kind: str, judged: Sequence[Judged]) -> Sequence[object]
 def measure(folder: Path) -> Rows:
     questions, seeds = zip(*islice(_asked(), _WORLDS), strict=True)
     with ProcessPoolExecutor() as pool:
-        everything = list(zip(questions, pool.map(judge_seed, questions, seeds, chunksize=14), strict=True))
+        everything = list(
+            zip(questions, pool.map(judge_seed, questions, seeds, chunksize=len(QUESTIONS)), strict=True)
+        )
     yield (
         "Question",
         "Worlds",

@@ -1,20 +1,23 @@
 """The bot against a real Gitea on loopback."""
 
+import base64
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
 import pytest
+import yaml
 
 from tests.bot.conftest import CURE, KNOWN, NEW
 from tests.support.deliveries import SECRET
 from tests.support.project import wait_until
-from tests.support.tools import program
+from tests.support.tools import CHECKOUT, program
 from triage.trackers import github as trackers
 
 SETTINGS = """
@@ -179,3 +182,38 @@ def test_a_repository_is_public_only_if_its_owner_is_too(gitea):
     names = ["public-team/open", "public-team/closed", "limited-team/open", "private-team/open", "no/such"]
     with closing(trackers.Gitea(f"{gitea.url}/api/v1", gitea.tokens["maintainer"])) as tracker:
         assert list(filter(tracker.is_public, names)) == ["public-team/open"]
+
+
+@pytest.mark.slow
+def test_the_action_answers_a_red_update_with_one_comment(triage, gitea, index):
+    for minor in range(4):
+        index.publish("alpha", f"1.{minor}", "old = 1" * (minor < 2))
+        index.publish("beta", f"2.{minor}")
+    triage.write("job.py", "import beta\nfrom alpha import old")
+    triage.write("requirements.txt", "alpha==1.0\nbeta==2.0\n")
+    triage.commit()
+    base = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=triage.folder, text=True).strip()
+    update = triage.write("requirements.txt", "alpha==1.3\nbeta==2.3\n").read_bytes()
+    repository = "repos/maintainer/updates"
+    gitea.call("maintainer", "user/repos", {"name": "updates", "auto_init": True, "default_branch": "main"})
+    content = {"content": base64.b64encode(update).decode(), "new_branch": "bump"}
+    gitea.call("maintainer", f"{repository}/contents/requirements.txt", content)
+    gitea.call("maintainer", f"{repository}/pulls", {"title": "Bump", "head": "bump", "base": "main"})
+    variables = triage.env | {
+        "PATH": f"{Path(sys.executable).parent}:{os.defpath}",
+        "GITHUB_API_URL": f"{gitea.url}/api/v1",
+        "GITHUB_REPOSITORY": "maintainer/updates",
+        "RUNNER_TEMP": str(triage.folder / "tmp"),
+    }
+    given = {"BASE": base, "COMMAND": "python job.py", "LOCK": "requirements.txt", "NUMBER": "1"}
+    given["TRIAGE_TOKEN"] = gitea.tokens["bot"]
+    searching, commenting = yaml.safe_load((CHECKOUT / "upgrade/action.yml").read_text())["runs"]["steps"][
+        -2:
+    ]
+    assert "TRIAGE_TOKEN" not in searching["env"]
+    for step in (searching, commenting, commenting):
+        own = {name: given[name] for name in step["env"]}
+        subprocess.run(["bash", "-ec", step["run"]], cwd=triage.folder, env=variables | own, check=True)
+    (comment,) = gitea.said(f"{repository}/issues/1")
+    assert "| alpha | 1.1 | 1.2 | `ImportError: cannot import name 'old'" in comment
+    assert "pip install alpha==1.1 beta==2.3" in comment

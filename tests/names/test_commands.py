@@ -157,7 +157,14 @@ def test_the_callers_releases_are_foretold_too(triage, releases):
     triage.scenario("lib==1.15", "addon==2.2", code="import addon")
     finding = triage.json("bisect", "bug", "--no-latest")
     assert finding["headline"].endswith("lib 1.12 removed lib.old; fixed by addon 2.5")
-    assert finding["probes"] <= 11
+    run = {
+        axis["package"]: [v for v, cell in axis["cells"].items() if not cell["inferred"]]
+        for axis in finding["axes"]
+    }
+    assert run == {
+        "lib": ["1.11", "1.12", "1.15", "1.19"],
+        "addon": ["2.0", "2.1", "2.2", "2.4", "2.5", "2.6"],
+    }
 
 
 def test_a_source_that_misleads_costs_probes_and_not_the_answer(triage, index):

@@ -17,6 +17,7 @@ from triage.model.bounds import Bound, Bounds
 from triage.model.finding import Axis, Boundary, Finding, Option
 from triage.model.observation import Outcome
 from triage.model.pair_table import Mark, PairTable
+from triage.model.repair import Repair
 
 _RELEASE = r"(lib|addon|hub) (1\.\d+\.\d+)"
 # Where no symptom is sought, a run that only logs an error works, and any failure counts.
@@ -149,6 +150,33 @@ class Truth:
             yield blame.headline
         if "the good environment does not work: bug" in blame.headline:
             yield blame.headline
+
+    def of_a_repair(self, repair: Repair, own: Versions) -> Iterator[str]:
+        world, packages = self.world, repair.packages
+        if repair.outcome == "none":
+            return
+        if not (
+            world.resolves(packages) and world.truth(packages) in WORKS and packages in self.locks.values()
+        ):
+            yield f"{packages} was run and works"
+        words = shlex.split(repair.command or "")
+        pins = dict(word.split("==") for word in words if "==" in word)
+        if {**own, **pins} != packages or pins != repair.changes:
+            yield f"`{repair.command}` gives {packages}"
+        if not world.yanked.isdisjoint(pins.items()):
+            yield f"`{repair.command}` installs nothing yanked"
+        if (world.private in pins) != (PRIVATE_INDEX in words):
+            yield f"`{repair.command}` takes each package from its own index"
+        for held in repair.held:
+            releases = list(world.states[held.package])
+            further = {**packages, held.package: held.first_bad}
+            between = releases[releases.index(held.version) + 1 : releases.index(held.first_bad)]
+            if packages[held.package] != held.version or not world.yanked.issuperset(
+                product([held.package], between)
+            ):
+                yield f"{held.first_bad} is the next release of {held.package}"
+            if world.resolves(further) and world.truth(further) in WORKS:
+                yield f"{held.package} {held.first_bad} fails"
 
     def of_bounds(self, bounds: Bounds, own: Versions) -> Iterator[str]:
         for bound in bounds.bounds:

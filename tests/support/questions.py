@@ -22,6 +22,7 @@ from triage.questions.bounds import bounds
 from triage.questions.grid import GridQuestion, grid
 from triage.questions.matrix import Answered
 from triage.questions.question import Question
+from triage.questions.repair import Goal, repair, upgrade
 
 _LARGEST_SIDE = 10
 _CHECKED = 10
@@ -188,6 +189,23 @@ def _watch(machine: Machine) -> Judged:
     return _judged(machine, finding.headline, false, has_declined, _guesses(world, finding))
 
 
+def _repair(machine: Machine) -> Judged:
+    world = machine.world
+    found = machine.ask(lambda bench: repair(bench, machine.subject(), Goal()))
+    has_declined = found.outcome == "none" if world.has_a_cure() else None
+    return _judged(machine, found.headline, _truth(machine).of_a_repair(found, world.reporter), has_declined)
+
+
+def _upgrade(machine: Machine) -> Judged:
+    own = _own(machine.world)
+    subject = machine.scenario(own) if machine.world.is_scenario else machine.command(own)
+    try:
+        found = machine.ask(lambda bench: upgrade(bench, subject, Goal()))
+    except BadInput as error:
+        return _judged(machine, str(error), [], True)
+    return _judged(machine, found.headline, _truth(machine).of_a_repair(found, own), False)
+
+
 QUESTIONS: dict[str, Callable[[Machine], Judged]] = {
     "bisect": _bisect,
     "advise": lambda machine: _bisect(machine, advise=True),
@@ -196,12 +214,14 @@ QUESTIONS: dict[str, Callable[[Machine], Judged]] = {
     "grid": _grid,
     "check": _check,
     "watch": _watch,
+    "repair": _repair,
+    "upgrade": _upgrade,
 }
 
 
 def applies(question: str, world: World) -> bool:
-    """A grid needs two packages, and three of the questions need an environment that works."""
-    if question in ("blame", "bounds", "grid") and not world.working_environment():
+    """A grid needs two packages, and four of the questions need an environment that works."""
+    if question in ("blame", "bounds", "grid", "upgrade") and not world.working_environment():
         return False
     return question != "grid" or len(world.states) > 1
 

@@ -92,7 +92,7 @@ class _Index(Index):
                 _uploaded(self.world, package, v).isoformat(),
                 (package, v) in self.world.yanked,
             )
-            for v in self.world.states[package]
+            for v in self.world.states.get(package, ())
             if (package, v) not in self.world.unpublished
         ]
 

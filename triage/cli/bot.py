@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Exit, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from triage.cli.options import Json, WithCatalogue, probing
 from triage.model.errors import BadInput, MachineFault
 
 if TYPE_CHECKING:
     from triage.bot.service import Bot
+    from triage.model.settings import Settings
     from triage.oracle.workbench import Choices
     from triage.trackers.protocol import Issue
 
@@ -37,8 +38,7 @@ def _open_bot(
     from dataclasses import replace
 
     from triage.bot.service import Bot, log
-    from triage.model.settings import BotTable, load_settings
-    from triage.model.toml_table import TomlText
+    from triage.model.settings import load_settings
 
     def show(issue: "Issue", text: str) -> None:
         if said is not None:
@@ -48,14 +48,19 @@ def _open_bot(
 
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    settings = load_settings(Path.cwd())
-    merged = settings.bot.model_dump(by_alias=True) | {
-        name: value for name, value in overrides.items() if value
-    }
-    bot = TomlText(Path("the command line"), "").validate(BotTable, merged)
-    return Bot(
-        replace(settings, bot=bot), replace(choices, catalogue=catalogue), None if said is None else show
-    )
+    settings = _with_overrides(load_settings(Path.cwd()), overrides)
+    return Bot(settings, replace(choices, catalogue=catalogue), None if said is None else show)
+
+
+def _with_overrides(settings: "Settings", overrides: dict[str, object]) -> "Settings":
+    from dataclasses import replace
+
+    from triage.model.settings import BotTable
+    from triage.model.toml_table import TomlText
+
+    given = {name: value for name, value in overrides.items() if value}
+    merged = settings.bot.model_dump(by_alias=True) | given
+    return replace(settings, bot=TomlText(Path("the command line"), "").validate(BotTable, merged))
 
 
 @commands.command()
@@ -109,6 +114,33 @@ def once(
                 )
             )
     raise Exit(MachineFault.exit_status if bot.failures else 0)
+
+
+@commands.command()
+def comment(
+    number: Annotated[int, Argument(min=1, help="Of the pull request.")],
+    file: Annotated[Path, Argument(help="What `triage upgrade --markdown` printed.")],
+    post: Post = False,
+    tracker: Kind = None,
+    api_url: ApiUrl = None,
+    repository: Repositories = None,
+    as_json: Json = False,
+) -> None:
+    """Put an answer on a pull request, in place of the bot's earlier one. For CI. It runs nothing."""
+    import json
+
+    from triage.bot.updates import comment_on
+    from triage.model.settings import load_settings
+    from triage.model.text import read_text
+
+    settings = _with_overrides(
+        load_settings(Path.cwd()), {"tracker": tracker, "api-url": api_url, "repositories": repository}
+    )
+    address = comment_on(settings, number, text := read_text(file), post=post)
+    if as_json:
+        print(json.dumps({"schema": 1, "posted": post, "issue": address, "body": text}, indent=2))
+    else:
+        print(f"Said on {address}." if post else f"Would say on {address}:\n\n{text}")
 
 
 @commands.command()

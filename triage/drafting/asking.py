@@ -10,21 +10,27 @@ except Exception as error:
     if "unexpected keyword argument {keyword!r}" in str(error):
         raise
 """
+_READS_AN_ATTRIBUTE = """\
+if not hasattr({owner}, {name!r}):
+    try:
+        instance = {owner}()
+    except Exception:
+        instance = {owner}.__new__({owner})
+    instance.{name}
+"""
 
 
-def asking_code(symbol: Symbol) -> str:
+def asking_code(symbol: Symbol, *, as_attribute: bool = False) -> str:
+    """A module's name is imported, unless it is to be read `as_attribute`, which fails in other words."""
     if not symbol.path:
         return f"import {symbol.module}\n"
     first, *rest = symbol.path
-    imported = f"from {symbol.module} import {first}\n"
+    imported = f"from {symbol.module} import {first}\n" if symbol.module else ""
     if symbol.keyword:
-        call = _PASSES_A_KEYWORD.format(
-            callee=".".join(symbol.path), arguments="None, " * bool(rest), keyword=symbol.keyword
-        )
-        return f"{imported}\n{call}"
+        callee, arguments = ".".join(symbol.path), "None, " * bool(rest)
+        return imported + _PASSES_A_KEYWORD.format(callee=callee, arguments=arguments, keyword=symbol.keyword)
     if not rest:
-        return imported
-    name = ".".join(rest)
-    if not symbol.on_instance:
-        return f"{imported}\n{first}.{name}\n"
-    return f"{imported}\nif not hasattr({first}, {name!r}):\n    {first}().{name}\n"
+        return f"import {symbol.module}\n{symbol}\n" if as_attribute else imported
+    if symbol.on_instance:
+        return imported + _READS_AN_ATTRIBUTE.format(owner=".".join(symbol.path[:-1]), name=symbol.name)
+    return f"{imported}{'.'.join(symbol.path)}\n"

@@ -12,7 +12,7 @@ from triage.drafting.data import with_data
 from triage.drafting.databases import with_database
 from triage.drafting.devices import on_the_cpu
 from triage.drafting.models import Configs, model_spoken_of, with_miniatures
-from triage.drafting.names import with_imports, with_values, without_own_modules
+from triage.drafting.names import taken_from_modules, with_imports, with_values, without_own_modules
 from triage.drafting.packages import Packages
 from triage.drafting.reported import all_frames
 from triage.drafting.scripts import Script
@@ -23,6 +23,8 @@ from triage.model.pins import name_of
 from triage.model.release import python_in_use
 from triage.model.report import Report
 from triage.model.scenario import Scenario, scenario_from_text
+
+_MOST_UNKNOWN = 6
 
 
 def own_scenario(code: str) -> Scenario | None:
@@ -42,10 +44,12 @@ def complete(
     candidate = candidate.changed(
         re.sub(r"^\s*#\s*/+\s*script\b.*", "# script", candidate.code, flags=re.M | re.I)
     )
+    taken = list(taken_from_modules(candidate.code, report.title).items())[:_MOST_UNKNOWN]
+    recognised = [name for name, used in taken if packages.of_module(name) or packages.recognise(name, used)]
     candidate = without_own_modules(
         candidate, [each for each in imported_modules(candidate.code) if not packages.of_module(each)]
     )
-    candidate = with_imports(candidate, packages.home_of, report.installed_modules)
+    candidate = with_imports(candidate, packages.home_of, [*report.installed_modules, *recognised])
     candidate = with_values(candidate, model_spoken_of(report))
     candidate = on_the_cpu(candidate, str(report.error))
     candidate = with_miniatures(candidate, report, configs)

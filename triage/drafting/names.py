@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from triage.drafting.trees import (
 )
 from triage.drafting.values import plain_values
 from triage.findings.phrases import listed
+from triage.intake.code import imported_modules
 from triage.model.names import distribution, is_popular
 
 _ALIASES = {
@@ -109,6 +111,29 @@ def without_own_modules(candidate: Candidate, own: Collection[str]) -> Candidate
     which = listed(list(own), "and") if own else "a relative import"
     said = f"The script imports {which}, which may be the reporter's own. That was left out, not installed."
     return candidate.changed(text_of(tree), said)
+
+
+def taken_from_modules(code: str, title: str) -> dict[str, set[str]]:
+    """For what may be a library that nothing vouches for, the names that the code takes from it.
+
+    That is a name which the code never defines, or an import that the report is titled after.
+    """
+    tree, taken = tree_of(code), defaultdict(set)
+    titled = {each for each in imported_modules(code) if re.search(rf"\b{each}\b", title, re.IGNORECASE)}
+    possible = {*titled, *undefined_names(tree)} - {
+        *_ALIASES,
+        *_NOT_MODULES,
+        *sys.stdlib_module_names,
+        "self",
+    }
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(ast.Name(module), name) if module in possible:
+                taken[module].add(name)
+            case ast.ImportFrom(str(module), aliases, 0) if module.partition(".")[0] in titled:
+                top, *inner = module.split(".")
+                taken[top].update(inner[:1] or (each.name for each in aliases))
+    return taken
 
 
 def with_imports(

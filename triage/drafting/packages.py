@@ -1,14 +1,15 @@
 """Which packages a script needs, and at which versions.
 
 Anyone may have put a package on the index under the name of someone's own `src` or `utils`. So the index is not even
-asked about a name unless the report shows it installed, gives its version, or the name is a widely used one.
+asked about an import unless the report shows it installed, gives its version or is titled after it, or the name is a
+widely used one.
 """
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -20,16 +21,20 @@ from triage.intake.code import imported_modules
 from triage.model.environment import as_version
 from triage.model.implied import implied_needs
 from triage.model.names import distribution, is_own_name, is_popular
-from triage.model.observation import Frame
 from triage.model.pins import name_of, pinned_version
 from triage.model.release import Release
 from triage.model.report import Report
+from triage.model.symbol import Presence, Symbol
+from triage.names.chronicle import arrival, readable
+from triage.names.errors import missing_in
+from triage.names.library import Names
 from triage.releases.evidence import Evidence
 from triage.releases.index import Index
 
 # A report that names this few packages means each of them. A longer list is just what was installed.
 _CHOSEN_BY_HAND = 6
 _MOST_MODULES = 30
+_COMPOUND = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]")
 _YANKED_WITHIN = timedelta(days=30)
 
 
@@ -47,7 +52,9 @@ class Packages:
         self._written_at, self._allowed = written_at, allowed
         self._stated = report.environment.packages
         self._requested = {name_of(each): each for each in map(Requirement, report.requested)}
-        self.of_module = cache(self._of_module)
+        self._names = Names(evidence)
+        self._recognised: dict[str, str] = {}
+        self._listed_as = cache(self._of_module)
         self.requirement = cache(self._requirement)
         self.refused: set[str] = set()
         """Packages that a script needed, and that are not allowed."""
@@ -73,13 +80,41 @@ class Packages:
         releases, stated = self.releases(package), as_version(self._stated.get(package))
         return next((each for each in releases if each.version == stated), releases[-1] if releases else None)
 
-    def _of_module(self, module: str) -> str | None:
+    def of_module(self, module: str) -> str | None:
         """None for one that may be the reporter's own."""
+        return self._recognised.get(module) or self._listed_as(module)
+
+    def recognise(self, module: str, used: Collection[str]) -> bool:
+        """Whether a package on the index offers all the names that the code takes from this module."""
+        name = distribution(module)
+        if is_own_name(name) or not (len(used) > 1 or any(map(_COMPOUND.search, used))):
+            return False
+        for package in _spellings(name):
+            release = self._likely_release(package)
+            if release and all(
+                self._names.has(release, Symbol(module, (each,))).presence.answer for each in used
+            ):
+                self._recognised[module] = package
+                return True
+        return False
+
+    @cached_property
+    def missing(self) -> Symbol | None:
+        """The name that the report's error misses, if it is one of a package's."""
+        found = missing_in(error) if (error := root_error(self._report)) else None
+        for symbol in found.symbols if found else ():
+            if symbol.module and self.of_module(symbol.top):
+                return symbol
+            if home := None if symbol.module else self._home(symbol):
+                return home
+        return None
+
+    def _of_module(self, module: str) -> str | None:
         name = distribution(module)
         if is_own_name(name) or module.startswith("_"):
             return None
         named = [*self._stated, *self._requested]
-        spellings = (name, f"python-{name}", f"py{name}", f"{name}-py", f"{name}-python")
+        spellings = _spellings(name)
         if direct := next(
             (each for each in spellings if each in named or each in (self._allowed or ())), None
         ):
@@ -100,19 +135,27 @@ class Packages:
         frames = [frame for frame in all_frames(self._report) if module_of(frame, self._report)]
         if frame := next((each for each in frames if each.function == name), None):
             return dotted(frame)
-        modules = [*self._report.installed_modules, *(each.replace("-", "_") for each in self._meant())]
-        tops = [Frame(f"{module}/__init__.py", 0, "") for module in dict.fromkeys(modules)][:_CHOSEN_BY_HAND]
-        # A class that was called is defined where the traceback enters its package.
-        for place in (*tops, *frames[:1]):
-            package = self.of_module(dotted(place).partition(".")[0])
-            if package and (release := self._likely_release(package)):
-                text = self._evidence.texts(release, [place.file])[0] or ""
-                if re.search(
-                    rf"^(from .* import .*|class |def |\s+[\"']?)\b{name}\b[\"']?([,(:]|$)",
-                    text,
-                    re.MULTILINE,
-                ):
-                    return dotted(place)
+        home = self._home(Symbol("", (name,)))
+        return home.module if home else None
+
+    def _home(self, symbol: Symbol) -> Symbol | None:
+        """The packages that the code uses come first, and then those that the traceback enters."""
+        report = self._report
+        framed = filter(None, (module_of(frame, report) for frame in all_frames(report)))
+        modules = [
+            *self._recognised,
+            *imported_modules("\n".join(report.fragments)),
+            *framed,
+            *report.installed_modules,
+        ]
+        packages = dict.fromkeys(
+            filter(None, [*map(self.of_module, modules[:_MOST_MODULES]), *self._meant()])
+        )
+        for package in list(packages)[:_CHOSEN_BY_HAND]:
+            release = self._likely_release(package)
+            if homes := self._names.homes(release, symbol, skims=True) if release else ():
+                self._recognised.setdefault(homes[0].top, package)
+                return homes[0]
         return None
 
     def with_needs(self, candidate: Candidate, programs: Sequence[str] = ()) -> Candidate:
@@ -161,6 +204,7 @@ class Packages:
             module for frame in all_frames(self._report)[-3:] if (module := module_of(frame, self._report))
         ]
         words = re.findall(r"(?:module|from) '(\w+)[.']", error.message) if error else []
+        words += [self.missing.top] if self.missing else []
         return [package for module in dict.fromkeys([*frames, *words]) if (package := self.of_module(module))]
 
     def traced(self) -> Iterator[str]:
@@ -175,6 +219,17 @@ class Packages:
             self.requirement(package)[0] if package in self._stated and self.is_allowed(package) else None
         )
         return pinned_version(requirement) if requirement else None
+
+    def _from_before_the_name(self, package: str, releases: Sequence[Release]) -> Release | None:
+        """Where the newest has the name that is missed, the reporter had an older one."""
+        symbol, listed = self.missing, readable(releases)
+        if not (symbol and listed and self.of_module(symbol.top) == package):
+            return None
+        has_it = self._names.has(listed[-1], symbol, skims=True).presence is Presence.YES
+        came = arrival(self._names, listed, len(listed) - 1, symbol) if has_it else None
+        return (
+            came.bad if came and self._names.has(came.bad, symbol).presence is not Presence.ORPHANED else None
+        )
 
     def _was_yanked_since(self, release: Release) -> bool:
         """The index does not say when. A release is often yanked for the bug reported in its first days."""
@@ -215,6 +270,9 @@ class Packages:
         if version:
             return None, f"The script needs {package} {stated}, which is not on the index."
         releases = [each for each in releases if not asked or asked.specifier.contains(each.version)]
+        if before := self._from_before_the_name(package, releases):
+            said = f"The report gives no version of {package}. {before.version} is the last without the missing name."
+            return Requirement(f"{name}=={before.version}"), said
         if (fit := best_fit(releases, frames, self._evidence)) and fit is not releases[-1]:
             return Requirement(
                 f"{name}=={fit.version}"
@@ -233,3 +291,7 @@ class Packages:
             else f"{lacking}, so the newest {'of that time' if self._written_at else 'that fits'} was taken."
         )
         return Requirement(f"{name}{asked.specifier if asked and releases else ''}"), remark
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    return name, f"python-{name}", f"py{name}", f"{name}-py", f"{name}-python"

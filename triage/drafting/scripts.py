@@ -4,12 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from triage.drafting.asking import asking_code
 from triage.drafting.candidate import Candidate
 from triage.drafting.reported import all_frames, dotted, module_of, own_frames, root_error
 from triage.drafting.trees import names_in, tree_of
 from triage.intake.code import as_python, imported_modules
 from triage.model.names import distribution
 from triage.model.report import Report
+from triage.model.symbol import Symbol
+from triage.names.errors import missing_in
 
 _RUNS_A_COMMAND = """\
 import os
@@ -40,16 +43,17 @@ class Script(NamedTuple):
     candidate: Candidate
     programs: tuple[str, ...] = ()
     """Modules that it needs without an import statement."""
+    is_a_bare_name: bool = False
 
 
-def scripts_of(report: Report, packages: Collection[str]) -> list[Script]:
+def scripts_of(report: Report, packages: Collection[str], missing: Symbol | None = None) -> list[Script]:
     """`packages` are those that the report vouches for, whose command lines may be run."""
     found = (
         *_failed_import(report),
         *_written(report),
         *_command_lines(report, packages),
         *_own_frames(report),
-        *_missing_name(report),
+        *_missing_name(report, missing),
     )
     by_code = {script.candidate.code: script for script in reversed(found)}
     return [by_code[code] for code in dict.fromkeys(script.candidate.code for script in found)]
@@ -163,22 +167,16 @@ def _own_frames(report: Report) -> Iterator[Script]:
             yield Script(Candidate(imports + defined + code, (said,)))
 
 
-def _missing_name(report: Report) -> Iterator[Script]:
+def _missing_name(report: Report, symbol: Symbol | None) -> Iterator[Script]:
     """The last resort: it finds the release that lost the name, but not a caller's that stopped asking for it."""
-    message = error.message if (error := root_error(report)) else ""
     said = "The script only asks for the missing name, so it cannot show a fix in the code that wanted it."
-    code = ""
-    if found := re.match(r"cannot import name '(\w+)' from '([\w.]+)'", message):
-        code = f"from {found[2]} import {found[1]}\n"
-    elif found := re.match(r"module '([\w.]+)' has no attribute '(\w+)'", message):
-        code = f"import {found[1]}\n\n{found[1]}.{found[2]}\n"
-    elif found := re.match(r"type object '(\w+)' has no attribute '(\w+)'", message):
-        code = f"getattr({found[1]}, {found[2]!r})\n"
-    elif found := re.match(r"'([A-Z]\w+)' object has no attribute '(\w+)'", message):
-        code = f"{found[1]}().{found[2]}\n" if found[1] != "NoneType" else ""
-    elif found := re.match(r"(\w+)\.__init__\(\) got an unexpected keyword argument '(\w+)'", message):
-        code = f"{found[1]}({found[2]}=None)\n"
-    elif found := re.match(r"No module named '(\w+\.[\w.]+)'", message):
-        code = f"import {found[1]}\n"
-    if as_python(code.split("\n")):
-        yield Script(Candidate(code, (said,)))
+    found = missing_in(error) if (error := root_error(report)) else None
+    # A class whose home is not known yet may get its import like any undefined name.
+    symbol = symbol or next(iter(found.symbols if found else ()), None)
+    if symbol and (symbol.path or "." in symbol.module):
+        yield Script(
+            Candidate(
+                asking_code(symbol, as_attribute=bool(error and error.exception == "AttributeError")), (said,)
+            ),
+            is_a_bare_name=True,
+        )

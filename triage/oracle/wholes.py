@@ -14,6 +14,7 @@ from triage.envs.baseline import Baseline
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock
 from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
+from triage.model.release import last_patches
 from triage.oracle.locker import Cell, Locker
 
 Holds = Mapping[str, Version | None]
@@ -44,7 +45,7 @@ class Wholes:
     def on_day(self, day: datetime, python: Interpreter, kept: Pins) -> Lock:
         """As a virtualenv of that day was, setuptools included. `kept` stays, with no more of today than it needs."""
         locks, wanted = self.locker.locks, list(self.wanted)
-        if any((each.uploaded or day) <= day for each in self.locker.index.releases("setuptools")[:1]):
+        if any((each.uploaded or day) <= day for each in self.locker.index.releases("setuptools")):
             wanted.append(Requirement("setuptools"))
         if day < _OLDEST_RUNNER and _RUNNER in map(name_of, wanted):
             runner = locks.resolve([Requirement(_RUNNER)], python, _OLDEST_RUNNER, {})
@@ -56,6 +57,15 @@ class Wholes:
         }:
             lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages)
         return replace(lock, as_of=day)
+
+    def series_back(self, own: Lock, count: int) -> Lock:
+        """Each package so many minor series before its own, or else in its oldest."""
+        ceilings = []
+        for name, version in _versions(own).items():
+            earlier = [e for e in self.locker.index.releases(name) if e.is_stable and e.version <= version]
+            ends = last_patches(each for each in earlier if each.has_wheel_for(own.python.version))
+            ceilings += [Requirement(f"{name}<={each.version.public}") for each in ends[-count - 1 :][:1]]
+        return self._resolve([*self.wanted, *ceilings], own.python, None, {})
 
     def newest(self, own: Lock, only: Collection[str] = ()) -> Lock:
         """Nothing goes back. With `only`, the others move no more than those need."""
@@ -96,7 +106,25 @@ class Wholes:
         extras = [each for each in self.wanted if each.extras and name_of(each) in lock.packages]
         requirements = with_pins([*extras, *_addresses(lock)], _versions(lock))
         base = Baseline(tuple(requirements), lock.python, None, lock)
-        return self.locker.lock(Cell(base, pins, holds=self.holds))
+        loose = self.locker.lock(Cell(base, pins, holds=self.holds))
+        nearer = self._of_the_day(base, loose, pins) if PYTHON not in pins else {}
+        return (
+            nearer and self.locker.lock_or_none(Cell(base, {**nearer, **pins}, holds=self.holds))
+        ) or loose
+
+    def _of_the_day(self, base: Baseline, loose: Lock, pins: Pins) -> dict[str, Version]:
+        """A package that must make room need not go to its newest, where other failures may lie."""
+        index, nearer = self.locker.index, {}
+        day = index.day_after(pins)
+        for name, moved in base.displaced(loose, pins).items() if day else ():
+            then = [
+                e.version
+                for e in index.releases(name)
+                if e.is_stable and day and e.uploaded and e.uploaded <= day
+            ]
+            if then and base.pins[name] < then[-1] < Version(moved):
+                nearer[name] = then[-1]
+        return nearer
 
     def _is_met(self, lock: Lock) -> bool:
         return all(name_of(each) in lock.packages or each.marker for each in self.wanted)

@@ -240,7 +240,7 @@ class Ascent:
         for name in [each for each in reversed(held) if each in self.stops]:
             rest = {each: version for each, version in held.items() if each != name}
             try:
-                if self.wholes.holding(self.top, rest, self.top) == self._good:
+                if self.wholes.holding(self.top, rest, self._good) == self._good:
                     held = rest
             except Unavailable:
                 continue

@@ -19,9 +19,10 @@ from triage.model.symptom import missing_module
 from triage.oracle.oracle import Oracle
 from triage.oracle.wholes import Wholes
 from triage.questions.missing_name import day_of_the_loss
+from triage.search.edges import strides
 from triage.subjects.days import end_of_day, likely_days
 
-_MOST_DAYS, _MOST_ADDITIONS = 10, 4
+_MOST_DAYS, _MOST_ADDITIONS, _MOST_SERIES_BACK = 10, 4, 16
 _FIRST_STEP, _GROWTH = timedelta(days=120), 1.5
 _EARLIEST = datetime(2016, 1, 1, tzinfo=UTC)
 # Where the project names what its tests need, in words that no installer reads by default.
@@ -51,17 +52,30 @@ class GoodDay:
 
     def find(self) -> Result:
         """The user's own run, if nothing is better."""
-        best, lock = self.own, self.own.lock
+        lock, declared = self.own.lock, self.wholes
         heavy = {name: version for name in self._heavy() if lock and (version := lock.version_of(name))}
         # Another day's torch is gigabytes, so that is tried only once every day has failed with this one.
         for kept in (heavy, {}) if heavy else ({},):
-            if (best := self._by_days(best, kept)) is not self.own:
-                return best
-        if lock:  # Something may be too old, and not too new.
-            best = max(
-                best, self._run(lambda: self.wholes.unpinned().newest(lock), "the newest releases"), key=worth
-            )
-        return best
+            for wholes in _distinct(declared, declared.unpinned()):
+                self.wholes = wholes.adding(self.added)
+                if (best := self._by_days(self.own, kept)) is not self.own:
+                    return best
+        better = (
+            (each for each in self._without_days(lock) if worth(each) > worth(self.own)) if lock else iter(())
+        )
+        return next(better, self.own)
+
+    def _without_days(self, own: Lock) -> Iterator[Result]:
+        """Something may be too old, and not too new. And some indexes do not say when a release came out."""
+        yield self._run(partial(self.wholes.newest, own), "the newest releases")
+        seen, index = self.own.observation, self.oracle.locker.index
+        used = {
+            name: version for name in (seen.imported if seen else ()) if (version := own.version_of(name))
+        }
+        for count in (
+            strides(1, 2, _MOST_SERIES_BACK) if used and len(index.uploads(used)) < len(used) else ()
+        ):
+            yield self._run(partial(self.wholes.series_back, own, count), f"all {count} series back")
 
     def _heavy(self) -> frozenset[str]:
         return self.oracle.locker.heavy(self.oracle.baselines.reporter) if self.own.lock else frozenset()
@@ -163,6 +177,10 @@ class GoodDay:
             self.oracle.tell(label, refused := Result.unavailable(failure))
             return refused
         return self.oracle.outcome(lock, label)
+
+
+def _distinct(one: Wholes, other: Wholes) -> list[Wholes]:
+    return [one] if list(one.wanted) == list(other.wanted) else [one, other]
 
 
 def _passes_most(result: Result) -> bool:

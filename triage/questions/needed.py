@@ -30,7 +30,9 @@ def needed_by_name(oracle: Oracle, base: Baseline) -> list[Requirement]:
         files = islice(own_files(program.files), MOST_OWN_FILES)
         names |= installed & {name for path in files for name in imported_by(program.source_of(str(path)))}
         names |= installed & {program.program_name}
-    limits = [each.requirement for each in needs.declared if not each.package]
+    limits = [
+        Requirement(f"{e.requirement.name}{e.requirement.specifier}") for e in needs.declared if not e.package
+    ]
     addresses = [Requirement(f"{name} @ {base.packages[name]}") for name in base.packages.keys() - installed]
     return [*map(Requirement, sorted(names - {"pip"})), *limits, *addresses]
 

@@ -54,7 +54,7 @@ class Drafter:
         self._probes = self._repeats = 0
 
     def draft(self, *, run: bool = True) -> Drafted:
-        brief, scripts = self._brief, scripts_of(self._report, self._packages.vouched)
+        brief, scripts = self._brief, scripts_of(self._report, self._packages.vouched, self._packages.missing)
         if (obstacle := nothing_to_run(brief, has_script=bool(scripts))) or not run:
             first = self._completed(scripts[0]) if scripts else Candidate("")
             return Drafted(brief, Attempt(first), (obstacle,) if obstacle else ())
@@ -155,7 +155,9 @@ class Drafter:
         if self._packages.refused or not (candidate.requirements and candidate.code.strip()):
             self._attempts.append(Attempt(candidate, refused=tuple(sorted(self._packages.refused))))
             return None
-        while len(self._attempts) < limit and (attempt := self._attempt(candidate)):
+        while len(self._attempts) < limit and (
+            attempt := self._attempt(candidate, is_free=script.is_a_bare_name)
+        ):
             if attempt.is_reproduced:
                 return attempt
             if (

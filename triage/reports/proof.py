@@ -36,7 +36,8 @@ def proved(bench: Workbench, around: Surroundings, answer: NamesAnswer) -> Names
         good, bad = together(partial(_run, bench, told), (having, lacking))
         if good.outcome.is_good and bad.outcome is Outcome.BUG:
             checked.told.append(told._replace(history=_as_run(history, having, good)))
-        elif good.outcome is Outcome.BUG or bad.outcome.is_good:
+        # An instance that could not be made properly lacks its attributes in any release.
+        elif (good.outcome is Outcome.BUG and not told.symbol.on_instance) or bad.outcome.is_good:
             checked.remarks.append(
                 f"The source says that {history.package} {history.first} {history.change} {history.symbol}, "
                 "but the runs do not bear that out."

@@ -143,7 +143,7 @@ class Settler:
         exact = _exact(stated, gathered.projects)
         if stated.is_complete:
             return self._with_what_is_new(exact, gathered, stand_ins.python) if from_project else exact
-        if self.may_be_broken:  # The test runner, where the project's files forget it.
+        if self.may_be_broken and self.wanted.tests:  # The test runner, where the project's files forget it.
             gathered.add(
                 map(Requirement, sorted(filter(is_popular, self.wanted.packages - {*gathered.projects}))),
                 None,
