@@ -17,7 +17,9 @@ from packaging.version import Version
 from uv import find_uv_bin
 
 from benchmarks.measuring import Rows, plain_variables
+from triage.model.names import distribution
 from triage.model.progress import Progress
+from triage.model.release import Release
 from triage.model.settings import load_settings
 from triage.model.symbol import Symbol
 from triage.names.files import dotted
@@ -83,6 +85,14 @@ def _inspected(environment: Path, package: str, **request: object) -> Any:
     return json.loads(answer.read_text())
 
 
+def _release_with(indexes: Indexes, environment: Path, module: str) -> Release | None:
+    site = str(next(environment.glob("lib/*/site-packages")))
+    installed = next(
+        iter(distributions(name=(package := distribution(module.partition(".")[0])), path=[site])), None
+    )
+    return indexes.index_for().release(package, Version(installed.version)) if installed else None
+
+
 def _judge(indexes: Indexes, environments: Sequence[Path], seed: int, package: str) -> list[_Judged]:
     names, random = Names(indexes.evidence), Random(f"{seed} {package}")
     sites = (str(next(each.glob("lib/*/site-packages"))) for each in environments)
@@ -114,7 +124,14 @@ def _judge(indexes: Indexes, environments: Sequence[Path], seed: int, package: s
     truths = [_inspected(each, package, symbols=asked) for each in environments]
     judged = [
         _Judged(
-            pool, package, versions[side], symbol, truth, names.has(releases[side], symbol).presence.answer
+            pool,
+            package,
+            versions[side],
+            symbol,
+            truth,
+            names.has_beside(
+                releases[side], symbol, partial(_release_with, indexes, environments[side])
+            ).answer,
         )
         for number, (pool, symbol, side) in enumerate(drawn)
         if (truth := truths[side][number]) is not None

@@ -176,3 +176,12 @@ def test_a_source_that_misleads_costs_probes_and_not_the_answer(triage, index):
     triage.write("job.py", "from lib import old")
     finding = triage.json("bisect", "job.py")
     assert (ranges(finding), finding["removal"]) == ([("1.3", "1.4", "1.11", None)], None)
+
+
+def test_a_name_that_went_and_came_back_has_both_histories_the_nearer_first(triage, index):
+    for minor in range(12):
+        index.publish("lib", f"1.{minor}", "old = 1" * (minor < 3 or minor > 8))
+    assert spans(explained(triage, ERROR, "lib==1.4")) == [
+        ("lib.old", "removed", "1.2", "1.3"),
+        ("lib.old", "added", "1.8", "1.9"),
+    ]

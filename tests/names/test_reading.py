@@ -82,7 +82,10 @@ FILES = {
         _OLD = {"float": float}
         _OLD.update({name: int for name in ("int", "long")})
         _EXPIRED = {"bool": "was removed"}
+        _FILLED_ELSEWHERE = {}
         def __getattr__(name):
+            if name in _FILLED_ELSEWHERE:
+                return 0
             if name in _EXPIRED:
                 raise AttributeError(_EXPIRED[name])
             try:
@@ -240,6 +243,7 @@ def test_the_way_forward_is_where_it_went_or_what_it_warned(tmp_path, old, text,
         ("partially initialized module 'lib' has no attribute 'a'", None),
         ("No module named 'lib.b'", "lib.b"),
         ("No module named 'lib.b'; 'lib' is not a package", None),
+        ("No module named 'lib.b.c'; 'lib.b' is not a package", "lib.b.c"),
         ("module lib has no attribute a", "lib:a"),
         ("type object 'Thing' has no attribute 'a'", ":Thing.a"),
         ("'Thing' object has no attribute 'a'", ":Thing().a"),

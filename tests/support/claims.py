@@ -153,7 +153,8 @@ class Truth:
 
     def of_a_repair(self, repair: Repair, own: Versions) -> Iterator[str]:
         world, packages = self.world, repair.packages
-        if repair.outcome == "none":
+        is_hedged = world.failure_rate < 1 and any("only sometimes" in note for note in repair.notes)
+        if repair.outcome == "none" or is_hedged:
             return
         if not (
             world.resolves(packages) and world.truth(packages) in WORKS and packages in self.locks.values()

@@ -58,6 +58,14 @@ def changes_around(names: Names, releases: Sequence[Release], start: int, symbol
     return []
 
 
+def is_never_there(names: Names, releases: Sequence[Release], symbol: Symbol) -> bool:
+    """By a sample of the releases that have any source."""
+    timeline = presence_timeline(names, releases, symbol, skims=True)
+    timeline.read(timeline.sample())
+    unknown = (releases[at] for at, mark in timeline.seen.items() if mark is not Mark.BAD)
+    return not any(names.tops(each) for each in unknown)
+
+
 def loss_between(
     names: Names, releases: Sequence[Release], having: Release, lacking: Release, symbol: Symbol
 ) -> Sides:

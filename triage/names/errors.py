@@ -8,7 +8,8 @@ from triage.model.observation import Raised
 from triage.model.symbol import Symbol
 
 _NOT_IMPORTED = re.compile(r"^cannot import name '(\w+)' from '([\w.]+)'(?: \((.*)\))?", re.MULTILINE)
-_NO_MODULE = re.compile(r"^No module named '([\w.]+)'(?!;)", re.MULTILINE)
+_NOT_IMPORTED_ANYWHERE = re.compile(r"cannot import name '(\w+)'$")
+_NO_MODULE = re.compile(r"^No module named '([\w.]+)'(?!; '\w+' is not)", re.MULTILINE)
 # transformers and diffusers leave out the quotes, and huggingface_hub has words of its own.
 _NOT_IN_MODULE = re.compile(
     r"^module '?([\w.]+)'? has no attribute '?(\w+)|^No ([\w.]+) attribute (\w+)$", re.MULTILINE
@@ -36,6 +37,9 @@ def missing_in(error: Raised) -> Missing | None:
         if place and not (is_doubtful or _INSTALLED.search(place)):
             return None
         return Missing((Symbol(module, (name,)),), is_doubtful)
+    if (found := _NOT_IMPORTED_ANYWHERE.match(message)) and error.frames:  # Before Python 3.7.
+        source = re.match(r"from (\w[\w.]*) import", error.frames[-1].source)
+        return Missing((Symbol(source[1], (found[1],)),), is_doubtful=True) if source else None
     if found := _NO_MODULE.search(message):
         return Missing((Symbol(found[1]),))
     if found := _NOT_IN_MODULE.search(message):

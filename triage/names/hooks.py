@@ -22,11 +22,11 @@ class Hook:
         self._parameter = next((each.arg for each in (*function.args.posonlyargs, *function.args.args)), "")
         self._found: dict[str, bool] = {}
         """For each variable that holds a look-up of the name, whether that succeeded."""
-        self._is_singled_out = False
+        self._is_singled_out = self._is_refused = False
 
     def presence(self) -> Presence:
         ends = self._ends(self._function.body)
-        if ends == {_End.RAISES}:
+        if ends == {_End.RAISES} or self._is_refused:
             return Presence.NO
         if self._is_singled_out:
             # Past the test for the name, a failure is most often that of an optional dependency.
@@ -54,8 +54,12 @@ class Hook:
                     self._is_singled_out |= self._name in words_in(self._modules, self._module, [value])
                 return {_End.RETURNS}
             case ast.If(test, body, otherwise):
-                taken = {True: [body], False: [otherwise], None: [body, otherwise]}[self._holds(test)]
-                return set().union(*map(self._ends, taken))
+                taken = {True: [body], False: [otherwise], None: [body, otherwise]}[
+                    holds := self._holds(test)
+                ]
+                ends = set[_End]().union(*map(self._ends, taken))
+                self._is_refused |= holds is not None and ends == {_End.RAISES}
+                return ends
             case ast.Try():
                 return self._ends_of_try(statement)
             case ast.With(body=body):

@@ -1,6 +1,7 @@
 """Whether a function or a class takes a keyword: by name, as a field, through a decorator, or by passing it on."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from triage.names.modules import Definition, Modules, Target
 from triage.names.scopes import Function, last_word, strings_in
 
 _MOST_HANDOVERS = 8
-_MAKES_AN_INIT = ("dataclass", "define", "frozen", "s", "attrs")
+_MAKES_AN_INIT = re.compile(r"\w*dataclass\w*|define|frozen|s|attrs")
 _UNKNOWN = Reading(Presence.UNKNOWN)
 
 
@@ -63,7 +64,7 @@ class _Keyword:
         for position, each in enumerate(lineage):
             if "__init__" in class_scope(each.node).bound:
                 return self.of(member_of(self.modules, [each], "__init__"), lineage)
-            if any(last_word(decorator) in _MAKES_AN_INIT for decorator in each.node.decorator_list):
+            if any(_MAKES_AN_INIT.fullmatch(last_word(decorator)) for decorator in each.node.decorator_list):
                 if self.keyword in _fields(lineage[position:]):
                     return Reading(Presence.YES)
                 if self.keyword in class_scope(each.node).bound:
@@ -84,6 +85,8 @@ class _Keyword:
     ) -> Reading:
         if self.keyword in _parameters(function) or self._is_taken_by_a_decorator(definition):
             return Reading(Presence.YES)
+        if any(self.keyword in _named_in(each.node) for each in self._decorators(definition)):
+            return _UNKNOWN
         if not (rest := function.args.kwarg):
             return Reading(Presence.UNSEEN if definition.module.path.endswith(".pyi") else Presence.NO)
         if self.keyword in strings_in(*function.body):
@@ -120,18 +123,28 @@ class _Keyword:
         """One that renames or drops old keywords has them in its arguments, or in its own code."""
         for decorator in definition.node.decorator_list:
             given = {each.arg for each in getattr(decorator, "keywords", ())}
-            words = {word for text in strings_in(decorator) for word in [text] if text.isidentifier()}
+            words = set(strings_in(decorator))
             if self.keyword in words or (
                 self.keyword in given and "deprecat" in last_word(decorator).lower()
             ):
                 return True
-            code = self.modules.evaluate(definition.module, getattr(decorator, "func", decorator))
-            if isinstance(code, Definition) and self.keyword in _popped_by(self.modules, code):
-                return True
-        return False
+        return any(self.keyword in _popped_by(each) for each in self._decorators(definition))
+
+    def _decorators(self, definition: Definition) -> Iterator[Definition]:
+        for each in definition.node.decorator_list:
+            if isinstance(
+                code := self.modules.evaluate(definition.module, getattr(each, "func", each)), Definition
+            ):
+                yield code
 
 
-def _popped_by(modules: Modules, decorator: Definition) -> Iterator[str]:
+def _named_in(decorator: ast.AST) -> set[str]:
+    """The keywords that its wrapper adds to any that it passes on."""
+    wrappers = (each for each in ast.walk(decorator) if isinstance(each, Function) and each is not decorator)
+    return {name.arg for each in wrappers if each.args.kwarg for name in each.args.kwonlyargs}
+
+
+def _popped_by(decorator: Definition) -> Iterator[str]:
     """The keys that it, or a helper beside it, takes out of a dictionary."""
     scope = decorator.module.scope
     called = {last_word(each) for each in ast.walk(decorator.node) if isinstance(each, ast.Call)}

@@ -18,7 +18,7 @@ from triage.names.uses import Use, uses_in
 from triage.releases.evidence import Evidence, identity
 
 # Part of every key, so that a change to the method leaves no stale answers.
-_METHOD = "names 1"
+_METHOD = "names 3"
 _MOST_OPEN = 32
 
 
@@ -37,6 +37,19 @@ class Names:
 
         found = self._remembered(("has", astuple(symbol), skims), [release], read)
         return Reading(Presence(found[0]), _symbols(found[1])) if found else Reading(Presence.UNKNOWN)
+
+    def has_beside(
+        self, release: Release, symbol: Symbol, release_of: Callable[[str], Release | None]
+    ) -> Presence:
+        """With what it inherits from other packages, in the releases that `release_of` gives for their modules."""
+        pending, seen = [(release, symbol)], {symbol}
+        while pending:
+            presence, elsewhere = self.has(*pending.pop())
+            if presence.answer:
+                return presence
+            pending += [(other, e) for e in elsewhere if e not in seen and (other := release_of(e.module))]
+            seen.update(elsewhere)
+        return self.has(release, symbol).presence
 
     def homes(self, release: Release, symbol: Symbol, *, skims: bool = False) -> tuple[Symbol, ...]:
         """For a symbol that lacks its module, each one in this release that it could be."""

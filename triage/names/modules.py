@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from triage.model.symbol import Symbol
 from triage.names.files import Files, dotted, named_like
-from triage.names.scopes import Binding, Function, Imported, Scope, last_word, module_scope
+from triage.names.scopes import Binding, Function, Imported, Scope, last_word, module_scope, strings_in
 
 _LONGEST_CHAIN = 30
 _NOT_THE_REAL_ONE = re.compile(r"(^|[./])(dummy_|modular_|tests?[./]|_?vendor(ed)?[./]|examples[./])")
@@ -100,6 +100,8 @@ class Modules:
                         return self.resolve(inner, name, depth)
                     case Symbol() as foreign:
                         return foreign.then(name)
+                    case Variable() as variable:
+                        return self._method_of(variable, name, depth)
         return None
 
     def _candidates(self, module: Module, name: str, depth: int) -> Iterator[Target]:
@@ -117,6 +119,22 @@ class Modules:
             yield from (self.resolve(each, name, depth) for each in likely if _is_real(each.name))
         if stub := module.stub:
             yield self.resolve(stub, name, depth)
+        if scope and "__getattr__" in scope.bound and name in strings_in(*scope.feeds.get("__all__", ())):
+            # A module that is kept only for its old name passes on those of its private twin, or of its package.
+            above, _, own = module.name.rpartition(".")
+            twins = (self.get(f"{above}._{own}"), self.get(above) if above else None)
+            yield from (self.resolve(each, name, depth) for each in twins if each)
+
+    def _method_of(self, instance: Variable, name: str, depth: int) -> Target:
+        """Of `api = Api()`, whose methods a package then offers as functions."""
+        feeds = instance.module.scope.feeds[instance.name] if instance.module.scope else []
+        made = (
+            self.evaluate(instance.module, feeds[0].func, depth) if isinstance(feeds[0], ast.Call) else None
+        )
+        if isinstance(made, Definition) and isinstance(owner := made.node, ast.ClassDef):
+            methods = [each for each in owner.body if isinstance(each, Function) and each.name == name]
+            return Definition(made.module, methods[-1], owner) if methods else None
+        return None
 
     def _follow(self, module: Module, name: str, binding: Binding, depth: int) -> Target:
         if isinstance(binding, ast.ClassDef | Function):

@@ -40,12 +40,9 @@ class Timeline:
     def around(self, start: int) -> list[Edge]:
         """The nearest edge on each side of a bad release, the nearer first."""
         sides = (range(start - 1, -1, -1), range(start + 1, len(self.releases)))
-        # The newest tells whether it is worth looking ahead, and most names are lost and not gained.
+        # Most names are lost and not gained, so the newest alone tells whether to look ahead.
         is_good_now = Mark.GOOD in self.read([*sides[1][-1:]])
-        for side in sides[::-1] if is_good_now else sides:
-            if self._leap(side):
-                break
-        else:
+        if not (self._leap(sides[0]) or is_good_now or self._leap(sides[1])):
             self.read(self.sample())
         found = (self.nearest(start, side) for side in sides)
         return sorted(filter(None, found), key=lambda edge: abs(edge.good - start))
@@ -82,7 +79,8 @@ class Timeline:
         """Outward by ever more series, until a release is good."""
         ends = [n for n in side if n in self._series_ends]
         stops = ends if len(ends) > 2 else side
-        return any(Mark.GOOD in self.read([stops[distance - 1]]) for distance in strides(1, 3, len(stops)))
+        far = (stops[distance - 1] for distance in strides(1, 3, len(stops)))
+        return any(Mark.GOOD in self.read([position]) for position in (*side[:1], *far))
 
     def _at_series(self, seen: object, gap: Gap) -> list[int]:
         """Nearly every name comes and goes with a new series."""

@@ -75,7 +75,7 @@ def runs_of_a_fix(sighting: Result | None) -> int:
 def runs_of_an_environment(passing: Result, failures: Sequence[Result]) -> int:
     """Of one that is offered whole. It is repeated where that is quick, or a failure may have been chance."""
     is_chancy = any(runs_of_any_failure(each) > 1 for each in failures)
-    return RUNS_AGAINST_LUCK if is_chancy or _pace(passing).good_side > 2 else 1
+    return RUNS_AGAINST_LUCK if is_chancy or _pace(passing).good_side > 1 else 1
 
 
 def may_be_chance(failure: Result) -> bool:

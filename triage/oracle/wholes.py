@@ -14,7 +14,6 @@ from triage.envs.baseline import Baseline
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock
 from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
-from triage.model.release import last_patches
 from triage.oracle.locker import Cell, Locker
 
 Holds = Mapping[str, Version | None]
@@ -57,15 +56,6 @@ class Wholes:
         }:
             lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages)
         return replace(lock, as_of=day)
-
-    def series_back(self, own: Lock, count: int) -> Lock:
-        """Each package so many minor series before its own, or else in its oldest."""
-        ceilings = []
-        for name, version in _versions(own).items():
-            earlier = [e for e in self.locker.index.releases(name) if e.is_stable and e.version <= version]
-            ends = last_patches(each for each in earlier if each.has_wheel_for(own.python.version))
-            ceilings += [Requirement(f"{name}<={each.version.public}") for each in ends[-count - 1 :][:1]]
-        return self._resolve([*self.wanted, *ceilings], own.python, None, {})
 
     def newest(self, own: Lock, only: Collection[str] = ()) -> Lock:
         """Nothing goes back. With `only`, the others move no more than those need."""

@@ -16,7 +16,7 @@ from triage.model.observation import Frame, Raised
 from triage.model.release import Release
 from triage.model.report import Report
 from triage.model.symbol import Presence, Symbol
-from triage.names.chronicle import Sides, arrival, changes_around, end_of_asking
+from triage.names.chronicle import Sides, arrival, changes_around, end_of_asking, is_never_there
 from triage.names.errors import missing_in
 from triage.names.library import Names
 from triage.names.successors import WayForward
@@ -102,7 +102,8 @@ class _Explainer:
             self.remarks.append(self._is_there(package, symbol))
             return []
         changes = [each for each in self._changes(package, symbol) if self._fits(each, symbol)]
-        meant = None if own.presence.answer else names.meant_by(package.release, symbol)
+        is_in_doubt = not own.presence.answer and (symbol.keyword or not changes)
+        meant = names.meant_by(package.release, symbol) if is_in_doubt else None
         # Any mistyped keyword was once taken by `**kwargs`.
         if changes and not (meant and names.has(changes[0].good, symbol).presence is Presence.SWALLOWED):
             return [Told(self._history(package, symbol, each), symbol, self.error) for each in changes]
@@ -111,7 +112,8 @@ class _Explainer:
                 if told := self._about(base, inherited, inherits=False):
                     return told
         if own.presence.seems_missing and own.presence is not Presence.ORPHANED:
-            self.remarks.insert(0, _never_there(package, symbol, meant))
+            is_sure = is_never_there(names, package.releases, symbol)
+            self.remarks.insert(0, _never_there(package, symbol, meant, is_sure=is_sure))
         return []
 
     def _changes(self, package: Package, symbol: Symbol) -> list[Sides]:
@@ -218,7 +220,10 @@ class _Explainer:
         return ""
 
 
-def _never_there(package: Package, symbol: Symbol, meant: str | None) -> str:
+def _never_there(package: Package, symbol: Symbol, meant: str | None, *, is_sure: bool) -> str:
+    if not is_sure:
+        alike = f" It may be a typo for {meant}." if meant else ""
+        return f"The source of {package.name} does not show which releases have {symbol.words}.{alike}"
     never = f"No release of {package.name} that was read has {symbol.words}"
     return (
         f"{never}. It looks like a typo for {meant}."

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -11,19 +11,23 @@ from packaging.specifiers import SpecifierSet
 from triage.model.cause import Unavailable
 from triage.model.lock import Interpreter, Lock
 from triage.model.names import distribution, is_popular
-from triage.model.observation import Result
+from triage.model.observation import Outcome, Result
 from triage.model.pins import Pins, name_of, pinned_version
 from triage.model.release import python_in_use
 from triage.model.subject import Command
 from triage.model.symptom import missing_module
+from triage.oracle.judge import Judge
 from triage.oracle.oracle import Oracle
+from triage.oracle.reproduction import reproduce
 from triage.oracle.wholes import Wholes
+from triage.questions.inquiry import Inquiry
 from triage.questions.missing_name import day_of_the_loss
-from triage.search.edges import strides
+from triage.questions.moves import Moves
+from triage.questions.suspects import used_in
 from triage.subjects.days import end_of_day, likely_days
 
-_MOST_DAYS, _MOST_ADDITIONS, _MOST_SERIES_BACK = 10, 4, 16
-_FIRST_STEP, _GROWTH = timedelta(days=120), 1.5
+_MOST_DAYS, _MOST_ADDITIONS, _MOST_CAUSES = 12, 4, 4
+_FIRST_STEP, _GROWTH = timedelta(days=120), 1.3
 _EARLIEST = datetime(2016, 1, 1, tzinfo=UTC)
 # Where the project names what its tests need, in words that no installer reads by default.
 _CONFIGURATION = ("*.txt", "*.in", "requirements/*", "tox.ini", "setup.*", "*.toml", "Pipfile", ".travis.yml")
@@ -48,7 +52,6 @@ class GoodDay:
     own: Result
     python: Interpreter
     added: list[str] = field(default_factory=list)
-    _tried: dict[Lock, Result] = field(default_factory=dict)
 
     def find(self) -> Result:
         """The user's own run, if nothing is better."""
@@ -68,14 +71,18 @@ class GoodDay:
     def _without_days(self, own: Lock) -> Iterator[Result]:
         """Something may be too old, and not too new. And some indexes do not say when a release came out."""
         yield self._run(partial(self.wholes.newest, own), "the newest releases")
-        seen, index = self.own.observation, self.oracle.locker.index
-        used = {
-            name: version for name in (seen.imported if seen else ()) if (version := own.version_of(name))
-        }
-        for count in (
-            strides(1, 2, _MOST_SERIES_BACK) if used and len(index.uploads(used)) < len(used) else ()
-        ):
-            yield self._run(partial(self.wholes.series_back, own, count), f"all {count} series back")
+        base, lock = self.oracle.baselines.reporter, own
+        for _ in range(_MOST_CAUSES):
+            seeking, shown = reproduce(
+                replace(self.oracle, judge=Judge(), built=own), lock, "what still fails"
+            )
+            moved = {name: version for name in own.differences(lock) if (version := lock.version_of(name))}
+            start = seeking.baselines.focused(seeking.baselines.moved(base, moved), used_in(seeking))
+            moves = Moves(Inquiry(seeking, start, self.wholes.holds))
+            if not (found := moves.back(quick=False) if shown.outcome is Outcome.BUG else None):
+                return
+            lock = found.good.lock or lock
+            yield self.oracle.outcome(lock, "with that failure gone")
 
     def _heavy(self) -> frozenset[str]:
         return self.oracle.locker.heavy(self.oracle.baselines.reporter) if self.own.lock else frozenset()

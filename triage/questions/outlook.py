@@ -148,8 +148,7 @@ class _Comparison:
             return None
         if not names.has(old, symbol).presence.answer:
             return self._inherited_loss(owners, names.has(old, symbol).elsewhere, reading.elsewhere)
-        reading = names.has(new, symbol)
-        if not reading.presence.seems_missing or any(map(self._is_supplied, reading.elsewhere)):
+        if not names.has_beside(new, symbol, self._release_with).seems_missing:
             return None
         releases = readable(self.around.index.releases(package), old.version, new.version)
         sides = loss_between(names, releases, old, new, symbol)
@@ -163,11 +162,10 @@ class _Comparison:
         inherited = (each for each in before if each in after and each.top in owners)
         return next(filter(None, (self._loss(owners, each) for each in inherited)), None)
 
-    def _is_supplied(self, inherited: Symbol) -> bool:
-        package = self.around.installed_with(inherited.module) or ""
+    def _release_with(self, module: str) -> Release | None:
+        package = self.around.installed_with(module) or ""
         version = self.after.version_of(package) if self.around.is_published(package) else None
-        release = version and self.around.index.release(package, version)
-        return bool(release and self._names.has(release, inherited).presence.answer)
+        return self.around.index.release(package, version) if version else None
 
     def _own_uses(self, tops: Collection[str]) -> Iterator[tuple[None, str, Use]]:
         files = list(islice(own_files(self.around.root), MOST_OWN_FILES + 1))

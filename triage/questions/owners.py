@@ -67,7 +67,11 @@ class Owners:
         package = self._package(name) if is_shown or is_listed or is_popular(name) else None
         tops = self.names.tops(package.release) if package else ()
         # A module that an installed package has lost is found in none of its files.
-        return package if top in tops or (is_listed and name != top.replace("_", "-")) else None
+        return (
+            package
+            if top in tops or (is_listed and name == distribution(top) != top.replace("_", "-"))
+            else None
+        )
 
     def of_symbol(self, symbol: Symbol, frames: Sequence[Frame]) -> Iterator[tuple[Package, Symbol]]:
         """Each thing that it could be, the likeliest first."""

@@ -18,7 +18,7 @@ from triage.model.side import AtBranch, AtRelease, Side
 from triage.model.subject import Subject
 from triage.oracle.locker import Cell
 from triage.oracle.oracle import Oracle
-from triage.oracle.repeats import runs_of_an_environment, runs_of_any_failure
+from triage.oracle.repeats import runs_of_an_environment, runs_of_any_failure, runs_to_reproduce
 from triage.oracle.reproduction import with_time_for
 from triage.oracle.revision import until_settled
 from triage.oracle.wholes import Wholes
@@ -71,8 +71,10 @@ def _repair(bench: Workbench, goal: Goal, oracle: Oracle) -> tuple[Repair, Oracl
     oracle, wholes, own = _start(oracle, goal)
     conclusion = Conclusion(bench, oracle, "repair", own)
     if own.outcome.is_good:
-        own = oracle.repeated(own, runs_of_an_environment(own, ()), "your environment")
+        own = oracle.repeated(own, runs_to_reproduce(own, oracle.subject), "your environment")
     if own.outcome.is_good:
+        chance = oracle.subject.command_line("bisect", "--repeat")
+        oracle.notes.add(f"It passed {own.runs} runs. If it fails only sometimes: {chance}")
         return conclusion.of(own), oracle
     search = GoodDay(oracle, wholes, own, oracle.baselines.reporter.python)
     good = search.find()

@@ -12,9 +12,9 @@ from triage.findings.options import pins_in_the_way
 from triage.findings.phrases import listed
 from triage.findings.repair_headline import repair_headline
 from triage.findings.support import check_support
-from triage.model.cause import Unavailable
+from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Lock
-from triage.model.observation import Result
+from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON
 from triage.model.repair import Held, Remaining, Repair
 from triage.model.subject import Command
@@ -30,6 +30,7 @@ from triage.symptoms.working import publishable, why_not
 
 # Each has broken the builds of old sdists: setuptools 58 and 66 and 82, and Cython 3.
 _OLDER_BUILD_TOOLS = (("setuptools<70", "cython<3"), ("setuptools<58", "cython<3"))
+_FACTS_OF_A_RELEASE = (Cause.CONFLICT, Cause.BUILD, Cause.NO_PYTHON, Cause.CUT_SHORT)
 _CONSTRAINTS = "build-constraints.txt"
 
 
@@ -99,6 +100,11 @@ class Conclusion:
         held = []
         for name, stop in stops.items():
             own, error = lock.version_of(name), why_not(stop.result)
+            if stop.result.outcome is Outcome.UNAVAILABLE and stop.result.cause not in _FACTS_OF_A_RELEASE:
+                self.oracle.notes.add(
+                    f"{name} stays at {own}, since {stop.version} could not be tried: {error}"
+                )
+                continue
             if not own or stop.version < own:
                 step = f"went forward to {own}" if own else "was left out"
                 self.oracle.notes.add(f"{name} {step}, since with {stop.version} it fails: {error}")

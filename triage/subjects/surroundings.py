@@ -58,8 +58,9 @@ class Surroundings:
         }
         if owners:
             return max(owners, key=owners.__getitem__)
-        listed = {each.name for each in self.stated.installed}
-        return next((each for each in (named, f"python-{named}", f"py{named}") if each in listed), None)
+        listed = {each.name.replace("-", ""): each.name for each in self.stated.installed}
+        spellings = (start + named.replace("-", "") for start in ("", "python", "py"))
+        return next(filter(None, map(listed.get, spellings)), None)
 
     def files_of(self, package: str) -> Files | None:
         """Where it is really installed."""
