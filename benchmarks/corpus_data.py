@@ -15,6 +15,7 @@ from triage.model.cause import Cause
 from triage.model.clue import ABSENT, Clue
 from triage.model.observation import Outcome, Result
 from triage.model.release import Release
+from triage.search.forecast import Forecast, as_clues
 from triage.search.history import History, Mark
 
 CORPUS = Path(__file__).with_name("corpus")
@@ -48,6 +49,8 @@ class Record:
     unbuilt: Sequence[int]
     clues: Sequence[tuple[float, str]]
     """A weight, and the fingerprints in turn, each with its number of releases: `absent*3 1*20 unread*2`."""
+    forecast: str = ""
+    """Where the error is a missing name, what the source foretells: `o`, `x` or `.` for each release."""
 
     @classmethod
     def of(
@@ -60,6 +63,7 @@ class Record:
         releases: Sequence[Release],
         python: Version,
         clues: Sequence[Clue],
+        forecast: Forecast = (),
     ) -> Self:
         return cls(
             scenario,
@@ -72,6 +76,7 @@ class Record:
             [n for n, each in enumerate(releases) if each.yanked],
             [n for n, each in enumerate(releases) if not each.has_wheel_for(python)],
             [(round(clue.weight, 3), pack(clue.values)) for clue in clues],
+            "".join(mark or "." for mark in forecast),
         )
 
     @property
@@ -81,7 +86,12 @@ class Record:
             for n, version in enumerate(self.versions)
         ]
         history = History.of(releases, self.start, _moment(self.reported), self.unbuilt)
-        return replace(history, clues=[Clue(_unpack(text), weight) for weight, text in self.clues])
+        clues = [Clue(_unpack(text), weight) for weight, text in self.clues]
+        return replace(history, clues=[*clues, *as_clues(self.foretold)])
+
+    @property
+    def foretold(self) -> Forecast:
+        return [None if letter == "." else Mark(letter) for letter in self.forecast]
 
     @property
     def truth(self) -> dict[int, Mark]:
@@ -102,6 +112,7 @@ class Record:
         return replace(
             self,
             outcomes=self.outcomes[part],
+            forecast=self.forecast[part],
             start=self.start - low,
             versions=self.versions[part],
             uploaded=self.uploaded[part],

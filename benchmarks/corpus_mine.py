@@ -31,6 +31,7 @@ from triage.model.observation import Outcome
 from triage.model.release import Release
 from triage.oracle.reproduction import reproduce
 from triage.oracle.workbench import Choices, Workbench
+from triage.questions.missing_name import forecast
 from triage.questions.source_clues import read_source
 from triage.releases.index import DAY
 from triage.subjects.kinds import make_subject
@@ -155,7 +156,17 @@ def _record(
         source = read_source(oracle, package, releases, start)
         outcomes = outcomes.replace("x", "f") if lacks_a_name(shown.error, source.folders) else outcomes
         name = test.partition("[")[0]
-        yield Record.of(name, package, outcomes, start, uploaded + DAY, releases, _PYTHON, source.clues())
+        yield Record.of(
+            name,
+            package,
+            outcomes,
+            start,
+            uploaded + DAY,
+            releases,
+            _PYTHON,
+            source.clues(),
+            forecast(oracle, package, releases, start),
+        )
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from triage.model.scenario import load_scenario
 from triage.oracle.reproduction import reproduce
 from triage.oracle.workbench import Choices, Workbench
 from triage.questions.bisect import bisect
+from triage.questions.missing_name import forecast
 from triage.questions.question import Question
 from triage.questions.source_clues import read_source
 from triage.subjects.scenario import scenario_subject
@@ -45,6 +46,7 @@ def sweep(bench: Workbench, path: Path) -> Iterator[Record]:
             releases,
             base.python.version,
             source.clues(),
+            forecast(oracle, axis.package, releases, start),
         )
 
 

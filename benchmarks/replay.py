@@ -33,6 +33,10 @@ class Played(NamedTuple):
         return (transitions(self.seen), _ranges(self.seen)) == (transitions(truth), _ranges(truth))
 
     @property
+    def has_every_boundary(self) -> bool:
+        return transitions(self.seen) == transitions(self.record.truth)
+
+    @property
     def further_ranges(self) -> list[bool]:
         """For each range but the reporter's, whether it was found."""
         found = _ranges(self.seen)
@@ -56,6 +60,8 @@ def play(record: Record, prior: Prior) -> Played:
         lambda: history,
         lacks_feature=lambda r: r.reason == LACKS_FEATURE,
         prior=prior,
+        forecast=lambda: record.foretold,
+        yanked=record.yanked,
     )
     while True:
         try:
@@ -101,18 +107,20 @@ def row(name: str, games: Sequence[Played]) -> Sequence[object]:
         median(len(game.record.outcomes) for game in games),
         median(probes),
         f"{mean(probes):.1f}",
+        f"{sum(game.has_every_boundary for game in games)} of {len(games)}",
         f"{sum(game.is_exact for game in games)} of {len(games)}",
         f"{sum(further)} of {len(further)}",
     )
 
 
 def measure(folder: Path) -> Rows:
-    yield "Search", "Median releases", "Median probes", "Mean", "Exact", "Further ranges found"
+    yield "Search", "Median releases", "Median probes", "Mean", "Boundaries", "Exact", "Further ranges found"
     reported = load_records()
     cases = held_out([*reported, *load_records(MINED)])
     scopes = {
         "reported bugs, a window": [(each.window(), prior) for each, prior in cases if each in reported],
         "reported bugs, the whole history": [case for case in cases if case[0] in reported],
+        "of those, a missing name": [case for case in cases if case[0] in reported and case[0].forecast],
         "packages' own tests": [case for case in cases if case[0] not in reported],
     }
     for scope, chosen in scopes.items():

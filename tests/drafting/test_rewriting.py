@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from triage.drafting.asking import asking_code
 from triage.drafting.candidate import Candidate
 from triage.drafting.data import with_data
 from triage.drafting.databases import with_database
@@ -15,6 +16,7 @@ from triage.drafting.scripts import scripts_of
 from triage.drafting.trees import tree_of
 from triage.drafting.values import plain_values
 from triage.intake.report import parse_report
+from triage.model.symbol import Symbol
 
 
 @pytest.mark.parametrize(
@@ -51,14 +53,20 @@ def test_code_is_found_as_it_was_pasted(text, code):
             'Traceback (most recent call last):\n  File "a.py", line 9, in main\n    return go(a)\nTypeError: no',
             "go(a)\n",
         ),
-        ("AttributeError: module 'lib.fast' has no attribute 'go'", "import lib.fast\n\nlib.fast.go\n"),
-        ("It says 'DataFrame' object has no attribute 'iteritems'.", "DataFrame().iteritems\n"),
+        ("AttributeError: module 'lib.fast' has no attribute 'go'", "import lib.fast\nlib.fast.go\n"),
+        (
+            "It says 'DataFrame' object has no attribute 'iteritems'.",
+            asking_code(Symbol("", ("DataFrame", "iteritems"), on_instance=True)),
+        ),
         (
             'Traceback (most recent call last):\n  File "a.py", line 9, in main\n    go(a)\n'
             '  File "/usr/lib/python3.9/typing.py", line 8, in check\n    issubclass(a, b)\nTypeError: no',
             "go(a)\n",
         ),
-        ("TypeError: Client.__init__() got an unexpected keyword argument 'app'", "Client(app=None)\n"),
+        (
+            "TypeError: Client.__init__() got an unexpected keyword argument 'app'",
+            asking_code(Symbol("", ("Client",), "app")),
+        ),
         ("```\n$ python -c 'import lib; lib.go()'\n```", "import lib; lib.go()\n"),
     ],
 )

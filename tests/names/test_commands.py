@@ -110,6 +110,7 @@ def test_what_was_read_is_not_fetched_again(triage, releases, index):
     assert not [each for each in index.requests if "files" in each]
 
 
+@pytest.mark.slow
 def test_run_proves_it_and_drops_what_the_runs_contradict(triage, releases, index, sandbox):
     (history,) = explained(triage, ERROR, "lib==1.15", options=["--run"])["history"]
     assert (history["basis"], history["options"][0]["outcome"]) == ("run", "pass")
@@ -153,6 +154,7 @@ def test_a_bisection_runs_four_releases_and_calls_a_removal_a_removal(triage, re
     assert finding["removal"]["now"] == "lib.fresh"
 
 
+@pytest.mark.slow
 def test_the_callers_releases_are_foretold_too(triage, releases):
     triage.scenario("lib==1.15", "addon==2.2", code="import addon")
     finding = triage.json("bisect", "bug", "--no-latest")
@@ -167,6 +169,7 @@ def test_the_callers_releases_are_foretold_too(triage, releases):
     }
 
 
+@pytest.mark.slow
 def test_a_source_that_misleads_costs_probes_and_not_the_answer(triage, index):
     for minor in range(12):
         index.publish(

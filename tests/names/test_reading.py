@@ -143,7 +143,7 @@ THERE = """
 MISSING = """
     lib.nowhere lib.gone lib:OnlyTyped lib:scratch lib:left_out lib:_private lib:Base lib._impl:Child.depth
     lib._impl:Child().height lib._impl:Child=height lib._impl:Child.run=slow lib:helper=c lib._impl:passes_on=c
-    lib._impl:train=other lib._impl:Settings=steps lib.hooked:bool lib.hooked:other lib.tabled:Forgotten lib.tabled:sys
+    lib._impl:train=other lib._impl:Settings=steps lib.hooked:bool lib.tabled:Forgotten lib.tabled:sys
     lib.tabled:Model=depth lib.gathered:Inner lib.gathered:Llama.tails lib.nowhere:thing lib:Nothing.limit
 """
 
@@ -165,6 +165,16 @@ def test_the_source_says_what_an_import_finds(tmp_path, text, is_there):
         ("for name in ('a', 'b'):\n    globals()[name] = 1", "lib:a", Presence.UNKNOWN),
         ("for name in ('a', 'b'):\n    globals()[name] = 1", "lib:c", Presence.UNSEEN),
         ("def __getattr__(name):\n    return load(name)", "lib:anything", Presence.UNSEEN),
+        (
+            "def __getattr__(name):\n    if name in REGISTRY:\n        return 1\n    raise AttributeError",
+            "lib:a",
+            Presence.UNSEEN,
+        ),
+        (
+            "def __getattr__(name):\n    if name == 'b':\n        return 1\n    raise AttributeError",
+            "lib:a",
+            Presence.NO,
+        ),
         ("import sys\nsys.modules['lib.old'] = object()", "lib.old", Presence.UNKNOWN),
         ("def broken(:\n    thing", "lib:thing", Presence.UNKNOWN),
         ("import other\nclass Net(other.Module): pass", "lib:Net().weight", Presence.UNSEEN),

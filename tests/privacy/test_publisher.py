@@ -10,6 +10,7 @@ from tests.support.findings import plant, store
 from triage.model.draft import Draft
 from triage.model.finding import Finding, Head, Option
 from triage.model.observation import Frame, Observation, Outcome, Raised, Readings
+from triage.model.repair import Repair
 from triage.model.symptom import DeclaredSymptom, LearnedStatement, Output
 from triage.privacy.export import exported
 from triage.privacy.fields import ALLOWED
@@ -41,6 +42,7 @@ def test_every_field_has_been_decided_on():
         (Observation, "inputs"),
         (Readings, "profile"),
         (Readings, "calls"),
+        *((Repair, name) for name in ("packages", "changes", "removed", "added", "written", "notes")),
     }
 
 

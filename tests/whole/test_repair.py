@@ -38,6 +38,7 @@ def test_stacked_causes_are_each_held_at_their_last_good_release(triage, stack):
     assert triage.json("repair", "job.py")["headline"] == "job passes as it is."
 
 
+@pytest.mark.slow
 def test_with_no_history_the_day_is_searched_for_and_a_hold_is_kept(triage, stack):
     triage.write("job.py", JOB)
     triage.write("requirements.txt", "lib\naddon")
@@ -45,6 +46,7 @@ def test_with_no_history_the_day_is_searched_for_and_a_hold_is_kept(triage, stac
     assert (answer["packages"], held(answer)) == (BEST | {"calm": "3.5"}, HELD)
 
 
+@pytest.mark.slow
 def test_requirements_that_no_longer_resolve_are_no_obstacle(triage, index):
     index.publish("lib", "1.0", "old = 1", day=0)
     index.publish("lib", "1.1", "old = 1", day=200)
@@ -56,6 +58,7 @@ def test_requirements_that_no_longer_resolve_are_no_obstacle(triage, index):
     assert (answer["outcome"], answer["packages"]) == ("pass", {"lib": "1.1"})
 
 
+@pytest.mark.slow
 def test_with_no_environment_only_widely_used_imports_are_installed(triage, index):
     for minor in range(3):
         index.publish("flask", f"1.{minor}", "old = 1" * (minor < 2))
@@ -66,6 +69,7 @@ def test_with_no_environment_only_widely_used_imports_are_installed(triage, inde
     assert (triage.folder / "requirements.txt").read_text().startswith("flask<1.2  # 1.2 fails: ImportError")
 
 
+@pytest.mark.slow
 def test_a_dependency_that_was_only_ever_implied_is_added(triage, index):
     index.publish("six", "1.0", day=0)
     index.publish("lib", "1.0", requires=["six"], day=0)
@@ -81,6 +85,7 @@ def test_a_dependency_that_was_only_ever_implied_is_added(triage, index):
     )
 
 
+@pytest.mark.slow
 def test_a_failure_that_no_version_helps_gets_no_environment(triage, stack):
     triage.write("job.py", "import lib\n1 / 0")
     triage.virtualenv("lib")
@@ -146,6 +151,7 @@ def test_an_upgrade_takes_all_that_passes(triage, stack):
     assert "pip install addon==2.1 calm==3.4 lib==1.3" in comment
 
 
+@pytest.mark.slow
 def test_packages_that_must_move_together_do(triage, index):
     for minor in range(3):
         for name in ("alpha", "beta", "gamma"):

@@ -106,6 +106,7 @@ def frozen(triage):
     return dict(line.split("==") for line in triage.uv("pip", "freeze").split())
 
 
+@pytest.mark.slow
 def test_uv_locks_what_was_run(triage, stack):
     triage.write("job.py", JOB)
     triage.write(
@@ -118,6 +119,7 @@ def test_uv_locks_what_was_run(triage, stack):
     assert frozen(triage) == BEST
 
 
+@pytest.mark.slow
 def test_a_compiled_file_is_compiled_again(triage, stack):
     triage.write("job.py", JOB)
     triage.write("requirements.in", "lib  # ours\naddon\n")
@@ -128,6 +130,7 @@ def test_a_compiled_file_is_compiled_again(triage, stack):
     assert frozen(triage) == BEST
 
 
+@pytest.mark.slow
 def test_a_script_with_a_header_runs_after_one_write(triage, stack):
     triage.write("job.py", f'# /// script\n# dependencies = ["lib", "addon"]\n# ///\n{JOB}')
     assert triage.json("repair", "job.py", "--write")["written"] == ["job.py"]

@@ -171,9 +171,10 @@ def _missing_name(report: Report, symbol: Symbol | None) -> Iterator[Script]:
     """The last resort: it finds the release that lost the name, but not a caller's that stopped asking for it."""
     said = "The script only asks for the missing name, so it cannot show a fix in the code that wanted it."
     found = missing_in(error) if (error := root_error(report)) else None
+    is_known = bool(symbol)
     # A class whose home is not known yet may get its import like any undefined name.
     symbol = symbol or next(iter(found.symbols if found else ()), None)
-    if symbol and (symbol.path or "." in symbol.module):
+    if symbol and (symbol.path or "." in symbol.module or is_known):
         yield Script(
             Candidate(
                 asking_code(symbol, as_attribute=bool(error and error.exception == "AttributeError")), (said,)

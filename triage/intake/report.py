@@ -112,7 +112,7 @@ def _requested(commands: Sequence[Sequence[str]], known_good: Collection[str]) -
             (
                 n
                 for n, pair in enumerate(pairwise(words))
-                if re.fullmatch("pip3? install|(uv|poetry) add", " ".join(pair))
+                if re.fullmatch("pip[3x]? install|(uv|poetry) add", " ".join(pair))
             ),
             None,
         )

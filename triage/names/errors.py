@@ -12,7 +12,7 @@ _NOT_IMPORTED_ANYWHERE = re.compile(r"cannot import name '(\w+)'$")
 _NO_MODULE = re.compile(r"^No module named '([\w.]+)'(?!; '\w+' is not)", re.MULTILINE)
 # transformers and diffusers leave out the quotes, and huggingface_hub has words of its own.
 _NOT_IN_MODULE = re.compile(
-    r"^module '?([\w.]+)'? has no attribute '?(\w+)|^No ([\w.]+) attribute (\w+)$", re.MULTILINE
+    r"^[Mm]odule '?([\w.]+)'? has no attribute '?(\w+)|^No ([\w.]+) attribute (\w+)$", re.MULTILINE
 )
 _NOT_IN_CLASS = re.compile(r"^(type object )?'?([\w.]+)'?(?: object)? has no attribute '?(\w+)", re.MULTILINE)
 _NOT_TAKEN = re.compile(r"^([\w.]+)\(\) got an unexpected keyword argument '(\w+)'", re.MULTILINE)

@@ -73,7 +73,9 @@ ALLOWED: dict[type, dict[str, Kind]] = {
     finding.Option: _allow(fact="changes command outcome proven observation", text="workaround description"),
     finding.Trial: _allow(fact="versions", text="name description cell"),
     repair.Repair: _allow(
-        fact="question outcome python command is_finished", text="subject headline held remaining"
+        fact="question outcome python command build_constraints probes repeats observation is_finished "
+        "schema",
+        text="subject headline held remaining",
     ),
     repair.Held: _allow(fact="package version first_bad", text="error tests"),
     repair.Remaining: _allow(text="test error"),

@@ -18,6 +18,11 @@ def used_in(oracle: Oracle) -> Mapping[str, Sequence[str]]:
     if not (oracle.judge.sighting and (seen := oracle.judge.sighting.observation)):
         return {}
     missing = {distribution(module) for error in seen.errors if (module := missing_module(error))}
+    # A module whose import failed is not among those that were loaded.
+    framed = (
+        frame.file.partition("/")[0] for error in seen.errors for frame in error.frames if not frame.is_own
+    )
+    missing |= {distribution(top.removesuffix(".py")) for top in framed}
     # Older releases did not record what a scenario imported.
     guessed = (
         seen.key.lock.packages.keys() & missing

@@ -36,6 +36,12 @@ def answer_report(
         notes = ("Nothing was saved, since the bug was not seen.",) if keep_at else ()
         return replace(_unanswered(drafted, _subject(bench, drafted)), notes=notes)
     drafted, finding = _bisected(bench, drafted, replace(question, advise=True), _MOST_SUPPLEMENTS)
+    if not any(axis.has_boundary for axis in finding.axes) and (
+        bare := Drafter(bench, drafted.brief).bare_name(drafted)
+    ):
+        # Another failure may hide every good release from the fuller script.
+        bare = replace(bare, probes=bare.probes + finding.probes)
+        drafted, finding = _bisected(bench, bare, replace(question, advise=True), 0)
     subject, candidate = _subject(bench, drafted), drafted.best.candidate
     assert subject.draft
     probes, repeats = finding.probes + drafted.probes, finding.repeats + drafted.repeats

@@ -83,6 +83,15 @@ class Drafter:
             return None
         return replace(drafted, best=attempt, probes=drafted.probes + self._probes)
 
+    def bare_name(self, drafted: Drafted) -> Drafted | None:
+        """The script that only asks for the missing name, where that is not what was drafted."""
+        scripts = scripts_of(self._report, self._packages.vouched, self._packages.missing)
+        script = next((each for each in scripts if each.is_a_bare_name and self._packages.missing), None)
+        if not script or script.candidate.code.strip() == drafted.best.candidate.code.strip():
+            return None
+        found = self._mended(script)
+        return replace(drafted, best=found, probes=drafted.probes + self._probes) if found else None
+
     def _was_only_logged(self) -> bool:
         """Whether the script printed the report's first error and went on, so that a later one is the failure."""
         result = self._attempts[-1].result if self._attempts else None
