@@ -6,12 +6,15 @@ import time
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM
 from triage.envs.uv import Uv
 from triage.model.cause import Unavailable
 from triage.model.errors import MachineFault
 from triage.model.files import digest, read_cached, write_cached
 from triage.model.lock import CPU_BUILD, Lock
+from triage.model.pins import name_of, pinned_version
 from triage.model.uv_output import UvOutput
 from triage.process.supervisor import scratch_folder
 
@@ -85,20 +88,24 @@ class Installer:
             files = ["--build-constraints=build.txt"] if lock.build_constraints else []
             files += [f"--requirements={listing}" if command[0] == "install" else listing]
             arguments = ["pip", *command, *files]
+            tools = (
+                name_of(each) for each in map(Requirement, lock.build_constraints) if pinned_version(each)
+            )
+            exempt = [*lock.packages, *tools]
             if "--no-cache" not in command and not any(part.startswith("--reinstall") for part in command):
                 try:
                     self._uv.run(
-                        [*arguments, "--offline", *self._uv.index_options(lock.as_of, lock.packages)],
+                        [*arguments, "--offline", *self._uv.index_options(lock.as_of, exempt)],
                         cwd=folder,
                     )
                 except (Unavailable, MachineFault):
                     pass  # Something is not downloaded yet.
                 else:
                     return
-            self._uv.run_dated(arguments, lock.as_of, lock.packages, set(), folder, variables=variables)
+            self._uv.run_dated(arguments, lock.as_of, exempt, set(), folder, variables=variables)
 
     def _failure_file(self, lock: Lock) -> Path:
         return (
             self._failures
-            / f"unbuildable-{digest(lock.digest, lock.as_of, self.sources, PLATFORM, compilers())}.json"
+            / f"unbuildable-{digest(lock.digest, lock.as_of, lock.build_constraints, self.sources, PLATFORM, compilers())}.json"
         )

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
+from typing import Self
 
 from packaging.requirements import Requirement
 
@@ -69,6 +71,13 @@ class Locks:
             )
         lock = self.index.with_local_builds(replace(lock, packages={**staying, **lock.packages}))
         return self.cpu_builds.in_place_of(lock, request) if self.cpu_builds else lock
+
+    def building_with(self, tools: Sequence[str]) -> Self:
+        """Its locks build their sdists with these releases of the tools, unless the subject has chosen any."""
+        other, uv = copy(self), self.needs.uv
+        limits = {"build_constraint_dependencies": uv.build_constraint_dependencies or tuple(tools)}
+        other.needs = replace(self.needs, uv=uv.model_copy(update=limits))
+        return other
 
     def runnable(self, stored: Lock) -> Lock:
         """A lock from the database, which holds nothing of this machine."""

@@ -126,7 +126,7 @@ class Resolver:
         def of_the_rest(lines: Sequence[str]) -> list[str]:
             return [line for line in lines if name_of(Requirement(line)) not in replaced]
 
-        exact = map(Requirement, (*request.requirements, *request.constraints))
+        exact = map(Requirement, (*request.requirements, *request.constraints, *request.build_constraints))
         pinned = {name_of(requirement) for requirement in exact if pinned_version(requirement)}
         preferences = Lock(request.python, request.prefer).requirements()
         with scratch_folder() as folder:

@@ -11,6 +11,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.envs.baseline import Baseline
+from triage.envs.locks import Locks
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock
 from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
@@ -22,6 +23,8 @@ Holds = Mapping[str, Version | None]
 # Older test runners do not start on any Python that a probe can use.
 _OLDEST_RUNNER = datetime(2019, 6, 1, tzinfo=UTC)
 _RUNNER = "pytest"
+# uv builds through an interface that setuptools gained in 2019.
+_OLDEST_TOOLS = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -43,19 +46,35 @@ class Wholes:
 
     def on_day(self, day: datetime, python: Interpreter, kept: Pins) -> Lock:
         """As a virtualenv of that day was, setuptools included. `kept` stays, with no more of today than it needs."""
-        locks, wanted = self.locker.locks, list(self.wanted)
-        if any((each.uploaded or day) <= day for each in self.locker.index.releases("setuptools")):
-            wanted.append(Requirement("setuptools"))
+        tools = self._build_tools(day, python)
+        locks = self.locker.locks.building_with(list(map(str, with_pins((), tools))))
+        wanted = list(self.wanted)
+        if "setuptools" in tools and "setuptools" not in map(name_of, wanted):
+            wanted.append(Requirement(f"setuptools=={tools['setuptools']}"))
         if day < _OLDEST_RUNNER and _RUNNER in map(name_of, wanted):
             runner = locks.resolve([Requirement(_RUNNER)], python, _OLDEST_RUNNER, {})
             free = {name_of(each) for each in wanted if each.specifier} - {_RUNNER}
             wanted = with_pins(wanted, {n: runner.version_of(n) for n in runner.packages.keys() - free})
-        lock = self._resolve(wanted, python, day, {})
+        lock = self._resolve(wanted, python, day, {}, locks)
         if moved := {
             name: version for name, version in kept.items() if lock.version_of(name) not in (None, version)
         }:
-            lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages)
+            lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages, locks)
         return replace(lock, as_of=day)
+
+    def _build_tools(self, day: datetime, python: Interpreter) -> dict[str, Version]:
+        """That day's, unless those are too old for the Python or for uv."""
+        released = datetime(2011 + python.version.minor, 11, 1, tzinfo=UTC)
+        moment, tools = max(day, released, _OLDEST_TOOLS), {}
+        for name in ("setuptools", "wheel"):
+            usable = (
+                e
+                for e in self.locker.index.releases(name)
+                if e.is_stable and not e.python_needed(python.version)
+            )
+            if then := [each.version for each in usable if (each.uploaded or moment) <= moment]:
+                tools[name] = then[-1]
+        return tools
 
     def newest(self, own: Lock, only: Collection[str] = ()) -> Lock:
         """Nothing goes back. With `only`, the others move no more than those need."""
@@ -125,11 +144,12 @@ class Wholes:
         python: Interpreter,
         day: datetime | None,
         prefer: Mapping[str, str],
+        locks: Locks | None = None,
     ) -> Lock:
         if PYTHON in self.holds:
             python = self.locker.locks.pythons.exactly(self.holds[PYTHON])
         pins = {name: version for name, version in self.holds.items() if name != PYTHON}
-        return self.locker.locks.resolve(with_pins(wanted, pins), python, day, prefer)
+        return (locks or self.locker.locks).resolve(with_pins(wanted, pins), python, day, prefer)
 
 
 def _versions(lock: Lock) -> dict[str, Version]:

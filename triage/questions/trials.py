@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from triage.model.cause import Unavailable
 from triage.model.lock import Lock
-from triage.model.observation import Outcome, Result
+from triage.model.observation import Result
 from triage.model.symptom import gist, obstacle
 from triage.oracle.judge import AllPassJudge
 from triage.oracle.oracle import Oracle
@@ -48,7 +48,12 @@ class Trials:
         result = oracle.outcome(
             lock, label + ", all the tests" * (whole and self._narrowed() is not self.oracle)
         )
-        if oracle is not self.oracle and result.observation and result.outcome is Outcome.UNAVAILABLE:
+        # With a few tests, a file that cannot be imported may only look as if it had none.
+        if (
+            oracle is not self.oracle
+            and result.observation
+            and not (result.outcome.is_good or broken_tests(result.observation, self.required))
+        ):
             return self.of(make, label, whole=True)
         if not result.outcome.is_good:
             self._failed[lock] = oracle, result

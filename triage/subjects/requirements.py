@@ -54,7 +54,7 @@ class Gathered:
 
     def add_project(self, project: Project, extras: Collection[str], *, install: bool = False) -> None:
         metadata = self.read(project)
-        if install or project.is_package:
+        if metadata.name and (install or project.is_package):
             self.projects.setdefault(metadata.name, project)
         for extra in ("", *map(canonicalize_name, extras)):
             if (project, extra) not in self._followed:

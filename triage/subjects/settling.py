@@ -81,7 +81,6 @@ class Settler:
         if added.entries:
             packages |= self._added(added, additions.upgraded, packages, gathered, interpreter)
         packages, borrowed = stand_ins.installable(packages)
-        gathered.projects.pop("", None)  # It does not build, and is run from its folder.
         projects = tuple(self._local(name, project) for name, project in sorted(gathered.projects.items()))
         declared = dict.fromkeys(self._declared(gathered, interpreter, added))
         needs = Needs(
@@ -254,7 +253,8 @@ class Settler:
         return LocalProject(name, self.snapshot.relative(project.folder), project.is_editable)
 
     def _metadata(self, project: Project, python: Interpreter) -> Metadata:
-        if project.is_static and (project.name or not project.is_package):
+        must_build = self.may_be_broken and self.may_build and project.is_package
+        if project.is_static and (project.name or not project.is_package) and not must_build:
             return Metadata(project.name or "", project.requirements())
         if not self.may_build:
             raise BadInput(
@@ -274,9 +274,12 @@ class Settler:
                 self.notes.add(
                     f"{failure.reason.rstrip('.')[:300]}. It was run from its folder, and not installed."
                 )
-                return Metadata("", [])
+                return Metadata("", project.requirements() if project.is_static else [])
             raise BadInput(f"{failure} Fix that, or name a working environment with --env.") from failure
-        return Metadata(canonicalize_name(built.name), _requirements_of(built))
+        return Metadata(
+            canonicalize_name(built.name),
+            project.requirements() if project.is_static else _requirements_of(built),
+        )
 
     def _supported_pythons(self) -> SpecifierSet:
         """A malformed one must not stop a run in an environment that is installed."""
