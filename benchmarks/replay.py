@@ -33,10 +33,6 @@ class Played(NamedTuple):
         return (transitions(self.seen), _ranges(self.seen)) == (transitions(truth), _ranges(truth))
 
     @property
-    def has_every_boundary(self) -> bool:
-        return transitions(self.seen) == transitions(self.record.truth)
-
-    @property
     def further_ranges(self) -> list[bool]:
         """For each range but the reporter's, whether it was found."""
         found = _ranges(self.seen)
@@ -107,14 +103,13 @@ def row(name: str, games: Sequence[Played]) -> Sequence[object]:
         median(len(game.record.outcomes) for game in games),
         median(probes),
         f"{mean(probes):.1f}",
-        f"{sum(game.has_every_boundary for game in games)} of {len(games)}",
         f"{sum(game.is_exact for game in games)} of {len(games)}",
         f"{sum(further)} of {len(further)}",
     )
 
 
 def measure(folder: Path) -> Rows:
-    yield "Search", "Median releases", "Median probes", "Mean", "Boundaries", "Exact", "Further ranges found"
+    yield "Search", "Median releases", "Median probes", "Mean", "Exact", "Further ranges found"
     reported = load_records()
     cases = held_out([*reported, *load_records(MINED)])
     scopes = {

@@ -88,10 +88,8 @@ class Installer:
             files = ["--build-constraints=build.txt"] if lock.build_constraints else []
             files += [f"--requirements={listing}" if command[0] == "install" else listing]
             arguments = ["pip", *command, *files]
-            tools = (
-                name_of(each) for each in map(Requirement, lock.build_constraints) if pinned_version(each)
-            )
-            exempt = [*lock.packages, *tools]
+            tools = filter(pinned_version, map(Requirement, lock.build_constraints))
+            exempt = [*lock.packages, *map(name_of, tools)]
             if "--no-cache" not in command and not any(part.startswith("--reinstall") for part in command):
                 try:
                     self._uv.run(

@@ -113,7 +113,12 @@ class GoodDay:
 
     def _on(self, day: datetime, kept: Pins) -> Result:
         results: list[Result] = []
-        for python in self._pythons(day):
+        pythons = list(self._pythons(day))
+        if pythons[1:] and self._must_compile(day, kept):
+            pythons.reverse()
+        for python in pythons:
+            if python == self.python and results and results[0].observation:
+                break  # The day's own Python has run it, and this one would take minutes to say the same.
             label = f"as of {day:%Y-%m-%d}" + f", on Python {python.minor}" * (python != self.python)
             results.append(self._supplied(day, python, kept, label))
             if results[-1].outcome.is_good:
@@ -124,6 +129,20 @@ class GoodDay:
             label = f"as of {later:%Y-%m-%d}, without its pins"
             results.append(self._run(lambda: self.wholes.unpinned().on_day(later, python, kept), label))
         return max(results, key=lambda each: (worth(each), bool(each.observation)))
+
+    def _must_compile(self, day: datetime, kept: Pins) -> bool:
+        """Whether that day's releases have wheels only for older Pythons than the user's."""
+        index, python = self.oracle.locker.index, self.python.version
+        try:
+            lock = self.wholes.on_day(day, self.python, kept)
+        except Unavailable:
+            return True
+        releases = (
+            index.release(name, version) for name in lock.packages if (version := lock.version_of(name))
+        )
+        return any(
+            e and not e.has_wheel_for(python) and any(file.is_wheel for file in e.files) for e in releases
+        )
 
     def _pythons(self, day: datetime) -> Iterator[Interpreter]:
         """The user's, and then that of the day."""
