@@ -103,7 +103,5 @@ class Installer:
             self._uv.run_dated(arguments, lock.as_of, exempt, set(), folder, variables=variables)
 
     def _failure_file(self, lock: Lock) -> Path:
-        return (
-            self._failures
-            / f"unbuildable-{digest(lock.digest, lock.as_of, lock.build_constraints, self.sources, PLATFORM, compilers())}.json"
-        )
+        key = digest(lock.digest, lock.as_of, lock.build_constraints, self.sources, PLATFORM, compilers())
+        return self._failures / f"unbuildable-{key}.json"
