@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import cached_property, partial
 
 from packaging.specifiers import SpecifierSet
 
@@ -114,7 +114,7 @@ class GoodDay:
     def _on(self, day: datetime, kept: Pins) -> Result:
         results: list[Result] = []
         pythons = list(self._pythons(day))
-        if pythons[1:] and self._must_compile(day, kept):
+        if pythons[1:] and self._has_compiled_packages:
             pythons.reverse()
         for python in pythons:
             if python == self.python and results and results[0].observation:
@@ -130,19 +130,17 @@ class GoodDay:
             results.append(self._run(lambda: self.wholes.unpinned().on_day(later, python, kept), label))
         return max(results, key=lambda each: (worth(each), bool(each.observation)))
 
-    def _must_compile(self, day: datetime, kept: Pins) -> bool:
-        """Whether that day's releases have wheels only for older Pythons than the user's."""
-        index, python = self.oracle.locker.index, self.python.version
-        try:
-            lock = self.wholes.on_day(day, self.python, kept)
-        except Unavailable:
-            return True
-        releases = (
-            index.release(name, version) for name in lock.packages if (version := lock.version_of(name))
+    @cached_property
+    def _has_compiled_packages(self) -> bool:
+        """Their old releases have no wheels for a newer Python. Even resolving those may start a long build."""
+        index, lock = self.oracle.locker.index, self.own.lock
+        names = (
+            filter(lock.version_of, lock.packages)
+            if lock
+            else (name_of(e) for e in self.wholes.wanted if not e.url)
         )
-        return any(
-            e and not e.has_wheel_for(python) and any(file.is_wheel for file in e.files) for e in releases
-        )
+        newest = (releases[-1] for name in names if (releases := index.releases(name)))
+        return any(all("-none-any" not in file.name for file in each.files) for each in newest)
 
     def _pythons(self, day: datetime) -> Iterator[Interpreter]:
         """The user's, and then that of the day."""
