@@ -9,15 +9,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from packaging.requirements import Requirement
+
 from triage.model.blame import Blame
 from triage.model.bounds import Bounds
-from triage.model.errors import BadInput
+from triage.model.errors import BadInput, TriageError
 from triage.model.finding import Finding
 from triage.model.observation import Result
 from triage.model.progress import Notes
 from triage.model.repair import Repair
 from triage.model.scenario import Scenario
 from triage.model.side import Side
+from triage.model.stack import STACK, fitting, nearest
 from triage.model.subject import Subject
 from triage.oracle.workbench import Workbench
 from triage.questions import bisect as bisection
@@ -30,6 +33,8 @@ from triage.questions.matrix import Answered, answer_all
 from triage.questions.question import Question
 from triage.questions.run import Chosen, describe_lock, run_once
 from triage.questions.save import save, save_answered
+from triage.questions.stack import SetFinder
+from triage.questions.stack_cover import cover
 from triage.questions.watch import extend, to_watch
 from triage.subjects.declaring import declare, file_to_write
 from triage.subjects.writing import write_all, writer_for
@@ -133,12 +138,32 @@ def matrix(
     return answer_all(bench, scenarios, replace(question, advise=True, exact_edges=True), afresh=afresh)
 
 
+def extend_sets(bench: Workbench) -> list[Answered]:
+    try:
+        return cover(bench)
+    except TriageError as error:
+        return [Answered(STACK, error=error)]
+
+
+def stack(
+    bench: Workbench, asked: Sequence[Requirement], python: str | None, *, everything: bool = False
+) -> None:
+    """Stores a set that has these, unless one is known. With `everything`, all that the settings ask for."""
+    known = bench.sets.published(bench.settings.scenarios)
+    if everything:
+        cover(bench)
+    elif not fitting(known, asked, python):
+        finder = SetFinder(bench)
+        bench.sets.record(finder.find(asked, finder.python(python), nearest(known, asked)))
+
+
 def watch(
     bench: Workbench, names: Sequence[str], *, prereleases: bool = False, latest: bool = True
 ) -> list[Answered]:
     bugs, tables = to_watch(bench, names)
     question = Question(prereleases=prereleases, latest=latest, advise=True, as_before=True)
-    return [*answer_all(bench, bugs, question), *(extend(bench, table) for table in tables)]
+    answers = [*answer_all(bench, bugs, question), *(extend(bench, table) for table in tables)]
+    return [*answers, *(extend_sets(bench) if tables else ())]
 
 
 def _subject(bench: Workbench, asked: Asked, command: str) -> Subject:

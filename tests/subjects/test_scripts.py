@@ -29,7 +29,7 @@ def test_a_dependency_of_a_dependency_is_found_and_unused_packages_cost_nothing(
     before = triage.files()
     finding = triage.json("bisect", "train.py")
     assert [axis["package"] for axis in finding["axes"]] == ["base", "lib"]
-    assert finding["headline"] == "broke in base 2.0; fixed by lib 2.0"
+    assert finding["headline"] == "broke in base 2.0, which removed base.old_name; fixed by lib 2.0"
     assert changes(finding) == [{"lib": "2.0"}, {"base": "1.1"}]
     assert finding["probes"] <= 7
     assert not any("unused" in path and "1.0-" in path for path in index.requests)
@@ -137,7 +137,7 @@ def test_a_release_from_before_the_feature_is_not_also_bad(triage, index):
     triage.virtualenv("lib")
     triage.write("train.py", CALLS_LIB)
     finding = triage.json("bisect", "train.py", "--full")
-    assert finding["headline"] == "broke in lib 2.0; not fixed as of lib 2.1"
+    assert finding["headline"] == "broke in lib 2.0, which removed lib.work"
 
 
 @pytest.mark.slow

@@ -9,7 +9,19 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from triage.cli import answering, bot, catalogue, known, machine, matrix, reports, results, tables, whole
+from triage.cli import (
+    answering,
+    bot,
+    catalogue,
+    known,
+    machine,
+    matrix,
+    reports,
+    results,
+    stack,
+    tables,
+    whole,
+)
 from triage.cli.overview import CommandsByTopic
 from triage.model.disk import NO_ROOM, full_disk
 from triage.model.errors import MachineFault, TriageError
@@ -42,7 +54,7 @@ def _options(
     pass
 
 
-for group in (whole, known, answering, tables, matrix, reports, results, machine, catalogue, bot):
+for group in (whole, stack, known, answering, tables, matrix, reports, results, machine, catalogue, bot):
     app.add_typer(group.commands)
 
 

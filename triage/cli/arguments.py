@@ -20,17 +20,23 @@ def parse_packages(names: Iterable[str], option: str = "--package") -> list[str]
         raise BadInput(f"{option}: {error}. Give a package's name alone.") from error
 
 
-def parse_pair(texts: Sequence[str]) -> list[Requirement]:
-    """None, or two packages, each with any range."""
-    pair = []
+def parse_ranges(texts: Iterable[str], option: str) -> list[Requirement]:
+    """Packages, each with any range."""
+    parsed = []
     for text in texts:
-        complaint = f"--package {text}: expected a name with any range, such as 'peft>=0.5'."
+        complaint = f"{option}{text}: expected a name with any range, such as 'peft>=0.5'."
         try:
-            pair.append(requirement := Requirement(text))
+            parsed.append(requirement := Requirement(text))
         except InvalidRequirement as error:
             raise BadInput(complaint) from error
         if requirement.url or requirement.marker or requirement.extras:
             raise BadInput(complaint)
+    return parsed
+
+
+def parse_pair(texts: Sequence[str]) -> list[Requirement]:
+    """None, or two packages."""
+    pair = parse_ranges(texts, "--package ")
     if pair and not len(pair) == len({canonicalize_name(each.name) for each in pair}) == 2:
         raise BadInput("A grid is of two different packages, as in: --package 'A>=1' --package B")
     return pair

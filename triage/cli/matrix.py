@@ -61,6 +61,8 @@ def matrix(
     with workbench(choices, refresh=check) as bench:
         chosen = share_of(find_scenarios(scenarios or (), bench.settings.scenarios), *parse_shard(shard))
         answers = api.matrix(bench, chosen, question, afresh=afresh)
+        if not scenarios and shard == "1/1":
+            answers += api.extend_sets(bench)
         publisher = Publisher(bench.settings, include or ())
         _write_site(bench, publisher, wanted=site)
     findings = [each.finding for each in answers if each.finding]

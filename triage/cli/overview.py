@@ -5,7 +5,7 @@ from typing import Any
 from typer.core import TyperGroup
 
 TOPICS = {
-    "Get an environment that works": ("repair", "upgrade"),
+    "Get an environment that works": ("repair", "upgrade", "stack"),
     "Look up a known bug, without running anything": ("explain", "check", "parse"),
     "Find the release that broke it, and a fix": ("bisect", "blame", "advise"),
     "Find the releases that you can use": ("bounds", "grid"),

@@ -29,6 +29,7 @@ class Locks:
     ) -> None:
         self.needs, self.index, self.pythons = needs, index, pythons
         self._resolver, self._notes = resolver, notes
+        self._wheels_only: tuple[str, ...] = ()
         self.cpu_builds: CpuBuilds | None = None
 
     def resolve(
@@ -58,6 +59,7 @@ class Locks:
             prefer,
             *limits,
             uv.build_constraint_dependencies,
+            self._wheels_only,
         )
         try:
             lock = self._resolver.resolve(request)
@@ -72,11 +74,15 @@ class Locks:
         lock = self.index.with_local_builds(replace(lock, packages={**staying, **lock.packages}))
         return self.cpu_builds.in_place_of(lock, request) if self.cpu_builds else lock
 
-    def building_with(self, tools: Sequence[str]) -> Self:
-        """Its locks build their sdists with these releases of the tools, unless the subject has chosen any."""
+    def building_with(self, tools: Sequence[str], never: Iterable[str] = ()) -> Self:
+        """Its locks build their sdists with these releases of the tools, unless the subject has chosen any.
+
+        They take only wheels of the packages that are `never` to be built.
+        """
         other, uv = copy(self), self.needs.uv
         limits = {"build_constraint_dependencies": uv.build_constraint_dependencies or tuple(tools)}
         other.needs = replace(self.needs, uv=uv.model_copy(update=limits))
+        other._wheels_only = tuple(sorted(never))
         return other
 
     def runnable(self, stored: Lock) -> Lock:

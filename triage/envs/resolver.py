@@ -40,6 +40,7 @@ class Request:
     constraints: tuple[str, ...] = ()
     overrides: tuple[str, ...] = ()
     build_constraints: tuple[str, ...] = ()
+    wheels_only: tuple[str, ...] = ()
 
 
 class Resolver:
@@ -140,6 +141,7 @@ class Resolver:
             }
             command = ["pip", "compile", "--no-header", "--no-annotate"]
             command.append(self._uv.requirements_file(folder, request.requirements))
+            command += [f"--only-binary={name}" for name in request.wheels_only]
             if request.python.executable:
                 command.append(f"--python={request.python.executable}")
             else:  # Only a cluster's workers have it.

@@ -158,6 +158,7 @@ def _pins_of(finding: Finding) -> Iterator[dict[str, str]]:
 def check_table(table: PairTable) -> None:
     pins = {pin for run in table.runs for pin in (*run.lock.split(), *run.held)}
     odd = [each for each in pins if not is_plain_pin(each)]
+    odd += [each for run in table.runs for each in run.given if not _is_requirement(each)]
     odd += [each for each in (*table.packages, *table.requirements) if not re.fullmatch(_WITH_EXTRAS, each)]
     odd += [each for each in (*table.rows, *table.columns) if not _is_version(each)]
     _refuse(table.name, odd)

@@ -54,6 +54,8 @@ class TableRun:
     """Whether it also failed with the other packages as of the older release's day."""
     held: tuple[str, ...] = ()
     """What had to be kept at the older release's day for it to work."""
+    given: tuple[str, ...] = ()
+    """Limits on other packages without which it fails, such as `numpy<2`."""
 
 
 @dataclass(frozen=True)

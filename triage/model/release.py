@@ -12,6 +12,7 @@ from packaging.version import Version
 
 HEAVY_BYTES = 100 * 10**6
 _MUCH_COMPILED = 3 * 10**6
+_PYTHONS = [Version(f"3.{minor}.99") for minor in range(6, 20)]
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,14 @@ class Release:
 
     def takes_long_to_build(self, python: Version) -> bool:
         """It has no wheel for this Python, and those for others show that there is much to compile."""
-        others = (Version(f"3.{minor}.99") for minor in range(6, python.minor + 6))
-        return not self.has_wheel_for(python) and any(self.size_for(each) > _MUCH_COMPILED for each in others)
+        return not self.has_wheel_for(python) and self.has_much_compiled
+
+    @property
+    def has_much_compiled(self) -> bool:
+        built = (each for each in self.files if each.is_wheel and "-none-any" not in each.name)
+        return any(
+            (each.size or 0) > _MUCH_COMPILED and any(map(each.is_wheel_for, _PYTHONS)) for each in built
+        )
 
     def python_needed(self, python: Version) -> str | None:
         """Its `requires-python`, if that rules this interpreter out."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from pydantic import AfterValidator, ByteSize, Field, TypeAdapter, ValidationError
 
@@ -22,6 +23,7 @@ _APPLICATION = "version-triage"
 _Count = Annotated[int, Field(ge=1, strict=True)]
 _CpuTorch = bool | Annotated[str, Field(pattern=r"^(https?|file)://\S+$")]
 _Package = Annotated[str, AfterValidator(lambda name: canonicalize_name(name, validate=True))]
+_Range = Annotated[str, AfterValidator(lambda text: str(Requirement(text)))]
 
 
 class SandboxTable(Table):
@@ -57,6 +59,7 @@ class _SettingsTable(Table):
     cpu_torch: _CpuTorch = True
     leave_out: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    stack: tuple[_Range, ...] = ("torch>=2.0", "transformers>=4.36")
     site: str = "site"
     site_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
     sandbox: SandboxTable = Field(default_factory=SandboxTable)
@@ -81,6 +84,8 @@ class Settings:
     cpu_torch: bool = True
     cpu_torch_mirror: str | None = None
     ignore: tuple[str, ...] = ()
+    stack: tuple[str, ...] = ()
+    """Each minor release of these gets a set that works."""
 
 
 def load_settings(folder: Path) -> Settings:
@@ -117,6 +122,7 @@ def load_settings(folder: Path) -> Settings:
         leave_out=table.leave_out,
         file=file,
         ignore=table.ignore,
+        stack=table.stack,
         cpu_torch=bool(cpu_torch),
         cpu_torch_mirror=cpu_torch if isinstance(cpu_torch, str) else None,
     )

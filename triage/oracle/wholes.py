@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 from packaging.requirements import Requirement
@@ -15,6 +15,7 @@ from triage.envs.locks import Locks
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Interpreter, Lock
 from triage.model.pins import PYTHON, Pins, name_of, pinned_version, with_pins
+from triage.model.release import last_patches
 from triage.oracle.locker import Cell, Locker
 
 Holds = Mapping[str, Version | None]
@@ -25,6 +26,7 @@ _OLDEST_RUNNER = datetime(2019, 6, 1, tzinfo=UTC)
 _RUNNER = "pytest"
 # uv builds through an interface that setuptools gained in 2019.
 _OLDEST_TOOLS = datetime(2020, 1, 1, tzinfo=UTC)
+_USUAL_PACE = timedelta(days=120)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Wholes:
     wanted: Sequence[Requirement]
     """What the subject needs by name, with the limits that the user has declared."""
     holds: Pins = field(default_factory=dict)
+    slow_to_build: Collection[str] = ()
+    """Even resolving an old sdist of one may compile for minutes, and uv would try one after the other."""
 
     def adding(self, names: Iterable[str]) -> Self:
         return replace(self, wanted=[*self.wanted, *map(Requirement, names)])
@@ -47,7 +51,7 @@ class Wholes:
     def on_day(self, day: datetime, python: Interpreter, kept: Pins) -> Lock:
         """As a virtualenv of that day was, setuptools included. `kept` stays, with no more of today than it needs."""
         tools = self._build_tools(day, python)
-        locks = self.locker.locks.building_with(list(map(str, with_pins((), tools))))
+        locks = self.locker.locks.building_with(list(map(str, with_pins((), tools))), self.slow_to_build)
         wanted = list(self.wanted)
         if "setuptools" in tools and "setuptools" not in map(name_of, wanted):
             wanted.append(Requirement(f"setuptools=={tools['setuptools']}"))
@@ -56,11 +60,23 @@ class Wholes:
             free = {name_of(each) for each in wanted if each.specifier} - {_RUNNER}
             wanted = with_pins(wanted, {n: runner.version_of(n) for n in runner.packages.keys() - free})
         lock = self._resolve(wanted, python, day, {}, locks)
+        if guessed := self._guessed_for(day, lock):
+            with suppress(Unavailable):
+                lock = self._resolve([*wanted, *guessed], python, day, {}, locks)
         if moved := {
             name: version for name, version in kept.items() if lock.version_of(name) not in (None, version)
         }:
             lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages, locks)
         return replace(lock, as_of=day)
+
+    def _guessed_for(self, day: datetime, lock: Lock) -> list[Requirement]:
+        """Some indexes do not say when a release came out. Such a package goes back at the usual pace."""
+        back, limits = (datetime.now(UTC) - day) // _USUAL_PACE, []
+        for name, version in _versions(lock).items():
+            listed = [e for e in self.locker.index.releases(name) if e.is_stable and e.version <= version]
+            if listed and not listed[-1].uploaded:
+                limits.append(Requirement(f"{name}<={last_patches(listed)[-back - 1 :][0].version.public}"))
+        return limits
 
     def _build_tools(self, day: datetime, python: Interpreter) -> dict[str, Version]:
         """That day's, unless those are too old for the Python or for uv."""
@@ -150,6 +166,16 @@ class Wholes:
             python = self.locker.locks.pythons.exactly(self.holds[PYTHON])
         pins = {name: version for name, version in self.holds.items() if name != PYTHON}
         return (locks or self.locker.locks).resolve(with_pins(wanted, pins), python, day, prefer)
+
+
+class BareWholes(Wholes):
+    """For a new virtualenv, which has no package that nothing requires."""
+
+    def holding(self, top: Lock, held: Holds, good: Lock) -> Lock:
+        return self.stepped(top, {name: version for name, version in held.items() if version})
+
+    def stepped(self, lock: Lock, pins: Pins) -> Lock:
+        return self._resolve(with_pins(self.wanted, pins), lock.python, None, lock.packages)
 
 
 def _versions(lock: Lock) -> dict[str, Version]:

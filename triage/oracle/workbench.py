@@ -40,6 +40,7 @@ from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
 from triage.store.pair_tables import PairTables
+from triage.store.sets import Sets
 from triage.subjects.snapshot import Snapshots
 
 
@@ -68,7 +69,7 @@ class Workbench(Indexes):
         with ExitStack() as stack:
             database = stack.enter_context(closing(Database(choices.database or settings.db)))
             self.observations, self.findings = Observations(database), Findings(database)
-            self.pair_tables = PairTables(database)
+            self.pair_tables, self.sets = PairTables(database), Sets(database)
             self.supervisor = stack.enter_context(closing(Supervisor()))
             super().__init__(settings, progress, choices.sources, self.supervisor, refresh=choices.refresh)
             stack.callback(self.close_indexes)

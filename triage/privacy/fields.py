@@ -96,7 +96,9 @@ ALLOWED: dict[type, dict[str, Kind]] = {
         text="title runs conflicts",
         source="script",
     ),
-    pair_table.TableRun: _allow(fact="versions works day python as_of lock tried_older held", text="error"),
+    pair_table.TableRun: _allow(
+        fact="versions works day python as_of lock tried_older held given", text="error"
+    ),
     # Its key has been built anew by `Publisher.run`.
     observation.Observation: _allow(
         fact="key scenario observed_at seconds time_limit exit_status started reached_kernel "

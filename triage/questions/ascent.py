@@ -21,7 +21,7 @@ from triage.model.release import Release
 from triage.oracle.wholes import Holds, Wholes
 from triage.questions.missing_name import foreseer
 from triage.questions.suspects import suspects_between
-from triage.questions.trials import Failure, Trials
+from triage.questions.trials import Failure, Trying
 from triage.search.edges import Gap, at_series_ends, edges, middle
 from triage.search.fewest import by_prefixes
 from triage.search.history import Mark
@@ -41,12 +41,14 @@ class Stop(NamedTuple):
 
 @dataclass
 class Ascent:
-    trials: Trials
+    trials: Trying
     wholes: Wholes
     top: Lock
     proven: Result
     """The latest run of the whole subject that passed."""
     held: dict[str, Version | None] = field(default_factory=dict)
+    suspected: Mapping[str, Version] = field(default_factory=dict)
+    """For some held packages, the release that is likeliest to stop them."""
     stops: dict[str, Stop] = field(default_factory=dict)
     _evidence: dict[str, Result] = field(default_factory=dict)
     """For each held package, the failure that went when it was held."""
@@ -107,7 +109,7 @@ class Ascent:
             and (name not in self.held or self.held[name] != good.version_of(name))
             and (good.version_of(name) or self.top.version_of(name))
         ]
-        ranked, likely = suspects_between(self.trials.oracle, failing, good, differing)
+        ranked, likely = suspects_between(self.trials.oracle_of(failing), failing, good, differing)
 
         def mark(names: Sequence[str]) -> Mark:
             result = self._holding(self.held | {name: good.version_of(name) for name in names})
@@ -152,7 +154,8 @@ class Ascent:
         foreseen = partial(self._foreseen, name, releases)
         edge = None if stop or name not in self._evidence else foreseen(self._evidence[name], last, 0)
         # What stopped it before most likely still does.
-        known = [at for at, each in enumerate(releases) if stop and at and each.version == stop.version]
+        likely = stop.version if stop else self.suspected.get(name)
+        known = [at for at, each in enumerate(releases) if at and each.version == likely]
         for position in (*known, *((edge - 1, edge) if edge else ()), last):
             if position and Mark.BAD not in seen.values():
                 seen[position] = look([position])[0]
@@ -195,7 +198,7 @@ class Ascent:
         return (
             None
             if name == PYTHON
-            else foreseer(self.trials.oracle, name, releases)(failure, failing, passing)
+            else foreseer(self.trials.oracle_of(failure), name, releases)(failure, failing, passing)
         )
 
     def _way_of(self, name: str) -> list[Release]:
@@ -223,7 +226,7 @@ class Ascent:
             if not (name in self.held and stop.result.observation and others):
                 continue
             ranked, likely = suspects_between(
-                self.trials.oracle, stop.result, self._current, others, with_runner=False
+                self.trials.oracle_of(stop.result), stop.result, self._current, others, with_runner=False
             )
             for other in ranked[:likely]:
                 goals = {each: version for each in (name, other) if (version := self.top.version_of(each))}

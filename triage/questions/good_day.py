@@ -13,7 +13,7 @@ from triage.model.lock import Interpreter, Lock
 from triage.model.names import distribution, is_popular
 from triage.model.observation import Outcome, Result
 from triage.model.pins import Pins, name_of, pinned_version
-from triage.model.release import python_in_use
+from triage.model.release import Release, python_in_use
 from triage.model.subject import Command
 from triage.model.symptom import missing_module
 from triage.oracle.judge import Judge
@@ -28,7 +28,7 @@ from triage.subjects.days import end_of_day, likely_days
 
 _MOST_DAYS, _MOST_ADDITIONS, _MOST_CAUSES = 12, 4, 4
 _FIRST_STEP, _GROWTH = timedelta(days=120), 1.3
-_EARLIEST = datetime(2016, 1, 1, tzinfo=UTC)
+_EARLIEST, _FIRST_INSTALLABLE = datetime(2016, 1, 1, tzinfo=UTC), datetime(2019, 1, 1, tzinfo=UTC)
 # Where the project names what its tests need, in words that no installer reads by default.
 _CONFIGURATION = ("*.txt", "*.in", "requirements/*", "tox.ini", "setup.*", "*.toml", "Pipfile", ".travis.yml")
 _ASKS_FOR = {
@@ -55,7 +55,8 @@ class GoodDay:
 
     def find(self) -> Result:
         """The user's own run, if nothing is better."""
-        lock, declared = self.own.lock, self.wholes
+        slow = [name for name, newest in self._compiled.items() if newest.has_much_compiled]
+        lock, declared = self.own.lock, replace(self.wholes, slow_to_build=slow)
         heavy = {name: version for name in self._heavy() if lock and (version := lock.version_of(name))}
         # Another day's torch is gigabytes, so that is tried only once every day has failed with this one.
         for kept in (heavy, {}) if heavy else ({},):
@@ -69,7 +70,7 @@ class GoodDay:
         return next(better, self.own)
 
     def _without_days(self, own: Lock) -> Iterator[Result]:
-        """Something may be too old, and not too new. And some indexes do not say when a release came out."""
+        """Something may be too old, and not too new."""
         yield self._run(partial(self.wholes.newest, own), "the newest releases")
         base, lock = self.oracle.baselines.reporter, own
         for _ in range(_MOST_CAUSES):
@@ -114,7 +115,7 @@ class GoodDay:
     def _on(self, day: datetime, kept: Pins) -> Result:
         results: list[Result] = []
         pythons = list(self._pythons(day))
-        if pythons[1:] and self._has_compiled_packages:
+        if pythons[1:] and self._compiled:
             pythons.reverse()
         for python in pythons:
             if python == self.python and results and results[0].observation:
@@ -123,24 +124,28 @@ class GoodDay:
             results.append(self._supplied(day, python, kept, label))
             if results[-1].outcome.is_good:
                 break
-        if not any(each.observation for each in results):
-            # Its pins may not install on any Python that is at hand.
-            later = max(day, datetime(2019, 1, 1, tzinfo=UTC))
-            label = f"as of {later:%Y-%m-%d}, without its pins"
-            results.append(self._run(lambda: self.wholes.unpinned().on_day(later, python, kept), label))
+        # Its pins, or that day's releases, may not install on any Python that is at hand.
+        first = max(day, _FIRST_INSTALLABLE)
+        for later in (first, first + timedelta(days=365)):
+            if later < datetime.now(UTC) and not any(each.observation for each in results):
+                label = f"as of {later:%Y-%m-%d}, without its pins"
+                oldest = min(pythons, key=lambda each: each.version)
+                results.append(self._run(partial(self.wholes.unpinned().on_day, later, oldest, kept), label))
         return max(results, key=lambda each: (worth(each), bool(each.observation)))
 
     @cached_property
-    def _has_compiled_packages(self) -> bool:
-        """Their old releases have no wheels for a newer Python. Even resolving those may start a long build."""
+    def _compiled(self) -> dict[str, Release]:
+        """The newest release of each. The old ones have no wheels for a newer Python."""
         index, lock = self.oracle.locker.index, self.own.lock
         names = (
             filter(lock.version_of, lock.packages)
             if lock
             else (name_of(e) for e in self.wholes.wanted if not e.url)
         )
-        newest = (releases[-1] for name in names if (releases := index.releases(name)))
-        return any(all("-none-any" not in file.name for file in each.files) for each in newest)
+        newest = {name: releases[-1] for name in names if (releases := index.releases(name))}
+        return {
+            name: e for name, e in newest.items() if all("-none-any" not in file.name for file in e.files)
+        }
 
     def _pythons(self, day: datetime) -> Iterator[Interpreter]:
         """The user's, and then that of the day."""

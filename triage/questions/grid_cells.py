@@ -1,8 +1,8 @@
 """Filling a grid: the pairs that rule each other out, and runs of the others until the region that works is traced."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import product
 
 from packaging.version import Version
@@ -10,7 +10,7 @@ from packaging.version import Version
 from triage.envs.baseline import Baseline
 from triage.findings.pair_table import as_result, as_run, with_cells
 from triage.model.cause import Cause, Unavailable
-from triage.model.lock import Way
+from triage.model.lock import Lock, Way
 from triage.model.observation import Outcome, Result
 from triage.model.pair_table import Mark, PairTable, TableRun, Versions
 from triage.model.pins import describe_pins
@@ -19,9 +19,10 @@ from triage.oracle.locker import Cell, newer_than
 from triage.oracle.loop import together
 from triage.oracle.oracle import Askable, Oracle
 from triage.oracle.repeats import runs_of_any_failure
-from triage.questions.missing_name import foreseer
+from triage.questions.missing_name import foreseer, is_a_name_between
+from triage.questions.suspects import suspects_between
+from triage.questions.trials import Failure, ways_of_failing
 from triage.search.region import Place, Region
-from triage.symptoms.working import root_error
 
 
 class GridCells:
@@ -35,6 +36,7 @@ class GridCells:
     ) -> None:
         self._oracle, self._base, self._table = oracle, base, table
         self._runs: dict[Versions, TableRun] = {}
+        self._steady: set[Failure] = set()
         self._stored: set[Versions] = set()
         # The search bisects along the longer side, where that saves the most.
         turn = -1 if len(rows) < len(columns) else 1
@@ -94,9 +96,13 @@ class GridCells:
         cell = self._cell(versions)
         run = as_run(versions, result := self._outcome(cell, label := describe_pins(cell.pins)))
         self._failures[versions] = result
-        if result.outcome is not Outcome.BUG or _lacks_a_name_of(cell.pins, result):
+        if result.outcome is not Outcome.BUG or is_a_name_between(self._oracle, result, cell.pins):
             return run
         # A third package may be what the older release cannot bear.
+        for name, (limit, version) in self._limits(cell, result).items():
+            again = self._outcome(replace(cell, holds={name: version}), f"{label}, with {limit}")
+            if again.outcome is Outcome.PASS:
+                return replace(as_run(versions, again, failed=run), given=(limit,))
         older = self._oracle.locker.lock_or_none(replace(cell, way=Way.OF_THE_OLDER))
         if not older or older == result.lock:
             return run
@@ -105,16 +111,36 @@ class GridCells:
             return as_run(versions, again, failed=run)
         return replace(run, tried_older=again.outcome is Outcome.BUG)
 
+    def _limits(self, cell: Cell, failure: Result) -> dict[str, tuple[str, Version]]:
+        """For each other package that the error points at, its series on the older release's day."""
+        index, lock = self._oracle.locker.index, failure.lock
+        if not (lock and (day := min(index.uploads(cell.pins).values(), default=None))):
+            return {}
+        others = sorted(lock.packages.keys() - cell.pins.keys())
+        ranked, likely = suspects_between(self._oracle, failure, lock, others, with_runner=False)
+        limits = {name: _series_then(index.releases(name), day, lock, name) for name in ranked[:likely]}
+        return {name: limit for name, limit in limits.items() if limit}
+
     def _outcome(self, cell: Askable, label: str) -> Result:
         result = self._oracle.outcome(cell, label)
-        return self._oracle.repeated(result, runs_of_any_failure(result), label)
+        # A failure that has come again and again in one pair is no chance in the next.
+        if not self._steady.issuperset(ways := ways_of_failing(result)):
+            result = self._oracle.repeated(result, runs_of_any_failure(result), label)
+            self._steady.update(ways if result.outcome is Outcome.BUG else ())
+        return result
 
 
-def _lacks_a_name_of(packages: Collection[str], result: Result) -> bool:
-    error = root_error(result)
-    if not (error and error.exception in ("ImportError", "ModuleNotFoundError")):
-        return False
-    return any(f"'{name.replace('-', '_')}" in error.message for name in packages)
+def _series_then(
+    releases: Sequence[Release], day: datetime, lock: Lock, name: str
+) -> tuple[str, Version] | None:
+    """As a limit, and the last release within it. None if the lock is within it, or for a large download."""
+    stable = [each for each in releases if each.is_stable]
+    then = [each.version for each in stable if each.uploaded and each.uploaded <= day]
+    if not (then and (now := lock.version_of(name))) or stable[-1].is_heavy(lock.python.version):
+        return None
+    major, minor = then[-1].major, then[-1].minor
+    cap = Version(str(major + 1) if major < now.major else f"{major}.{minor + 1}")
+    return (f"{name}<{cap}", max(e.version for e in stable if e.version < cap)) if cap <= now else None
 
 
 def _times(*sides: Sequence[Release]) -> list[list[float]]:

@@ -1,6 +1,6 @@
 """What the source says of a run that missed a name: whose name it is, who asked for it, and in which releases."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -76,6 +76,12 @@ def day_of_the_loss(oracle: Oracle, failure: Result) -> datetime | None:
 def owner_of_the_name(oracle: Oracle, failure: Result) -> str | None:
     lack = _lack_in(oracle, failure)
     return lack.owner if lack else None
+
+
+def is_a_name_between(oracle: Oracle, failure: Result, packages: Collection[str]) -> bool:
+    """Whether one of these lacks a name that another of them, or the subject, asks for."""
+    lack = _lack_in(oracle, failure)
+    return bool(lack and lack.owner in packages and (not lack.caller or lack.caller[0] in packages))
 
 
 def _last_good(oracle: Oracle, failure: Result | None) -> tuple[str, Sides] | None:

@@ -149,12 +149,12 @@ def _climbed(conclusion: Conclusion, wholes: Wholes, top: Lock, good: Result) ->
     """Climbs again without any test that turns out to fail by chance."""
     oracle, flaky = conclusion.oracle, set[str]()
     for _ in range(_MOST_FLAKY_ROUNDS):
-        ascent = Ascent(Trials(oracle, good, flaky), wholes, top, good)
+        ascent = Ascent(trials := Trials(oracle, good, flaky), wholes, top, good)
         try:
             ascent.climb()
         except KeyboardInterrupt as interruption:
             raise Interrupted(conclusion.of(ascent.proven, is_finished=False)) from interruption
-        if not (unsteady := _by_chance(ascent, conclusion.own)):
+        if not (unsteady := _by_chance(ascent, trials, conclusion.own)):
             break
         flaky.update(unsteady)
         oracle.notes.add(
@@ -163,10 +163,9 @@ def _climbed(conclusion: Conclusion, wholes: Wholes, top: Lock, good: Result) ->
     return conclusion.of(ascent.proven, ascent)
 
 
-def _by_chance(ascent: Ascent, own: Result) -> Collection[str]:
+def _by_chance(ascent: Ascent, trials: Trials, own: Result) -> Collection[str]:
     """Repeats the runs that the answer rests on, and gives the tests that ended otherwise."""
-    trials, unsteady = ascent.trials, set[str]()
-    stops = ascent.reasons()
+    stops, unsteady = ascent.reasons(), set[str]()
     for name, stop in stops.items():
         again = trials.repeated(stop.result, runs_of_any_failure(stop.result), f"{name} {stop.version}")
         if stop.result.outcome is Outcome.BUG and again.outcome is Outcome.UNAVAILABLE:

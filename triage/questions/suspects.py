@@ -11,6 +11,7 @@ from triage.model.symptom import missing_module
 from triage.oracle.oracle import Oracle
 from triage.questions.missing_name import owner_of_the_name
 from triage.search.suspects import Suspects, rank_suspects
+from triage.symptoms.working import why_not
 
 
 def used_in(oracle: Oracle) -> Mapping[str, Sequence[str]]:
@@ -44,6 +45,11 @@ def suspects_of(oracle: Oracle) -> Suspects:
     return rank_suspects([seen.error, *chain], used_in(oracle), program.source_of, oracle.subject.name)
 
 
+def _named_in(failure: Result, packages: Sequence[str]) -> list[str]:
+    words = {word.replace("_", "-") for word in re.findall(r"[\w-]+", why_not(failure).lower())}
+    return [name for name in packages if name in words]
+
+
 def suspects_between(
     oracle: Oracle, failing: Result, good: Lock, differing: Sequence[str], *, with_runner: bool = True
 ) -> tuple[list[str], int]:
@@ -60,8 +66,8 @@ def suspects_between(
         )
 
     by_leap = sorted(differing, key=leap)
+    named = _named_in(failing, by_leap)
     if not (seen and failing.error):
-        named = [name for name in by_leap if re.search(rf"\b{re.escape(name)}\b", failing.explanation or "")]
         return list(dict.fromkeys([*named, *by_leap])), len(named)
     used = {name: seen.imported.get(name, (name.replace("-", "_"),)) for name in by_leap}
     chain = [
@@ -69,6 +75,11 @@ def suspects_between(
         *(each for each in seen.errors if each.test == failing.error.test and each != failing.error),
     ]
     suspects = rank_suspects(chain, used, oracle.subject.program.source_of, oracle.subject.name)
-    likely = [owner_of_the_name(oracle, failing), *suspects.pointed, *[oracle.subject.name] * with_runner]
+    likely = [
+        owner_of_the_name(oracle, failing),
+        *suspects.pointed,
+        *named,
+        *[oracle.subject.name] * with_runner,
+    ]
     first = [name for name in dict.fromkeys(likely) if name in used]
     return list(dict.fromkeys([*filter(None, first), *suspects.ranked])), len(first)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from typing import Protocol
 
 from triage.model.cause import Unavailable
 from triage.model.lock import Lock
@@ -18,6 +19,26 @@ _FEW, _QUICK_SUITE = 10, 15
 
 Failure = tuple[object, ...]
 """Equal for two runs that fail in the same way."""
+
+
+class Trying(Protocol):
+    """What a climb needs to know of environments."""
+
+    oracle: Oracle
+
+    def of(self, make: Callable[[], Lock], label: str, *, whole: bool = False) -> Result: ...
+    def failures(self, result: Result) -> list[Failure]: ...
+    def failing_tests(self, result: Result) -> list[str]: ...
+    def oracle_of(self, failure: Result) -> Oracle: ...
+
+
+def ways_of_failing(result: Result, required: Collection[str] = ()) -> list[Failure]:
+    """The commonest first."""
+    errors = broken_tests(result.observation, required) if result.observation else []
+    if not (errors := errors or list(filter(None, [root_error(result)]))):
+        return [] if result.outcome.is_good else [obstacle(result)]
+    ways = Counter((each.exception, gist(each.exception, each.message)[:200]) for each in errors)
+    return [way for way, _ in ways.most_common()]
 
 
 class Trials:
@@ -73,12 +94,10 @@ class Trials:
         return sorted(not_passed(result.observation, judge.required)) if result.observation else []
 
     def failures(self, result: Result) -> list[Failure]:
-        """The commonest first."""
-        errors = broken_tests(result.observation, self.required) if result.observation else []
-        if not (errors := errors or list(filter(None, [root_error(result)]))):
-            return [] if result.outcome.is_good else [obstacle(result)]
-        ways = Counter((each.exception, gist(each.exception, each.message)[:200]) for each in errors)
-        return [way for way, _ in ways.most_common()]
+        return ways_of_failing(result, self.required)
+
+    def oracle_of(self, failure: Result) -> Oracle:
+        return self.oracle
 
     def _narrowed(self) -> Oracle:
         if not (self._may_narrow and 0 < len(self._telling) <= len(self.required) // 2):

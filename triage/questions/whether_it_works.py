@@ -12,7 +12,7 @@ from triage.oracle.reproduction import reproduce, with_time_for
 from triage.oracle.workbench import Workbench
 
 
-def works_oracle(bench: Workbench, subject: Subject, command: str) -> Oracle:
+def works_oracle(bench: Workbench, subject: Subject, command: str, *, for_export: bool = False) -> Oracle:
     if subject.kind in ("slow", "memory", "install"):
         raise BadInput(
             f"triage {command} asks whether it works, which the symptom {subject.kind} does not say. "
@@ -21,7 +21,7 @@ def works_oracle(bench: Workbench, subject: Subject, command: str) -> Oracle:
     # A test that fails in the user's own environment must not keep the runner from the others.
     if isinstance(subject.program, Command) and not subject.program.script:
         subject = replace(subject, variables={**subject.variables, "TRIAGE_ALL_TESTS": "1"})
-    oracle = bench.oracle(subject)
+    oracle = bench.oracle(subject, for_export=for_export)
     return replace(oracle, judge=WorksJudge(**vars(oracle.judge), is_marked_flaky=subject.options.flaky))
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration. Knowing it saves importing Alembic when there is nothing to do."""
 
 metadata = MetaData()
@@ -74,6 +74,14 @@ pair_tables = Table(
     metadata,
     Column("scenario", Text, primary_key=True),
     Column("packages", Text, primary_key=True),
+    Column("document", Text, nullable=False),
+)
+
+# A set of releases that were run together, by the requirements and the Python that it was found for.
+stack_sets = Table(
+    "stack_sets",
+    metadata,
+    Column("asked", Text, primary_key=True),
     Column("document", Text, nullable=False),
 )
 

@@ -1,0 +1,54 @@
+"""The sets in the database, over those that come with triage."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.sqlite import insert
+
+from triage.model.files import bundled
+from triage.model.finding import adapter, plain
+from triage.model.scenario_folder import table_paths
+from triage.model.stack import StackSet, newest_first
+from triage.store.database import Database
+from triage.store.tables import stack_sets
+
+
+class Sets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def record(self, found: StackSet) -> None:
+        with self._database.writing() as connection:
+            connection.execute(insert(stack_sets).prefix_with("OR REPLACE"), _row(found))
+
+    def __iter__(self) -> Iterator[StackSet]:
+        """The user's own."""
+        with self._database.reading() as connection:
+            documents = connection.scalars(select(stack_sets.c.document).order_by("asked")).all()
+        return map(adapter(StackSet).validate_json, documents)
+
+    def published(self, scenarios: Path) -> list[StackSet]:
+        """The newest first. A project with scenarios of its own has a bundled set only if it has the scripts."""
+        names = {path.stem for path in table_paths(scenarios)}
+        given = adapter(list[StackSet]).validate_json((bundled("db") / "sets.json").read_bytes())
+        by_age = sorted([*(e for e in given if names.issuperset(e.ran)), *self], key=lambda each: each.day)
+        return newest_first({each.key: each for each in by_age}.values())
+
+
+def merge_set(connection: Connection, found: StackSet) -> int:
+    """Keeps the one that was run later, whatever the order of the calls. Returns 1 if it is this one."""
+    stored = connection.scalar(select(stack_sets.c.document).where(stack_sets.c.asked == found.key))
+    if stored and (json.loads(stored)["day"], stored) >= (str(found.day), _row(found)["document"]):
+        return 0
+    return connection.execute(insert(stack_sets).prefix_with("OR REPLACE"), _row(found)).rowcount
+
+
+def as_text(sets: Iterable[StackSet]) -> str:
+    """JSON with one set to a line, so that a change makes a small diff."""
+    return "[\n" + ",\n".join(json.dumps(plain(each)) for each in sets) + "\n]\n"
+
+
+def _row(found: StackSet) -> dict[str, str]:
+    return {"asked": found.key, "document": json.dumps(plain(found))}
