@@ -53,8 +53,11 @@ class Wholes:
         tools = self._build_tools(day, python)
         locks = self.locker.locks.building_with(list(map(str, with_pins((), tools))), self.slow_to_build)
         wanted = list(self.wanted)
-        if "setuptools" in tools and "setuptools" not in map(name_of, wanted):
-            wanted.append(Requirement(f"setuptools=={tools['setuptools']}"))
+        # Being pinned for the builds frees these from the date.
+        for name, version in tools.items():
+            own = [each for each in wanted if name_of(each) == name]
+            if (own or name == "setuptools") and all(not e.url and version in e.specifier for e in own):
+                wanted = with_pins(wanted, {name: version})
         if day < _OLDEST_RUNNER and _RUNNER in map(name_of, wanted):
             runner = locks.resolve([Requirement(_RUNNER)], python, _OLDEST_RUNNER, {})
             free = {name_of(each) for each in wanted if each.specifier} - {_RUNNER}
