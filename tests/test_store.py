@@ -14,11 +14,12 @@ from triage.store.database import Database
 from triage.store.findings import Findings
 from triage.store.observations import Observations
 from triage.store.pair_tables import PairTables
+from triage.store.sets import Sets
 from triage.store.tables import metadata
 from triage.store.transfer import import_results
 
 FORMATS = Path(__file__).with_name("formats")
-RUNS_AND_FINDINGS = {"0001": (5, 1, 0), "0002": (27, 3, 0), "0003": (8, 1, 1)}
+RUNS_AND_FINDINGS = {"0001": (5, 1, 0, 0), "0002": (27, 3, 0, 0), "0003": (8, 1, 1, 0), "0004": (8, 1, 1, 1)}
 
 
 @pytest.fixture
@@ -66,6 +67,7 @@ def test_what_each_released_format_stored_opens_whole(tmp_path, database, dump):
         assert list(Observations(old)) == list(Observations(database))
         assert list(Findings(old)) == list(Findings(database))
         assert list(PairTables(old)) == list(PairTables(database))
+        assert list(Sets(old)) == list(Sets(database))
         assert Findings(old).latest("bug").headline == "broke in lib 1.1; fixed by lib 1.3"
 
 
@@ -91,7 +93,7 @@ def test_a_damaged_export_is_refused_whole_with_its_line(tmp_path, database, dam
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_export_that_a_windows_shell_saved_is_read(tmp_path, database, encoding):
     (tmp_path / "saved").write_text((FORMATS / "0001.jsonl").read_text(), encoding, newline="\r\n")
-    assert import_results(database, [tmp_path / "saved"]) == (5, 1, 0)
+    assert import_results(database, [tmp_path / "saved"]) == (5, 1, 0, 0)
 
 
 @pytest.mark.slow

@@ -10,9 +10,12 @@ from functools import partial
 from typing import Any
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
+from triage.envs.unreleased import wheel_of
 from triage.model.blame import Blame
 from triage.model.bounds import Bounds
+from triage.model.candidate import Comparison
 from triage.model.errors import BadInput, TriageError
 from triage.model.finding import Finding
 from triage.model.observation import Result
@@ -23,12 +26,14 @@ from triage.model.side import Side
 from triage.model.stack import STACK, fitting, nearest
 from triage.model.subject import Subject
 from triage.oracle.workbench import Workbench
+from triage.process.supervisor import scratch_folder
 from triage.questions import bisect as bisection
 from triage.questions import blame as blaming
 from triage.questions import bounds as bounding
 from triage.questions import grid as gridding
 from triage.questions import repair as repairing
 from triage.questions.asked import Asked
+from triage.questions.candidate import try_candidate
 from triage.questions.matrix import Answered, answer_all
 from triage.questions.question import Question
 from triage.questions.run import Chosen, describe_lock, run_once
@@ -138,9 +143,16 @@ def matrix(
     return answer_all(bench, scenarios, replace(question, advise=True, exact_edges=True), afresh=afresh)
 
 
+def candidate(bench: Workbench, what: str, known: Sequence[Finding]) -> Comparison:
+    upstreams, python = bench.upstreams(None, {}), bench.pythons.for_header(SpecifierSet(), ())[0]
+    with scratch_folder() as folder:
+        build = wheel_of(what, python, bench.toolchains[upstreams.index.sources].builder, upstreams, folder)
+        return try_candidate(bench, build, known)
+
+
 def extend_sets(bench: Workbench) -> list[Answered]:
     try:
-        return cover(bench)
+        return cover(bench, only_new=True)
     except TriageError as error:
         return [Answered(STACK, error=error)]
 

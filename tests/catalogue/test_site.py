@@ -52,9 +52,10 @@ def explained(text):
 
 def in_the_box(page, texts):
     script = """async (texts) => {
-        const bugs = await loadBugs();
+        await load("assets/lookup.js");
         const isSure = (each) => each.byError === "same" && each.standing !== "good";
-        return texts.map((text) => triageLookUp(bugs, text).matches.filter(isSure).map((each) => each.bug.scenario).sort());
+        const found = await Promise.all(texts.map(lookUp));
+        return found.map(({ matches }) => matches.filter(isSure).map((each) => each.bug.name).sort());
     }"""
     return page.evaluate(script, texts)
 

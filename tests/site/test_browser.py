@@ -12,10 +12,11 @@ from tests.site.conftest import HOSTILE
 from tests.support.findings import MASK, plant
 from tests.support.tools import from_npm
 from triage.findings.affected import standing
-from triage.findings.wordings import resemblance, wordings
+from triage.findings.rules import decide
+from triage.findings.wordings import facts_of, resemblance, wordings
 from triage.model.environment import Environment
 from triage.model.symptom import gist
-from triage.render.site.machines import search_entry
+from triage.render.site.matcher import compiled
 
 VECTORS = json.loads((Path(__file__).with_name("vectors") / "values.json").read_text())
 PAGES = [
@@ -111,34 +112,38 @@ def test_every_page_is_accessible_and_fits(visit, theme, width):
 
 def test_the_browser_and_python_agree(visit):
     page = visit("index")
+    page.evaluate("load('assets/match.js').then(() => KnownBugs.load()).then(each => window.known = each)")
 
     def in_browser(function, cases):
         return page.evaluate(
-            f"cases => cases.map(each => triageMatch.{function}(...each))", list(map(list, cases))
+            f"cases => cases.map(each => ({function})(...each))", json.loads(json.dumps(cases))
         )
 
     pairs = list(product(VECTORS["versions"], repeat=2))
     public = [[Version(Version(each).public) for each in pair] for pair in pairs]
-    assert in_browser("compareVersions", pairs) == [(a > b) - (a < b) for a, b in public]
+    assert in_browser("triageRules.compareVersions", pairs) == [(a > b) - (a < b) for a, b in public]
 
     errors = [each[:2] for each in VECTORS["gists"]]
     assert (
-        in_browser("gist", errors)
+        in_browser("(...each) => known.gist(...each)", errors)
         == [gist(*each) for each in errors]
         == [each[2] for each in VECTORS["gists"]]
     )
+    facts = [facts_of(*each) for each in errors]
+    assert in_browser("(exception, message) => known.factsOf({exception, message})", errors) == facts
 
     finding, _ = plant("pair", VECTORS["histories"])
-    entry = search_entry(finding)
-    assert in_browser("resemblance", [(entry, *each) for each in errors]) == [
-        resemblance(finding, wordings(finding), *each) for each in errors
-    ]
+    brief, details = compiled(finding)
+    cases = resemblance(finding, wordings(finding))
+    decided = [decide(cases, each) for each in facts]
+    assert in_browser("triageRules.decide", [(cases, each) for each in facts]) == decided
+    assert {*decided} == {"same", None}
 
     stated = [
         {name: version for name, version in zip(VECTORS["histories"], each, strict=True) if version}
         for each in product([None, *VECTORS["installed"]], repeat=2)
     ]
     expected = [standing(finding, Environment.of(each)) for each in stated]
-    asked = "([bug, all]) => all.map(each => triageMatch.standing(bug, new Map(Object.entries(each))))"
-    assert page.evaluate(asked, [entry, stated]) == expected
+    asked = "(bug, each) => known.standings(bug, new Map(Object.entries(each)))[0]"
+    assert in_browser(asked, [(brief | details, each) for each in stated]) == expected
     assert set(expected) == {"affected", "inferred", "good", "unknown"}

@@ -99,6 +99,8 @@ def test_a_pair_shows_each_bug_at_the_edges_of_the_others(triage):
     triage.run("site", "--no-catalogue", "--out", "out")
     page = (triage.folder / "out" / "pairs" / "a--b.html").read_text()
     row = page.partition('<th scope="row"><small>a</small> 1.2</th>')[2].partition("</tr>")[0]
-    cells = [re.findall(r"bugs/(\w+)", cell) for cell in row.split("</td>")[:-1]]
+    named = re.findall(r"bugs/(\w+)", page.partition('class="bugs numbered"')[2])
+    numbers = (re.findall(r" (\d)\b", cell.partition("</span>")[2]) for cell in row.split("</td>")[:-1])
+    cells = [[named[int(each) - 1] for each in found] for found in numbers]
     # 1.2 is an edge of the narrow bug alone, which b 1.2 cures. The wide one is still there.
     assert cells == [["narrow", "wide"], ["narrow", "wide"], ["wide"]]

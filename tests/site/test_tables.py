@@ -54,9 +54,9 @@ def test_the_picker_answers_from_either_side_with_a_pair_that_was_run(visit):
     expect(picked).to_contain_text("Declared compatible, but fails: addon 2.3.")
     expect(picked.locator("code")).to_have_text("uv pip install base==1.1 addon==2.1")
     expect(picked.get_by_role("button")).to_have_text("Copy")
-    page.select_option("[name=side]", label="addon")
+    page.select_option("[name=smoke]", "addon 2.3")
     expect(picked).to_contain_text("No base is known to work with it.")
-    page.select_option("[name=version]", label="2.0")
+    page.select_option("[name=smoke]", "addon 2.0")
     expect(picked).to_contain_text("It works with base 1.1.")
 
 
@@ -87,7 +87,7 @@ def test_every_kind_of_cell_opens_its_evidence_by_keyboard_and_reads_without_col
 def test_each_bundled_table_is_reached_from_home_and_fits(visit, partner, theme, width):
     page = visit("index", color_scheme=theme, viewport={"width": width, "height": 800})
     page.get_by_role("link", name=f"transformers × {partner}").click()
-    page.select_option("[name=version]", label="4.41.2")
+    page.select_option(f"[name=transformers_{partner}]", "transformers 4.41.2")
     expect(page.locator(".picked code")).to_contain_text(
         re.compile(rf"transformers\S*==4\.41\.2'? '?{partner}")
     )

@@ -10,10 +10,10 @@ from packaging.specifiers import SpecifierSet
 
 from tests.support.simulation import PRIVATE_INDEX
 from tests.support.worlds import Versions, World
-from triage.findings.changes import Change
 from triage.findings.checkup import Checkup
 from triage.model.blame import Blame
 from triage.model.bounds import Bound, Bounds
+from triage.model.change import Change
 from triage.model.finding import Axis, Boundary, Finding, Option
 from triage.model.observation import Outcome
 from triage.model.pair_table import Mark, PairTable

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Exit, Option, Typer
 
@@ -35,6 +35,10 @@ def matrix(
         bool, Option("--afresh", help="Run them here, and take nothing from the catalogue.")
     ] = False,
     shard: Annotated[str, Option(metavar="I/N", help="Answer only this share of the scenarios.")] = "1/1",
+    candidate: Annotated[
+        str | None,
+        Option(metavar="WHAT", help="Say what an unreleased wheel, folder or 'P @ git+URL@REF' would break."),
+    ] = None,
     check: Check = False,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write the results for CI.")] = None,
     site: Site = True,
@@ -55,6 +59,10 @@ def matrix(
     from triage.render.junit import junit as as_junit
     from triage.render.markdown import render_markdown
 
+    if candidate and (scenarios or junit or shard != "1/1" or choices.scheduler):
+        raise BadInput("--candidate tries all that is about its package, on this machine. Give it alone.")
+    if candidate:
+        _try_candidate(choices, candidate, markdown=markdown, as_json=as_json)
     if junit:
         check_replaceable(junit, b"<", "a JUnit report")
     question = Question(full=full, prereleases=pre, latest=latest)
@@ -121,23 +129,44 @@ def watch(
     finish(answers, check=check)
 
 
+def _try_candidate(choices: "Choices", what: str, *, markdown: bool, as_json: bool) -> NoReturn:
+    from dataclasses import replace
+
+    from triage import api
+    from triage.cli.output import report
+    from triage.model.finding import plain
+    from triage.privacy.publisher import Publisher
+    from triage.process.supervisor import scratch_folder
+    from triage.render.candidate import headline, show_comparison
+    from triage.render.markdown import render_markdown
+    from triage.store.catalogue import stored_findings
+
+    # Runs of what may never be released are no results to keep.
+    with (
+        scratch_folder() as folder,
+        workbench(choices, database=folder / "runs.sqlite", refresh=True) as bench,
+    ):
+        settings = bench.settings
+        found = api.candidate(
+            bench, what, bench.catalogue.published(stored_findings(settings.db), settings.scenarios)
+        )
+    if markdown and not as_json:
+        public = Publisher(settings).text
+        changes = [replace(each, text=public(each.text)) for each in found.changes]
+        shown = replace(found, changes=changes, notes=list(map(public, found.notes)))
+        print(render_markdown("candidate.md", found=shown, headline=headline(shown)), end="")
+    else:
+        report(plain(found), show_comparison(found), as_json=as_json)
+    raise Exit(int(any(each.is_worse for each in found.changes)))
+
+
 def _write_site(bench: "Workbench", publisher: "Publisher", *, wanted: bool) -> None:
-    from triage.render.site.build import build_site
+    from triage.render.site.publishing import write_site
 
     settings = bench.settings
     try:
         if wanted:
-            tables = bench.pair_tables.published(settings.scenarios)
-            bugs = bench.catalogue.published(bench.findings.current(), settings.scenarios)
-            build_site(
-                bugs,
-                bench.findings.announcements(),
-                bench.observations,
-                settings.site,
-                settings.site_url,
-                tables,
-                publisher,
-            )
+            write_site(settings, bench.database, bench.catalogue, publisher)
             bench.progress.note(
                 f"Wrote {settings.site / 'index.html'}, and the table as compatibility.md beside it."
             )

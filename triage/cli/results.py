@@ -31,36 +31,43 @@ def site(
     base_url: Annotated[
         str | None, Option(metavar="URL", help="Its address, for the sitemap and the feed.")
     ] = None,
+    tool_url: Annotated[
+        str | None, Option(metavar="URL", help="The repository from which its visitors get triage.")
+    ] = None,
     catalogue: WithCatalogue = True,
     include: Include = None,
     as_json: Json = False,
 ) -> None:
     """Write the website from the catalogue and the database."""
+    from dataclasses import replace
+
     from triage.cli.output import report
     from triage.model.settings import load_settings
     from triage.privacy.publisher import Publisher
     from triage.render.site.addresses import is_web_address
-    from triage.render.site.build import build_site
+    from triage.render.site.publishing import write_site
     from triage.render.terminal import text
     from triage.render.wording import count
     from triage.store.catalogue import Catalogue
-    from triage.store.findings import Findings
-    from triage.store.observations import Observations
-    from triage.store.pair_tables import PairTables
 
-    if base_url and not is_web_address(base_url):
-        raise BadInput(f"--base-url {base_url}: expected an http or https address.")
+    for option, address in (("--base-url", base_url), ("--tool-url", tool_url)):
+        if address and not is_web_address(address):
+            raise BadInput(f"{option} {address}: expected an http or https address.")
     settings = load_settings(Path.cwd())
-    out = out or settings.site
+    settings = replace(
+        settings,
+        site=out or settings.site,
+        site_url=base_url or settings.site_url,
+        site_tool_url=tool_url or settings.site_tool_url,
+    )
     with _database() as database:
-        tables = PairTables(database).published(settings.scenarios)
-        own = Findings(database)
-        known = Catalogue(settings.db, left_out=not catalogue).published(own.current(), settings.scenarios)
-        address, publisher = base_url or settings.site_url, Publisher(settings, include or ())
-        bugs = build_site(known, own.announcements(), Observations(database), out, address, tables, publisher)
-    also = f" and {count(len(tables), 'table')}" if tables else ""
-    shown = [text(f"Wrote {out / 'index.html'} with {count(bugs, 'bug')}{also}.")]
-    report({"schema": 1, "out": str(out), "bugs": bugs, "tables": len(tables)}, shown, as_json=as_json)
+        known = Catalogue(settings.db, left_out=not catalogue)
+        written = write_site(settings, database, known, Publisher(settings, include or ()))
+    parts = [
+        count(number, noun) for number, noun in zip(written, ("bug", "table", "set"), strict=True) if number
+    ]
+    shown = [text(f"Wrote {settings.site / 'index.html'} with {', '.join(parts) or 'no bugs'}.")]
+    report({"schema": 1, "out": str(settings.site), **written._asdict()}, shown, as_json=as_json)
 
 
 @commands.command("list")

@@ -28,6 +28,13 @@ class Build:
     """A digest of its files without the metadata, so commits that leave them alone share one probe."""
 
 
+def build_of(wheel: Path) -> Build:
+    name, version, _, _ = parse_wheel_filename(wheel.name)
+    with zipfile.ZipFile(wheel) as archive:
+        files = {info.filename: info.CRC for info in archive.infolist() if ".dist-info/" not in info.filename}
+    return Build(name, str(version), wheel, digest(files))
+
+
 class Builder:
     def __init__(self, uv: Uv, cache: Path) -> None:
         self._uv = uv
@@ -48,23 +55,19 @@ class Builder:
             raise Unavailable(Cause.BUILD, known["cause"])
         if not (wheel := next(folder.glob("*.whl"), None)):
             try:
-                wheel = self._run_backend(folder, python, as_of, check_out)
+                wheel = self.run_backend(folder, python, as_of, check_out)
             except Unavailable as error:
                 reason = f"does not build: {UvOutput.of(error).lines[-1][:200]}"
                 write_cached(failure, {"cause": reason, "expires": time.time() + FAILURE_LIFETIME})
                 raise Unavailable(Cause.BUILD, reason, error.detail) from error
-        name, version, _, _ = parse_wheel_filename(wheel.name)
-        if name != package:
+        if (built := build_of(wheel)).package != package:
             raise Unavailable(
-                Cause.BUILD, f"builds {name} and not {package}; add #subdirectory=DIR to the repository"
+                Cause.BUILD,
+                f"builds {built.package} and not {package}; add #subdirectory=DIR to the repository",
             )
-        with zipfile.ZipFile(wheel) as archive:
-            files = {
-                info.filename: info.CRC for info in archive.infolist() if ".dist-info/" not in info.filename
-            }
-        return Build(package, str(version), wheel, digest(files))
+        return built
 
-    def _run_backend(
+    def run_backend(
         self, folder: Path, python: Interpreter, as_of: datetime | None, check_out: Callable[[Path], Path]
     ) -> Path:
         with scratch_folder() as scratch:

@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from triage.envs.builder import Build, Builder
 from triage.envs.downloads import release_key
 from triage.envs.toolchain import Toolchains
-from triage.model.errors import without_credentials
+from triage.model.errors import BadInput, MachineFault, without_credentials
 from triage.model.finding import Commit
 from triage.model.lock import Interpreter
+from triage.model.pins import name_of
 from triage.model.progress import Progress
 from triage.process.supervisor import Supervisor
 from triage.releases.evidence import Evidence
 from triage.releases.index import Index
-from triage.releases.repository import NoHistory, Repository, repository_in
+from triage.releases.repository import NoHistory, Repository, repository_in, split_reference
 
 _WEB = re.compile(
     r"(?:(https?)://(?:[^/@]+@)?|ssh://git@|git@)([\w.-]+(?::\d+)?)[:/]([^#]+?)(?:\.git)?/?(?:#|$)"
@@ -88,6 +90,24 @@ class Upstreams:
             repository = Repository(address, self.toolchains.cache, self.supervisor)
         builder = self.toolchains[replace(self.index.sources, buildable=None)].builder
         return Upstream(package, repository, builder, self.progress)
+
+    def built(self, pin: str, python: Interpreter, option: str) -> tuple[Build, str]:
+        """Of `PACKAGE @ git+URL@REF`, with the commit. Raises Unavailable."""
+        try:
+            requirement = Requirement(pin)
+            address, reference = split_reference(requirement.url or "")
+        except ValueError as error:
+            raise BadInput(
+                f"{option} {without_credentials(pin)}: expected 'PACKAGE @ git+URL@REF'."
+            ) from error
+        try:
+            upstream = self.open(name_of(requirement), (), address)
+            upstream.repository.update()
+            if not (commit := upstream.repository.commit_of(reference)):
+                raise BadInput(f"{option} {without_credentials(pin)}: the repository has no {reference}.")
+            return upstream.build(commit, python, None), commit
+        except NoHistory as why:
+            raise MachineFault(f"{why}.") from why
 
     def _published(self, package: str, version: str) -> str | None:
         release = self.index.release(package, Version(version))

@@ -1,20 +1,20 @@
-"""Whether an environment has a known bug, from the finding alone.
-
-`templates/site/assets/match.js` does the same in the browser, and the tests hold the two together.
-"""
+"""Whether an environment has a known bug, from the finding alone."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import permutations
 from typing import Literal
 
 from packaging.version import Version
 
 from triage.findings.builds import OfAnotherBuild
+from triage.model.cause import Cause
 from triage.model.environment import Environment, as_version
 from triage.model.finding import Axis, Cell, Finding
-from triage.model.observation import Outcome
+from triage.model.observation import Outcome, Raised
 from triage.model.pins import PYTHON
+from triage.names.errors import missing_in
 
 Standing = Literal["affected", "inferred", "possible", "good", "absent", "unknown"]
 """`affected` was run as it is, `inferred` lies inside the bug's ranges, `possible` lies past an end that no run has
@@ -24,7 +24,7 @@ _Located = Mapping[str, tuple[str | None, Cell | None]]
 """For each of a bug's packages, the release that is installed, and its cell."""
 
 # A list this long is taken to be all that is installed, so that a package which it lacks is absent.
-_COMPLETE_LIST = 10
+COMPLETE_LIST = 10
 
 
 @lru_cache(maxsize=10_000)
@@ -40,7 +40,11 @@ def locate(axis: Axis, version: Version) -> tuple[str | None, Cell | None]:
         release = next(
             (each for each in reversed(patches) if Version(each) <= version), next(iter(patches), None)
         )
-        return release, axis.cells.get(release or "")
+        return (
+            (None, None)
+            if _may_have_broken(axis, release, version)
+            else (release, axis.cells.get(release or ""))
+        )
     version = Version(version.public)
     position = bisect_left(axis.releases, version, key=_public)
     around = axis.releases[max(position - 1, 0) : position + 1]
@@ -50,6 +54,19 @@ def locate(axis: Axis, version: Version) -> tuple[str | None, Cell | None]:
         each in axis.cells and axis.cells[each].outcome is Outcome.BUG for each in around
     )
     return None, Cell(Outcome.BUG, inferred=True) if inside else None
+
+
+def _may_have_broken(axis: Axis, release: str | None, python: Version) -> bool:
+    """A later patch release than the last good one. No name goes, and no wheel stops fitting, in one of those."""
+    span = next((each for each in axis.ranges if release and each.last_good == release), None)
+    if not (span and python > Version(span.last_good or "")):
+        return False
+    exception, _, message = (axis.cells[span.first_bad].error or "").partition(": ")
+    return (
+        exception.endswith("Error")
+        and exception.isidentifier()
+        and not missing_in(Raised(exception, message))
+    )
 
 
 def crossing(finding: Finding, releases: Mapping[str, str | None]) -> Cell | None:
@@ -80,6 +97,20 @@ def is_owed_to_a_partner(finding: Finding, axis: Axis, release: str) -> bool:
         for run in nearest
         for partner in partners
     )
+
+
+def ruled_out(finding: Finding) -> Iterator[dict[str, str]]:
+    """Pairs that do not install together. A release that made its partner move rules out all that it passed."""
+    for grid in finding.grids:
+        for row, cells in grid.cells.items():
+            conflicts = (column for column, cell in cells.items() if cell.cause is Cause.CONFLICT)
+            yield from ({grid.rows: row, grid.columns: column} for column in conflicts)
+    for axis, partner in permutations(finding.axes, 2):
+        for release, cell in axis.cells.items():
+            if partner.package != PYTHON and (moved := cell.moved.get(partner.package)):
+                low, high = sorted(map(_public, (moved, axis.held.get(partner.package, partner.start))))
+                passed = (e for e in partner.releases if low <= _public(e) <= high and e != moved)
+                yield from ({axis.package: release, partner.package: each} for each in passed)
 
 
 def clear_outside(finding: Finding) -> list[tuple[str, str | None, str | None]]:
@@ -116,12 +147,31 @@ def _is_past_the_end(axis: Axis, version: Version) -> bool:
     return not last.first_fixed and Version(version.public) > Version(last.last_bad.partition("+")[0])
 
 
+def needed_by(finding: Finding) -> set[str]:
+    return {*finding.reporter.versions, *(axis.package for axis in finding.axes if axis.is_telling)} - {
+        PYTHON
+    }
+
+
+def bearing(finding: Finding, axis: Axis, version: Version) -> object:
+    """Equal for two versions of a package that make no difference to any standing."""
+    release, cell = locate(axis, version)
+    crossed = {each for grid in finding.grids for row, cells in grid.cells.items() for each in (row, *cells)}
+    special = {axis.start, finding.latest and finding.latest.versions.get(axis.package), *crossed}
+    return (
+        release if release in special else bool(release),
+        cell and (cell.outcome, cell.inferred),
+        bool(release and is_owed_to_a_partner(finding, axis, release)),
+        _is_past_the_end(axis, version),
+    )
+
+
 def standing(finding: Finding, environment: Environment) -> Standing:
     axes = [axis for axis in finding.axes if axis.is_telling]
     if not environment.packages.keys().isdisjoint(finding.supplied_by):
         return "good"
-    needed = {*finding.reporter.versions, *(axis.package for axis in axes)} - {PYTHON}
-    if len(environment.packages) >= _COMPLETE_LIST and not needed <= environment.packages.keys():
+    needed = needed_by(finding)
+    if len(environment.packages) >= COMPLETE_LIST and not needed <= environment.packages.keys():
         return "absent"
     if not (located := _located(finding, versions := _versions(environment))):
         return "unknown"

@@ -16,7 +16,7 @@ from triage.model.observation import Outcome
 
 # The words by which a name says how the code was compiled, or for which machine. At a name's end, `contrib` means
 # a separate package of add-ons.
-_BUILD_WORDS = re.compile(
+BUILD_WORDS = re.compile(
     r"-contrib(?=-python)|(-(cpu|gpu|cu\d+|cuda\d*x?|rocm[\d-]*|directml|mkl|noavx|headless|binary"
     r"|macos|silicon|intel|aarch64))+$"
 )
@@ -34,7 +34,7 @@ class OfAnotherBuild(Finding):
 @lru_cache(maxsize=10_000)
 def family(package: str) -> str:
     """The name without its build. `package` is normalised."""
-    return _BUILD_WORDS.sub("", package)
+    return BUILD_WORDS.sub("", package)
 
 
 def for_builds_in(packages: Collection[str], findings: Iterable[Finding]) -> list[Finding]:
@@ -50,11 +50,11 @@ def for_builds_in(packages: Collection[str], findings: Iterable[Finding]) -> lis
             and (theirs := builds.get(family(name)))
             and theirs not in (*own, *finding.supplied_by)
         }
-        fitted.append(_for_builds(finding, renames) if renames and _holds_for_any_build(finding) else finding)
+        fitted.append(_for_builds(finding, renames) if renames and holds_for_any_build(finding) else finding)
     return fitted
 
 
-def _holds_for_any_build(finding: Finding) -> bool:
+def holds_for_any_build(finding: Finding) -> bool:
     """Not a failure to install, a cost, or what showed only on a GPU."""
     if finding.kind in ("install", "slow", "memory") or _OF_THE_BUILD.search(finding.error or ""):
         return False

@@ -1,26 +1,13 @@
 """What is new in a finding or a table since the last one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from triage.findings.ranges import installable_fix
+from triage.model.change import Change
 from triage.model.finding import Axis, Finding
 from triage.model.observation import Outcome
 from triage.model.pair_table import PairTable
-
-
-@dataclass(frozen=True)
-class Change:
-    scenario: str
-    kind: Literal["fixed", "back", "broke", "yanked", "new"]
-    text: str
-    package: str | None = None
-    version: str | None = None
-
-    @property
-    def is_worse(self) -> bool:
-        return self.kind in ("back", "broke")
 
 
 def changes(before: Finding | None, after: Finding) -> list[Change]:

@@ -66,7 +66,7 @@ class Checkup:
 def check_up(environment: Environment, findings: Sequence[Finding], ignore: Collection[str] = ()) -> Checkup:
     findings = for_builds_in(environment.packages, findings)
     standings = [
-        (each, _standing(each, environment))
+        (each, standing_by_versions(each, environment))
         for each in findings
         if any(axis.is_telling and axis.package in environment.packages for axis in each.axes)
     ]
@@ -102,15 +102,21 @@ def check_up(environment: Environment, findings: Sequence[Finding], ignore: Coll
     )
 
 
-def _standing(finding: Finding, environment: Environment) -> Standing:
+def standing_by_versions(finding: Finding, environment: Environment) -> Standing:
+    """Where no error has been seen."""
     where = standing(finding, environment)
     if where == "possible" and fails_otherwise_later(finding):
         return "absent"
-    for package, before, after in clear_outside(finding) if where == "unknown" else ():
-        version = environment.version_of(package)
-        if version and ((before and version <= Version(before)) or (after and version >= Version(after))):
-            return "good"
-    return where
+    is_clear = where == "unknown" and any(
+        lies_outside(version, before, after)
+        for package, before, after in clear_outside(finding)
+        if (version := environment.version_of(package))
+    )
+    return "good" if is_clear else where
+
+
+def lies_outside(version: Version, before: str | None, after: str | None) -> bool:
+    return bool((before and version <= Version(before)) or (after and version >= Version(after)))
 
 
 def unimportable(finding: Finding, environment: Environment) -> str | None:

@@ -1,7 +1,4 @@
-"""Cures that fit the versions that someone has, from the findings alone.
-
-`templates/site/assets/cures.js` does the same in the browser.
-"""
+"""Cures that fit the versions that someone has, from the findings alone."""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +15,7 @@ from triage.model.finding import Cell, Finding, Option
 from triage.model.observation import Outcome
 from triage.model.pins import PYTHON
 
-_MOST_MOVES = 3
+MOST_MOVES = 3
 
 
 class _Move(NamedTuple):
@@ -66,7 +63,7 @@ def _plan(
 ) -> list[_Move]:
     """The move that cures most comes first. Of equals, the first in the preferred direction."""
     moves: list[_Move] = []
-    for _ in range(_MOST_MOVES):
+    for _ in range(MOST_MOVES):
         is_left = [standing(each, environment) != "good" for each in wanted]
         left = list(compress(wanted, is_left))
         packages = [{axis.package for axis in each.axes} for each in wanted]

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from packaging.version import Version
 
 from triage.model.cause import Cause
-from triage.model.finding import Axis, Boundary, Cell, Range, Side, Verdict
+from triage.model.finding import Axis, Boundary, Cell, Finding, Range, Side, Verdict
 from triage.model.observation import Outcome, Result
 from triage.model.release import Release
 from triage.search.flaky import Belief
@@ -122,6 +122,15 @@ def installable_fix(axis: Axis, span: Range) -> str | None:
         if cell.outcome.is_good and version not in axis.yanked:
             return version
     return None
+
+
+def is_back(finding: Finding) -> bool:
+    """It was fixed once, and the newest releases have it again."""
+    if finding.verdict is not Verdict.FIXED:
+        return False
+    if finding.latest and finding.latest.cell.outcome.is_decisive:
+        return finding.latest.cell.outcome is Outcome.BUG
+    return not any(axis.ranges[-1].first_fixed for axis in finding.axes if axis.ranges and not axis.symptom)
 
 
 def _inferred(releases: Sequence[str], run: Mapping[str, Cell]) -> dict[str, Cell]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from triage.findings.rules import Cases, Facts, Rule, all_of, any_of, begins, has, is_in, no, opens
 from triage.model.finding import Finding
-from triage.model.observation import Outcome, Raised
-from triage.model.symptom import DeclaredSymptom, NotInstalled, codes_in, gist
-from triage.symptoms.error import find
+from triage.model.observation import Outcome
+from triage.model.symptom import DeclaredSymptom, NotInstalled, Rewrite, codes_in, gist
 
-_WHERE_IT_LIES = re.compile(r"(?<=') \((?:[^()]*[/\\]|unknown location|[^()]*\.py\b|<path>).*", re.DOTALL)
-_CALLEE = re.compile(r"(?:[\w<>]+\.)*?(?:(\w+)\.)?(\w+)\(\) ")
-_WRONG_COUNT = re.compile(r"\(\) (?:missing \d+ required positional|takes .{1,30} positional)")
+WHERE_IT_LIES = Rewrite(r"(?<=') \((?:[^()]*[/\\]|unknown location|[^()]*\.py\b|<path>)[\s\S]*")
+CALLEE = r"^(?:[\w<>]+\.)*?(?:(\w+)\.)?(\w+)\(\) "
+_WRONG_COUNT = r"\(\) (?:missing \d+ required positional|takes .{1,30} positional)"
 _BUILD_ERROR = re.compile(r"^\S+ does not build: ")
 _MOST_WORDINGS = 8
 _SHORTEST_SENTENCE, _SHORTEST_CUT = 25, 70
@@ -29,7 +29,7 @@ class Callee(NamedTuple):
 
 
 def callee(message: str) -> Callee:
-    found = _CALLEE.match(message)
+    found = re.match(CALLEE, message)
     return Callee(found[1] or "", found[2]) if found else Callee("", "")
 
 
@@ -47,52 +47,105 @@ def wordings(finding: Finding) -> list[Wording]:
 
 
 def essence(exception: str, message: str) -> str:
-    return gist(exception, _WHERE_IT_LIES.sub("", message))
+    return gist(exception, WHERE_IT_LIES.applied(exception, message))
 
 
-def resemblance(finding: Finding, known: Sequence[Wording], exception: str, message: str) -> Certainty | None:
+def facts_of(exception: str, message: str) -> Facts:
     """An empty `exception` is a message that was quoted without one."""
-    symptom, (owner, function) = finding.symptom, callee(message)
+    owner, function = callee(message)
+    # A quotation often stops after the first line, or runs on into the writer's own words.
+    quotations = dict.fromkeys([message, message.partition("\n")[0]])
+    return {
+        "exception": [exception],
+        "message": [message],
+        "line": [message, f"{exception}: {message}"],
+        "owner": [owner],
+        "function": [function],
+        "codes": [" ".join(codes_in(each)) for each in quotations],
+        "essence": [essence("", each).rstrip(".…") for each in quotations],
+        "essence of a call": [essence("TypeError", each).rstrip(".…") for each in quotations],
+    }
+
+
+def resemblance(finding: Finding, known: Sequence[Wording]) -> Cases[Certainty | None]:
+    cases: list[tuple[Rule, Certainty | None]] = []
+    if declared := _declared(finding):
+        kinds = ("", (declared.exception or "").rpartition(".")[2], *(kind for kind, _ in known))
+        fits = all_of(any_of(not declared.exception, is_in("exception", kinds)), _has_pattern(declared))
+        # Its author left the function open, so only another class's constructor is ruled out.
+        is_its_class = any_of(*(of_the_class(callee(text).owner) for _, text in known))
+        cases += [
+            (all_of(fits, any_of(no(is_in("function", ["__init__"])), is_its_class)), "same"),
+            (fits, None),
+        ]
+        # Its author says that the numbers matter.
+        if re.search(r"(?<![{,\w])\d+(?![\w,}])", declared.message or ""):
+            return cases
+    same = (all_of(is_in("exception", [kind, ""]), _worded_as(kind, text)) for kind, text in known if text)
+    alike = (
+        all_of(is_in("exception", [kind, ""]), is_in("function", [name]), has("message", _WRONG_COUNT))
+        for kind, name in _miscounted(known)
+    )
+    return [*cases, (any_of(*same), "same"), (any_of(*alike), "alike")]
+
+
+def first_sign(finding: Finding, known: Sequence[Wording]) -> Rule:
+    """A short rule that holds for every error which resembles the bug."""
+    declared = _declared(finding)
+    ours = [(_fact_for(kind), _own_words(kind, text)[:_SHORTEST_SENTENCE]) for kind, text in known if text]
+    return any_of(
+        _has_pattern(declared) if declared else False,
+        *(begins(fact, opening) for fact, opening in ours),
+        is_in("function", (name for _, name in _miscounted(known))),
+    )
+
+
+def of_the_class(known: str) -> Rule:
+    """Before Python 3.10, a message names no class. A subclass often ends in its base's name."""
+    return has("owner", f"^$|{'^' * known.istitle()}{known}$") if known else True
+
+
+def _declared(finding: Finding) -> DeclaredSymptom | None:
+    symptom = finding.symptom
     if isinstance(symptom, NotInstalled):
         symptom = DeclaredSymptom(None, symptom.pattern)
-    if isinstance(symptom, DeclaredSymptom) and symptom.message:
-        kinds = ("", (symptom.exception or exception).rpartition(".")[2], *(kind for kind, _ in known))
-        if exception in kinds and find(DeclaredSymptom(None, symptom.message), [Raised(exception, message)]):
-            # Its author left the function open, so only another class's constructor is ruled out.
-            is_its_class = any(is_same_class(callee(text).owner, owner) for _, text in known)
-            return "same" if function != "__init__" or is_its_class else None
-        # Its author says that the numbers matter.
-        if re.search(r"(?<![{,\w])\d+(?![\w,}])", symptom.message):
-            return None
-    # A quotation often stops after the first line, or runs on into the writer's own words.
-    quotations = {message, message.partition("\n")[0]}
-    known = [(kind, text) for kind, text in known if exception in (kind, "") and text]
-    if any(_is_worded_as(kind, text, quoted) for kind, text in known for quoted in quotations):
-        return "same"
-    # A changed signature is felt from both sides: a call with too few arguments, and an override with too few.
-    is_telling = "_" in function.strip("_") and _WRONG_COUNT.search(message)
-    is_alike = is_telling and any(
-        callee(text).name == function and _WRONG_COUNT.search(text) for _, text in known
-    )
-    return "alike" if is_alike else None
+    return symptom if isinstance(symptom, DeclaredSymptom) and symptom.message else None
 
 
-def is_same_class(known: str, quoted: str) -> bool:
-    """Before Python 3.10, a message names no class. A subclass often ends in its base's name."""
-    return known == quoted or not (known and quoted) or (quoted.endswith(known) and not known.istitle())
+def _has_pattern(declared: DeclaredSymptom) -> Rule:
+    return has("line", declared.message or "")
 
 
-def _is_worded_as(exception: str, known: str, quoted: str) -> bool:
-    (owner, function), (other_owner, other_function) = callee(known), callee(quoted)
-    if (function and other_function and function != other_function) or not is_same_class(owner, other_owner):
-        return False
-    ours, theirs = essence(exception, known.removesuffix("…")), essence(exception, quoted).rstrip(".…")
-    ours = ours[:-20] if known.endswith("…") else ours.rstrip(".")
-    shorter, longer = sorted((ours, theirs), key=len)
-    rest = longer.removeprefix(shorter)
+def _miscounted(known: Sequence[Wording]) -> list[tuple[str, str]]:
+    """A changed signature is felt from both sides: a call with too few arguments, and an override with too few."""
+    called = ((kind, callee(text).name) for kind, text in known if re.search(_WRONG_COUNT, text))
+    return [(kind, name) for kind, name in called if "_" in name.strip("_")]
+
+
+def _fact_for(exception: str) -> str:
+    return "essence of a call" if exception == "TypeError" else "essence"
+
+
+def _own_words(exception: str, known: str) -> str:
+    ours = essence(exception, known.removesuffix("…"))
+    return ours[:-20] if known.endswith("…") else ours.rstrip(".")
+
+
+def _worded_as(exception: str, known: str) -> Rule:
+    (owner, function), fact, ours = callee(known), _fact_for(exception), _own_words(exception, known)
     # Later releases add advice to a message, and people leave it out.
-    is_opening = len(shorter) >= (_SHORTEST_SENTENCE if rest.startswith(". ") else _SHORTEST_CUT)
-    is_same = longer.startswith(shorter) and (not rest or (is_opening and not shorter.endswith(":")))
-    return is_same and all(
-        one == other for one, other in zip(codes_in(known), codes_in(quoted), strict=False)
+    sentences = (ours[: end.start()] for end in re.finditer(r"(?<!:)\. ", ours))
+    goes_on = len(ours) >= _SHORTEST_SENTENCE and not ours.endswith(":")
+    words = any_of(
+        is_in(fact, [ours, *(each for each in sentences if len(each) >= _SHORTEST_SENTENCE)]),
+        goes_on and begins(fact, ours if len(ours) >= _SHORTEST_CUT else f"{ours}. "),
+        all_of(opens(fact, ours, _SHORTEST_CUT), no(has(fact, ":$"))),
+    )
+    codes = codes_in(known)
+    fewer = (" ".join(codes[:length]) for length in range(len(codes) + 1))
+    return all_of(
+        any_of(not function, is_in("function", ["", function])),
+        of_the_class(owner),
+        words,
+        any_of(not codes, is_in("codes", fewer), begins("codes", f"{' '.join(codes)} ")),
     )

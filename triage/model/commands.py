@@ -13,9 +13,11 @@ from itertools import filterfalse
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from triage.model.environment import as_version
 from triage.model.finding import Finding, Option
 from triage.model.pair_table import PairTable
 from triage.model.pins import PYTHON
+from triage.model.stack import StackSet
 
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 _WITH_EXTRAS = rf"({_NAME})(?:\[{_NAME}(?:,{_NAME})*\])?"
@@ -162,6 +164,18 @@ def check_table(table: PairTable) -> None:
     odd += [each for each in (*table.packages, *table.requirements) if not re.fullmatch(_WITH_EXTRAS, each)]
     odd += [each for each in (*table.rows, *table.columns) if not _is_version(each)]
     _refuse(table.name, odd)
+
+
+def check_set(found: StackSet) -> None:
+    pins = (
+        *found.lock.split(),
+        *found.pins,
+        *(f"{name}=={version}" for name, version in found.packages.items()),
+    )
+    odd = [each for each in pins if not is_plain_pin(each)]
+    odd += [each for each in (found.python, *found.packages.values()) if not as_version(each)]
+    odd += [found.platform] * (not is_name(found.platform)) + [""] * (not found.packages)
+    _refuse(found.asked, odd)
 
 
 def _refuse(owner: str, odd: list[str]) -> None:

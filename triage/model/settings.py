@@ -62,6 +62,7 @@ class _SettingsTable(Table):
     stack: tuple[_Range, ...] = ("torch>=2.0", "transformers>=4.36")
     site: str = "site"
     site_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
+    site_tool_url: Annotated[str, Field(pattern=r"^https?://\S+$")] | None = None
     sandbox: SandboxTable = Field(default_factory=SandboxTable)
     bot: BotTable = Field(default_factory=BotTable)
 
@@ -86,6 +87,7 @@ class Settings:
     ignore: tuple[str, ...] = ()
     stack: tuple[str, ...] = ()
     """Each minor release of these gets a set that works."""
+    site_tool_url: str | None = None
 
 
 def load_settings(folder: Path) -> Settings:
@@ -123,6 +125,7 @@ def load_settings(folder: Path) -> Settings:
         file=file,
         ignore=table.ignore,
         stack=table.stack,
+        site_tool_url=table.site_tool_url,
         cpu_torch=bool(cpu_torch),
         cpu_torch_mirror=cpu_torch if isinstance(cpu_torch, str) else None,
     )

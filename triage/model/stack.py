@@ -13,7 +13,7 @@ from packaging.version import Version
 from triage.model.pins import name_of, pinned_version
 from triage.model.repair import Held
 
-STACK = "stack"
+STACK = "stack-sets"
 """What `triage list` and `triage forget` call the sets."""
 
 

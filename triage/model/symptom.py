@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from triage.model.cause import Cause
 from triage.model.observation import Raised, Result
@@ -10,34 +10,56 @@ from triage.model.observation import Raised, Result
 VARIES = "\ufffc"
 """Stands in an output for a word that differs between two runs."""
 _QUOTED_NAME = r"""(?<!\w)['"`][A-Za-z_][\w.\[\]-]*['"`]"""
-_VARYING = re.compile(
-    rf"(?P<name>{_QUOTED_NAME})"
-    r"""|(?P<path>(?<![\w/])(?:~|\.{1,2}|[A-Za-z]:)?[/\\][^\s'"`(),:;]+)"""
-    r"|(?P<address>\b0x[0-9a-fA-F]+\b|\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){1,30}[0-9a-f]{0,3}\b)"
-    r"|(?P<number>(?<![\w.])[-+]?v?\d+(?:\.\d+)*(?:e[-+]?\d+|\.?(?:a|b|rc|post|dev)\d+|\.(?=[,\]]))?(?:\+\w+)?)",
-    re.ASCII,
-)
-_CODE = re.compile(
-    r"\b(?:status|code|errno|winerror|error|HTTP|signal|response|returned)(?:_code)?"
+CODE = (
+    r"(?i)\b(?:status|code|errno|winerror|error|HTTP|signal|response|returned)(?:_code)?"
     r"['\"]?[ :=\[(]{1,3}(-?\d{1,5})(?![\w.]\w)"
-    r"|^\(?(\d{1,5})(?:$|, ['\"]| (?:Client|Server) Error)",
-    re.IGNORECASE | re.ASCII,
+    r"|^\(?(\d{1,5})(?:$|, ['\"]| (?:Client|Server) Error)"
+)
+_CODE = re.compile(CODE, re.ASCII)
+
+
+class Rewrite(NamedTuple):
+    """One step from a message to its gist. It is data, since the site takes the same steps."""
+
+    pattern: str
+    by_group: tuple[str | None, ...] = ()
+    """What replaces a match, by the first group that took part. None is that group's text. With no group, nothing."""
+    only_for: str | None = None
+    """An exception."""
+
+    def applied(self, exception: str, text: str) -> str:
+        if self.only_for not in (None, exception):
+            return text
+        return re.sub(self.pattern, self._replacement, text, flags=re.ASCII)
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        if not found.lastindex:
+            return ""
+        return found[found.lastindex] if (new := self.by_group[found.lastindex - 1]) is None else new
+
+
+TO_THE_GIST = (
+    Rewrite(r"\.? Did you (?:mean|forget)\b.*"),
+    Rewrite(r"(\(unknown location\))", ("(/x)",)),
+    # Python 3.10 put the class before the function. With a name to go by, neither counts.
+    Rewrite(rf"^(?:[\w<>]+\.)*(?:[\w<>]+\(\) (?=.*{_QUOTED_NAME})|([\w<>]+\(\) ))", (None,), "TypeError"),
+    Rewrite(
+        rf"({_QUOTED_NAME})"
+        r"""|((?<![\w/])(?:~|\.{1,2}|[A-Za-z]:)?[/\\][^\s'"`(),:;]+)"""
+        r"|(\b0x[0-9a-fA-F]+\b|\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){1,30}[0-9a-f]{0,3}\b)"
+        r"|((?<![\w.])[-+]?v?\d+(?:\.\d+)*(?:e[-+]?\d+|\.?(?:a|b|rc|post|dev)\d+|\.(?=[,\]]))?(?:\+\w+)?)",
+        (None, "<path>", "<address>", "<number>"),
+    ),
+    Rewrite(r"(<number>)(?:,? <number>)+", (None,)),
 )
 
 
 def gist(exception: str, message: str) -> str:
-    """The message without its paths, addresses and numbers. Quoted names stay: they tell bugs apart.
-
-    `templates/site/assets/match.js` does the same in the browser.
-    """
-    text = re.sub(r"\.? Did you (mean|forget)\b.*", "", " ".join(message.split()))
-    text = text.replace("(unknown location)", "(/x)")
-    if exception == "TypeError":
-        # Python 3.10 put the class before the function. With a name to go by, neither counts.
-        keeps = "" if re.search(_QUOTED_NAME, text) else r"\1"
-        text = re.sub(r"^(?:[\w<>]+\.)*([\w<>]+\(\) )", keeps, text)
-    text = _VARYING.sub(lambda found: found["name"] or f"<{found.lastgroup}>", text)
-    return re.sub(r"<number>(,? <number>)+", "<number>", text)
+    """The message without its paths, addresses and numbers. Quoted names stay: they tell bugs apart."""
+    text = " ".join(message.split())
+    for step in TO_THE_GIST:
+        text = step.applied(exception, text)
+    return text
 
 
 def obstacle(result: Result) -> tuple[Cause | None, str]:

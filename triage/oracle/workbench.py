@@ -67,7 +67,7 @@ class Workbench(Indexes):
         self.load = Load()
         self.catalogue = Catalogue(settings.db, left_out=not choices.catalogue)
         with ExitStack() as stack:
-            database = stack.enter_context(closing(Database(choices.database or settings.db)))
+            self.database = database = stack.enter_context(closing(Database(choices.database or settings.db)))
             self.observations, self.findings = Observations(database), Findings(database)
             self.pair_tables, self.sets = PairTables(database), Sets(database)
             self.supervisor = stack.enter_context(closing(Supervisor()))
@@ -211,8 +211,9 @@ class Workbench(Indexes):
             and (choices.device == "cpu" or (choices.device == "auto" and not self.executor.gpus))
         )
 
-    def upstreams(self, subject: Subject, addresses: Mapping[str, str]) -> Upstreams:
-        index = self.index_for(subject.needs.sources, sandboxed=(untrusted := self._is_sandboxed(subject)))
+    def upstreams(self, subject: Subject | None, addresses: Mapping[str, str]) -> Upstreams:
+        untrusted = bool(subject and self._is_sandboxed(subject))
+        index = self.index_for(subject.needs.sources if subject else Sources(), sandboxed=untrusted)
         return Upstreams(
             index, self.evidence, self.toolchains, self.supervisor, self.progress, addresses, untrusted
         )

@@ -1,4 +1,4 @@
-"""What an export holds: the known bugs, the tables, and those of their runs that another machine can rely on."""
+"""What an export holds: known bugs, tables, sets, and those of their runs that another machine can rely on."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -11,6 +11,7 @@ from triage.model.header import read_header
 from triage.model.observation import Observation
 from triage.model.pair_table import PairTable
 from triage.model.scenario_folder import known_scenarios
+from triage.model.stack import StackSet
 from triage.model.symptom import LearnedError, Symptom, gist
 from triage.model.text import read_text
 from triage.privacy.publisher import Publisher
@@ -19,6 +20,7 @@ from triage.store.findings import Findings
 from triage.store.inventory import list_stored
 from triage.store.observations import Observations
 from triage.store.pair_tables import PairTables
+from triage.store.sets import Sets
 from triage.symptoms.error import relays_a_status
 from triage.symptoms.outcomes import classify
 
@@ -29,6 +31,7 @@ class Export(NamedTuple):
     runs: Iterator[Observation]
     findings: list[Finding]
     tables: list[PairTable]
+    sets: list[StackSet]
 
 
 def exported(database: Database, publisher: Publisher, scenarios: Path) -> Export:
@@ -43,6 +46,7 @@ def exported(database: Database, publisher: Publisher, scenarios: Path) -> Expor
         _runs(Observations(database), publisher, findings, unanswered),
         publisher.findings(findings),
         list(map(publisher.table, tables)),
+        list(map(publisher.stack_set, Sets(database))),
     )
 
 

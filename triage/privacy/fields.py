@@ -9,7 +9,7 @@ from dataclasses import fields, is_dataclass
 from enum import Enum, auto
 from typing import Any, TypeVar
 
-from triage.model import finding, observation, pair_table, repair, symptom, usage
+from triage.model import finding, observation, pair_table, repair, stack, symptom, usage
 from triage.model.draft import Draft
 
 T = TypeVar("T")
@@ -98,6 +98,9 @@ ALLOWED: dict[type, dict[str, Kind]] = {
     ),
     pair_table.TableRun: _allow(
         fact="versions works day python as_of lock tried_older held given", text="error"
+    ),
+    stack.StackSet: _allow(
+        fact="asked python packages ran lock pins as_of day device platform format", text="held left_out"
     ),
     # Its key has been built anew by `Publisher.run`.
     observation.Observation: _allow(

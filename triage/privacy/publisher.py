@@ -20,6 +20,7 @@ from triage.model.pair_table import PairTable
 from triage.model.repair import Repair
 from triage.model.secrets import MASK, Secrets, in_command, in_text
 from triage.model.settings import Settings
+from triage.model.stack import StackSet
 from triage.model.symptom import Complaint, Output
 from triage.privacy.fields import Kind, Rules, rebuilt
 from triage.privacy.redactor import HIDDEN, Redactor
@@ -93,6 +94,9 @@ class Publisher:
             rules = self._rules("", with_source=False, with_logs=False)
             return replace(rebuilt(table, rules), script=table.script)
         return rebuilt(table, self._rules(table.script, with_source=self._with_source, with_logs=False))
+
+    def stack_set(self, found: StackSet) -> StackSet:
+        return rebuilt(found, self._rules("", with_source=False, with_logs=False))
 
     def run(self, run: Observation, scenario: str, script: str) -> Observation:
         """As a run of this scenario. Another with the same code may have made it, and its log would name that."""

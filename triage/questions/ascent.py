@@ -84,6 +84,7 @@ class Ascent:
     def _lift(self) -> None:
         culls: list[tuple[Failure, list[str]]] = []
         while not (result := self._passing(self.held)).outcome.is_good:
+            self._prove_the_current()
             if not (culprits := self._cull(result)):
                 self._stay_with_the_proven(result)
                 return
@@ -98,6 +99,12 @@ class Ascent:
             if fewer != self.held and (freed := self._passing(fewer)).outcome.is_good:
                 self.held, result = fewer, freed
         self.proven, self._current = result, result.lock or self._current
+
+    def _prove_the_current(self) -> None:
+        """So that a package which is held back loses none of the way that it has come."""
+        if self._current != self._good:
+            result = self.trials.of(lambda: self._current, "as far as it has come", whole=True)
+            self.proven = result if result.outcome.is_good else self.proven
 
     def _cull(self, failing: Result) -> list[str]:
         """The fewest packages that must go back for its commonest failure to go."""

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from triage.findings.changes import Change, changes
+from triage.findings.changes import changes
 from triage.model.catalogue import is_borrowed
+from triage.model.change import Change
 from triage.model.errors import TriageError
 from triage.model.finding import Finding
 from triage.model.scenario import Scenario

@@ -36,7 +36,7 @@ from triage.oracle.workbench import Workbench
 from triage.subjects.notebook import read_notebook
 from triage.subjects.surroundings import MOST_OWN_FILES, Surroundings, own_files
 
-_FOR_ITS_DEVELOPERS = re.compile(r"(^|/)(tests?|testing|examples?|benchmarks?)/|(^|/)(test_|conftest)")
+FOR_ITS_DEVELOPERS = re.compile(r"(^|/)(tests?|testing|examples?|benchmarks?)/|(^|/)(test_|conftest)")
 _NOT_PYTHON = re.compile(r"^(\s*)[%!].*", re.MULTILINE)
 
 
@@ -188,7 +188,7 @@ class _Comparison:
         for package, uses in zip(
             published, together(lambda e: self._uses_by(e, owners), published), strict=True
         ):
-            yield from ((package, file, use) for file, use in uses if not _FOR_ITS_DEVELOPERS.search(file))
+            yield from ((package, file, use) for file, use in uses if not FOR_ITS_DEVELOPERS.search(file))
 
     def _uses_by(self, package: str, owners: Mapping[str, _Move]) -> list[tuple[str, Use]]:
         """In the release that it will have."""

@@ -147,7 +147,8 @@ def _start(oracle: Oracle, goal: Goal) -> tuple[Oracle, Wholes, Result]:
 
 def _climbed(conclusion: Conclusion, wholes: Wholes, top: Lock, good: Result) -> Repair:
     """Climbs again without any test that turns out to fail by chance."""
-    oracle, flaky = conclusion.oracle, set[str]()
+    oracle = conclusion.oracle
+    flaky = _lucky_in(oracle, good, conclusion.own)
     for _ in range(_MOST_FLAKY_ROUNDS):
         ascent = Ascent(trials := Trials(oracle, good, flaky), wholes, top, good)
         try:
@@ -157,10 +158,20 @@ def _climbed(conclusion: Conclusion, wholes: Wholes, top: Lock, good: Result) ->
         if not (unsteady := _by_chance(ascent, trials, conclusion.own)):
             break
         flaky.update(unsteady)
+    if flaky:
         oracle.notes.add(
-            f"These tests pass or fail by chance, and were set aside: {', '.join(sorted(unsteady)[:10])}."
+            f"These tests pass or fail by chance, and were set aside: {', '.join(sorted(flaky)[:10])}."
         )
     return conclusion.of(ascent.proven, ascent)
+
+
+def _lucky_in(oracle: Oracle, good: Result, own: Result) -> set[str]:
+    """Of many days that are tried, a flaky test will pass on one. No climb from there could end."""
+    if good is own or runs_of_any_failure(own) == 1:
+        return set()
+    trials = Trials(oracle, good)
+    again = trials.oracle.repeated(good, runs_of_any_failure(own), "the environment that works")
+    return set() if again.outcome.is_good else set(trials.failing_tests(again))
 
 
 def _by_chance(ascent: Ascent, trials: Trials, own: Result) -> Collection[str]:

@@ -5,15 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from packaging.requirements import Requirement
-
 from triage.envs.builder import Build
 from triage.envs.upstream import Upstreams
 from triage.model.cause import Unavailable
-from triage.model.errors import BadInput, MachineFault, suggestion, without_credentials
+from triage.model.errors import BadInput, suggestion
 from triage.model.lock import Lock, Way
 from triage.model.observation import Observation, Outcome, Result
-from triage.model.pins import describe_pins, name_of, parse_pins
+from triage.model.pins import describe_pins, parse_pins
 from triage.model.progress import Notes
 from triage.model.side import Side
 from triage.model.subject import Subject
@@ -26,7 +24,6 @@ from triage.oracle.trust import contradicts
 from triage.oracle.workbench import Workbench
 from triage.probe.variables import scenario_variables
 from triage.questions.sides import baseline_at
-from triage.releases.repository import NoHistory, split_reference
 
 
 class Chosen(NamedTuple):
@@ -128,17 +125,6 @@ def _even_if_at_odds(oracle: Oracle, cell: Cell) -> Lock:
 
 
 def _build(upstreams: Upstreams, pin: str, neighbour: Lock, notes: Notes) -> Build:
-    try:
-        requirement = Requirement(pin)
-        address, reference = split_reference(requirement.url or "")
-    except ValueError as error:
-        raise BadInput(f"--pin {without_credentials(pin)}: expected 'PACKAGE @ git+URL@REF'.") from error
-    try:
-        upstream = upstreams.open(name_of(requirement), (), address)
-        upstream.repository.update()
-        if not (commit := upstream.repository.commit_of(reference)):
-            raise BadInput(f"--pin {without_credentials(pin)}: the repository has no {reference}.")
-        notes.add(f"{upstream.package} was built from commit {commit}.")
-        return upstream.build(commit, neighbour.python, None)
-    except NoHistory as why:
-        raise MachineFault(f"{why}.") from why
+    build, commit = upstreams.built(pin, neighbour.python, "--pin")
+    notes.add(f"{build.package} was built from commit {commit}.")
+    return build

@@ -15,7 +15,7 @@ from packaging.version import Version
 
 from triage.envs.resolver import PLATFORM
 from triage.model.cause import Unavailable
-from triage.model.errors import BadInput, suggestion
+from triage.model.errors import BadInput
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import describe_pins, name_of
@@ -72,7 +72,7 @@ class SetFinder:
     def find(self, asked: Sequence[Requirement], python: Interpreter, like: StackSet | None) -> StackSet:
         """What held the packages of a set `like` it most likely holds these too."""
         for name in map(name_of, asked):
-            self.locker.index.required(name, "stack" + suggestion(name, self.stack.members))
+            self.locker.index.required(name, "triage stack")
         words, left_out = " ".join(map(str, asked)), dict[str, str]()
         while True:
             stack = self.stack.without(left_out)

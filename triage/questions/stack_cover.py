@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from triage.findings.changes import Change
+from triage.model.change import Change
 from triage.model.pins import describe_pins, name_of
 from triage.model.release import last_patches
 from triage.model.scenario_folder import table_paths
@@ -17,8 +17,11 @@ from triage.questions.matrix import Answered
 from triage.questions.stack import NoSet, SetFinder
 
 
-def cover(bench: Workbench) -> list[Answered]:
-    """Finds the sets that are missing. The newest is found again once one of its packages has a new release."""
+def cover(bench: Workbench, *, only_new: bool = False) -> list[Answered]:
+    """Finds the sets that are missing, or with `only_new` those of releases since the last was found.
+
+    The newest is found again once one of its packages has a new release.
+    """
     folder = bench.settings.scenarios
     if not (bench.settings.stack and table_paths(folder)):
         return []
@@ -26,26 +29,29 @@ def cover(bench: Workbench) -> list[Answered]:
     wanted = [
         each for each in map(Requirement, bench.settings.stack) if name_of(each) in finder.stack.members
     ]
-    changes = together(lambda each: list(_along(bench, finder, each, known)), wanted)
+    changes = together(lambda each: list(_along(bench, finder, each, known, only_new)), wanted)
     return [Answered(STACK, changes=[e for found in changes for e in found], probes=finder.probes)]
 
 
 def _along(
-    bench: Workbench, finder: SetFinder, covered: Requirement, known: Sequence[StackSet]
+    bench: Workbench, finder: SetFinder, covered: Requirement, known: Sequence[StackSet], only_new: bool
 ) -> Iterator[Change]:
     """The newest first, since what one set shows is the best guess for the next."""
     name, python = name_of(covered), finder.python(None)
     listed = (each for each in finder.locker.index.releases(name) if each.is_stable)
     releases = last_patches(each for each in listed if each.version in covered.specifier)
     stored, like = {each.asked: each for each in known if each.minor == python.minor}, None
+    own = [each for each in stored.values() if each.asked.startswith(f"{name}==")]
+    since = max((each.day for each in own), default=None) if only_new else None
     for release in reversed(releases):
         before = stored.get(asked := f"{name}=={release.version}")
         if before and not (release is releases[-1] and _is_outdated(finder, before)):
             like = before
             continue
-        earlier = [e for e in stored.values() if e.asked.startswith(f"{name}==")]
+        if not before and since and release.uploaded and release.uploaded.date() < since:
+            continue
         try:
-            like = finder.find([Requirement(asked)], python, before or like or next(iter(earlier), None))
+            like = finder.find([Requirement(asked)], python, before or like or next(iter(own), None))
         except NoSet as refusal:
             bench.progress.note(str(refusal))
             continue

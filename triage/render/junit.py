@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
-from triage.findings.changes import Change
+from triage.model.change import Change
 from triage.model.finding import Finding, Verdict
 from triage.privacy.publisher import Publisher
 

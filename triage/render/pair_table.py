@@ -4,7 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -78,13 +78,55 @@ class TableView:
     def device(self) -> str:
         return f"{'a GPU' if self.table.device == 'cuda' else 'a CPU'} ({self.table.platform})"
 
-    def _working_with(self, row: str) -> str:
-        stretches = groupby(self.table.columns, lambda column: self.marks[row, column].works)
-        return ", ".join(span(list(columns)) for works, columns in stretches if works)
+    @cached_property
+    def given(self) -> dict[Versions, str]:
+        """The limits on other packages that a working pair needs. An inferred pair has those of the runs beside it."""
+        table, found = self.table, dict[Versions, str]()
+        limited = [run.versions for run in table.runs if run.given]
+        # A limit comes from the older package's release, so it holds along the side that has fewer of them.
+        side = min((0, 1), key=lambda each: len({pair[each] for pair in limited}))
+        for release in {pair[side] for pair in limited}:
+            line = [pair for pair, mark in self.marks.items() if pair[side] == release and mark.works]
+            run = [at for at, pair in enumerate(line) if pair in table.run_at]
+            for at, pair in enumerate(line):
+                beside = [*[n for n in run if n <= at][-1:], *[n for n in run if n >= at][:1]]
+                if limits := sorted({each for n in beside for each in table.run_at[line[n]].given}):
+                    found[pair] = ", ".join(limits)
+        return found
+
+    @property
+    def extras(self) -> str:
+        """What the table says of a package holds only with the extras that the script needs."""
+        named = [each for each in self.table.requirements if "[" in each]
+        return f"The script needs {' and '.join(named)}. Without that extra, more pairs may install." * bool(
+            named
+        )
+
+    def working_with(self, side: int, release: str) -> str:
+        """The other package's releases."""
+        line = [pair for pair in self.marks if pair[side] == release]
+        stretches = groupby(line, lambda pair: self.given.get(pair, "") if self.marks[pair].works else None)
+        return ", ".join(
+            span([pair[1 - side] for pair in pairs]) + f" given {limits}" * bool(limits)
+            for limits, pairs in stretches
+            if limits is not None
+        )
+
+    def failing_with(self, side: int, release: str) -> str:
+        stretches = groupby(
+            (e for e in self.marks if e[side] == release), lambda pair: self.marks[pair].fails
+        )
+        return ", ".join(span([pair[1 - side] for pair in pairs]) for fails, pairs in stretches if fails)
+
+    def conditions(self) -> Iterator[str]:
+        for limits in sorted(set(self.given.values())):
+            pairs = [pair for pair, own in self.given.items() if own == limits]
+            error = next((self.table.run_at[each].error for each in pairs if each in self.table.run_at), "")
+            yield f"Some pairs of {self._extent(pairs)} work only given {limits}. Without that: {error}"
 
     def matches(self) -> Iterator[Match]:
         """Newest first."""
-        for columns, rows in groupby(reversed(self.table.rows), self._working_with):
+        for columns, rows in groupby(reversed(self.table.rows), partial(self.working_with, 0)):
             yield Match(span(list(rows)[::-1]), columns)
 
     def failures(self) -> list[Failure]:
@@ -93,12 +135,15 @@ class TableView:
         for run in self.table.runs:
             if run.works is False:
                 alike[run.error.partition(" (…")[0][:120]].append(run)
-        found = [Failure(runs[0].error, self._extent(runs), len(runs)) for runs in alike.values()]
+        found = [
+            Failure(runs[0].error, self._extent([e.versions for e in runs]), len(runs))
+            for runs in alike.values()
+        ]
         return sorted(found, key=lambda failure: -failure.runs)
 
-    def _extent(self, runs: Sequence[TableRun]) -> str:
+    def _extent(self, pairs: Sequence[Versions]) -> str:
         sides = (
-            [each for each in releases if any(run.versions[side] == each for run in runs)]
+            [each for each in releases if any(pair[side] == each for pair in pairs)]
             for side, releases in enumerate((self.table.rows, self.table.columns))
         )
         return " with ".join(f"{n} {span(side)}" for n, side in zip(self.table.packages, sides, strict=True))
@@ -121,6 +166,8 @@ class TableView:
 
 
 def table_document(table: PairTable, probes: int, notes: Sequence[str]) -> dict[str, Any]:
+    given = TableView(table).given
+
     def cell(versions: Versions, mark: Mark) -> dict[str, Any]:
         run = table.run_at.get(versions)
         return {
@@ -128,6 +175,7 @@ def table_document(table: PairTable, probes: int, notes: Sequence[str]) -> dict[
             "outcome": Outcome.PASS if mark.works else Outcome.BUG if mark.fails else Outcome.UNAVAILABLE,
             "inferred": mark.is_inferred,
             "declared_compatible": mark is not Mark.RULED_OUT,
+            "given": given.get(versions),
             "error": run.error or None if run else None,
         }
 

@@ -29,6 +29,7 @@ def show_pair_table(pairs: PairTable, probes: int, notes: Sequence[str]) -> Iter
     yield ""
     rows = ([text(match.rows), text(match.columns or "none")] for match in view.matches())
     yield indented(table([first, f"works with {second}"], rows, unbroken=1))
+    yield from (text(each) for each in (*view.conditions(), view.extras) if each)
     if failures := view.failures():
         yield from ("", text("Declared compatible, but fails:", "bold"))
     for failure in failures[:_MOST_FAILURES]:

@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from packaging.version import Version
 from rich.console import RenderableType
 
 from triage.model.finding import plain
-from triage.model.pins import describe_pins
+from triage.model.pins import PYTHON, describe_pins
 from triage.model.stack import StackSet
 from triage.render.terminal import indented, table, text
 from triage.render.wording import count, shorten
@@ -62,10 +63,19 @@ def show_none(asked: str, command: str, nearest: StackSet | None) -> Iterator[Re
         )
 
 
+def members(sets: Sequence[StackSet]) -> list[str]:
+    whole_first = sorted(sets, key=lambda each: len(each.left_out))
+    return list(dict.fromkeys(name for each in whole_first for name in each.packages))
+
+
+def releases(sets: Sequence[StackSet], name: str) -> list[str]:
+    """Newest first."""
+    found = {each.minor if name == PYTHON else each.packages.get(name) for each in sets}
+    return sorted(filter(None, found), key=Version, reverse=True)
+
+
 def show_sets(sets: Sequence[StackSet]) -> Iterator[RenderableType]:
-    names = list(
-        dict.fromkeys(name for each in sorted(sets, key=lambda e: len(e.left_out)) for name in each.packages)
-    )
+    names = members(sets)
     rows = ([*(text(each.packages.get(name, "")) for name in names), text(each.minor)] for each in sets)
     yield (
         indented(table([*names, "python"], rows, unbroken=len(names) + 1))

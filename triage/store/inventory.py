@@ -5,9 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import delete, func, select
 
 from triage.model.errors import BadInput, suggestion
+from triage.model.stack import STACK
 from triage.model.stored import Stored
 from triage.store.database import Database
-from triage.store.tables import findings, locks, observations, pair_tables
+from triage.store.tables import findings, locks, observations, pair_tables, stack_sets
 
 
 def list_stored(database: Database) -> list[Stored]:
@@ -23,6 +24,8 @@ def list_stored(database: Database) -> list[Stored]:
         for id, packages in connection.execute(select(pair_tables.c.scenario, pair_tables.c.packages)):
             headline = f"a table of {packages.replace(' ', ' and ')}"
             answered.setdefault(id, Stored(id, headline=headline, observations=runs.get(id, 0)))
+        if number := connection.scalar(select(func.count()).select_from(stack_sets)):
+            answered[STACK] = Stored(STACK, headline=f"sets that were run together: {number}")
     return [answered.get(id) or Stored(id, observations=runs[id]) for id in sorted({*answered, *runs})]
 
 
@@ -43,5 +46,7 @@ def forget(database: Database, names: Collection[str]) -> list[Stored]:
             connection.execute(delete(findings).where(findings.c.scenario == id))
             connection.execute(delete(pair_tables).where(pair_tables.c.scenario == id))
             connection.execute(delete(observations).where(observations.c.scenario == id))
+        if STACK in ids:
+            connection.execute(delete(stack_sets))
         connection.execute(delete(locks).where(locks.c.digest.not_in(select(observations.c.lock))))
     return [stored[id] for id in sorted(ids)]

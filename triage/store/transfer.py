@@ -13,19 +13,21 @@ from typing import IO, Any, NamedTuple
 from packaging.version import Version
 from pydantic import ValidationError
 
-from triage.model.commands import check_names, check_table, with_built_commands
+from triage.model.commands import check_names, check_set, check_table, with_built_commands
 from triage.model.errors import BadInput
 from triage.model.finding import Finding, adapter, plain
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Observation, ProbeKey, Raised
 from triage.model.pair_table import PairTable
+from triage.model.stack import StackSet
 from triage.model.text import open_bytes
 from triage.store.database import Database
 from triage.store.findings import insert_finding
 from triage.store.observations import insert_observations, load_readings, plain_readings
 from triage.store.pair_tables import merge_table
+from triage.store.sets import merge_set
 
-_FORMAT = 3
+_FORMAT = 4
 _BATCH = 500
 
 
@@ -33,9 +35,11 @@ class Counts(NamedTuple):
     observations: int
     findings: int
     tables: int = 0
+    sets: int = 0
 
     def __str__(self) -> str:
         tables = f", with {self.tables:,} tables" * bool(self.tables)
+        tables += f", and {self.sets:,} sets" * bool(self.sets)
         return f"{self.observations:,} observations and {self.findings:,} findings{tables}"
 
 
@@ -44,7 +48,11 @@ def _canonical(record: object) -> bytes:
 
 
 def write_export(
-    stream: IO[bytes], runs: Iterable[Observation], findings: Iterable[Finding], tables: Iterable[PairTable]
+    stream: IO[bytes],
+    runs: Iterable[Observation],
+    findings: Iterable[Finding],
+    tables: Iterable[PairTable],
+    sets: Iterable[StackSet] = (),
 ) -> Counts:
     checksum = hashlib.sha256()
 
@@ -61,6 +69,7 @@ def write_export(
         write("observation", map(_record, runs)),
         write("finding", map(plain, findings)),
         write("table", map(plain, tables)),
+        write("set", map(plain, sets)),
     )
     stream.write(_canonical({"end": checksum.hexdigest()}))
     return counts
@@ -68,7 +77,7 @@ def write_export(
 
 def import_results(database: Database, files: Sequence[Path]) -> Counts:
     """In one transaction: if any file is damaged, nothing is added."""
-    observations = findings = tables = 0
+    observations = findings = tables = sets = 0
     with database.writing() as connection:
         for path in files:
             records = _read(path)
@@ -80,7 +89,8 @@ def import_results(database: Database, files: Sequence[Path]) -> Counts:
                     insert_finding(connection, each) for each in batch if isinstance(each, Finding)
                 )
                 tables += sum(merge_table(connection, each) for each in batch if isinstance(each, PairTable))
-    return Counts(observations, findings, tables)
+                sets += sum(merge_set(connection, each) for each in batch if isinstance(each, StackSet))
+    return Counts(observations, findings, tables, sets)
 
 
 def _record(observation: Observation) -> dict[str, Any]:
@@ -118,7 +128,7 @@ def _observation(record: dict[str, Any]) -> Observation:
     )
 
 
-def _checked(kind: str, value: Any) -> Observation | Finding | PairTable:
+def _checked(kind: str, value: Any) -> Observation | Finding | PairTable | StackSet:
     """The checksum shows that the file is whole, and not who wrote it. So no command is taken from it."""
     if kind == "observation":
         return _observation(value)
@@ -126,12 +136,16 @@ def _checked(kind: str, value: Any) -> Observation | Finding | PairTable:
         table: PairTable = adapter(PairTable).validate_python(value)
         check_table(table)
         return table
+    if kind == "set":
+        found: StackSet = adapter(StackSet).validate_python(value)
+        check_set(found)
+        return found
     finding: Finding = adapter(Finding).validate_python(value)
     check_names(finding)
     return with_built_commands(finding)
 
 
-def _read(path: Path) -> Iterator[Observation | Finding | PairTable]:
+def _read(path: Path) -> Iterator[Observation | Finding | PairTable | StackSet]:
     checksum, stage, number = hashlib.sha256(), "heading", 0
 
     def damaged(cause: str) -> BadInput:

@@ -25,3 +25,9 @@ document.addEventListener("keydown", (event) => {
   stops.at((at + (event.shiftKey ? -1 : 1)) % stops.length).focus();
   event.preventDefault();
 });
+
+// A site that was built without its address knows it only here.
+for (const each of document.querySelectorAll("[data-site]")) {
+  each.querySelector("code").append(new URL(".", location).href);
+  each.hidden = !location.protocol.startsWith("http");
+}

@@ -1,44 +1,40 @@
-// Cures that fit the pasted versions, by the rules of triage.findings.cures.
-const triageCures = (() => {
-  const { compareVersions, isAffected, parseVersion, standing } = triageMatch;
-  const MOST_MOVES = 3;
+// Chooses among the moves that were run and cured a bug: those that fit the pasted versions and lead into no other.
+function fittedCures(known, wanted, pasted) {
+  const { compareVersions } = triageRules;
+  const [first] = wanted;
+  const own = (bug, name) => known.installedAs(bug, name, pasted);
+  const renamed = (bug, changes) => Object.fromEntries(Object.entries(changes).map(([name, version]) => [own(bug, name), version]));
   const changed = (packages, changes) => new Map([...packages, ...Object.entries(changes)]);
-  const stated = (bug, packages) =>
-    bug.axes.filter((axis) => axis.package !== "python" && parseVersion(packages.get(axis.package) ?? ""));
+  const has = (bug, packages) => isAffected(known.standings(bug, packages)[0]);
+  const leadsToABug = (packages, changes) =>
+    known.bugs.some((bug) => !bug.isMinor && has(bug, changed(packages, changes)) && !has(bug, packages));
 
-  function leadsToABug(packages, changes, known) {
-    const after = changed(packages, changes);
-    return known
-      .filter((bug) => !bug.isMinor && bug.axes.some((axis) => Object.hasOwn(changes, axis.package)))
-      .some((bug) => isAffected(standing(bug, after)) && !isAffected(standing(bug, packages)));
+  function movesFor(bug, packages) {
+    const moves = bug.moves.filter(([name]) => packages.has(own(bug, name))).map(([name, release, moved, isProven]) => ({
+      name: own(bug, name),
+      release,
+      isProven,
+      changes: renamed(bug, { [name]: release, ...moved }),
+      isDowngrade: compareVersions(release, packages.get(own(bug, name))) < 0,
+    }));
+    const nearestFirst = (each) => [...each.filter((move) => !move.isDowngrade), ...each.filter((move) => move.isDowngrade).reverse()];
+    return Object.keys(bug.starts).flatMap((name) => nearestFirst(moves.filter((move) => move.name === own(bug, name))));
   }
 
-  function movesFor(bugs, packages) {
-    return bugs.flatMap((bug) => stated(bug, packages)).flatMap((axis) => {
-      const moves = axis.cures.map(([release, moved, isProven]) => ({
-        name: axis.package,
-        release,
-        isProven,
-        changes: { [axis.package]: release, ...moved },
-        isDowngrade: compareVersions(release, packages.get(axis.package)) < 0,
-      }));
-      return [...moves.filter((move) => !move.isDowngrade), ...moves.filter((move) => move.isDowngrade).reverse()];
-    });
-  }
-
-  function plan(wanted, packages, known, downward) {
-    const uncured = (versions) => wanted.filter((bug) => standing(bug, versions) !== "good");
-    let moves = [];
-    for (let step = 0; step < MOST_MOVES; step++) {
+  function plan(downward) {
+    const uncured = (packages) => wanted.filter((bug) => known.standings(bug, packages)[0] !== "good");
+    let [moves, packages] = [[], pasted];
+    for (let step = 0; step < known.reading.mostMoves; step++) {
       const left = uncured(packages);
-      const [best] = movesFor(left, packages)
-        .map((move) => ({ move, remaining: uncured(changed(packages, move.changes)).length }))
-        .filter(({ move, remaining }) => remaining < left.length && !leadsToABug(packages, move.changes, known))
-        .sort((a, b) => a.remaining - b.remaining || (a.move.isDowngrade !== downward) - (b.move.isDowngrade !== downward));
-      if (!best) return [];
-      moves = [...moves.filter(({ name }) => name !== best.move.name), best.move];
-      packages = changed(packages, best.move.changes);
-      if (!best.remaining) return moves;
+      const best = left
+        .flatMap((bug) => movesFor(bug, packages))
+        .map((move) => ({ ...move, remaining: uncured(changed(packages, move.changes)).length }))
+        .sort((a, b) => a.remaining - b.remaining || (a.isDowngrade !== downward) - (b.isDowngrade !== downward))
+        .find((move) => move.remaining < left.length && !leadsToABug(packages, move.changes));
+      if (!best) break;
+      moves = [...moves.filter(({ name }) => name !== best.name), best];
+      packages = changed(packages, best.changes);
+      if (!best.remaining) return [option(moves)];
     }
     return [];
   }
@@ -54,18 +50,21 @@ const triageCures = (() => {
     };
   }
 
-  function fitted(wanted, packages, known) {
-    const [first] = wanted;
-    const axes = stated(first, packages);
-    if (wanted.length === 1 && axes.every((axis) => compareVersions(packages.get(axis.package), axis.start) === 0)) {
-      const fitting = first.options.filter(({ changes }) => !leadsToABug(packages, changes, known));
-      if (fitting.length || !axes.length) return fitting;
-    }
-    const plans = [false, true].map((downward) => plan(wanted, packages, known, downward)).filter((moves) => moves.length);
-    const options = new Map(plans.map(option).map((each) => [each.command, each]));
-    const supplements = first.options.filter(({ changes }) => wanted.length === 1 && first.suppliedBy.some((name) => name in changes));
-    return [...supplements, ...options.values(), ...first.options.filter((each) => !each.command && wanted.length === 1)];
+  const inOwnNames = (text) => text?.replace(/[\w.-]+(?=(==| | to )\d)/g, (name) => (name in first.starts ? own(first, name) : name));
+  const options = first.options.map(({ text, command, changes }) => ({
+    text: inOwnNames(text),
+    command: inOwnNames(command),
+    changes: renamed(first, changes),
+  }));
+  const planned = () => new Map([...plan(false), ...plan(true)].map((each) => [each.command, each])).values();
+  if (wanted.length > 1) return [...planned()];
+  const stated = Object.entries(first.starts).filter(([name]) => pasted.has(own(first, name)));
+  if (stated.every(([name, start]) => !compareVersions(pasted.get(own(first, name)), start))) {
+    const fitting = options.filter(({ changes }) => !leadsToABug(pasted, changes));
+    if (fitting.length) return fitting;
   }
-
-  return { fitted };
-})();
+  const supplements = options.filter(({ changes }) => first.suppliedBy?.some((name) => name in changes));
+  const fitted = [...supplements, ...planned(), ...options.filter((each) => !each.command)];
+  // Where every cure leads into another known bug, one that was run is still better than none.
+  return fitted.length ? fitted : options;
+}

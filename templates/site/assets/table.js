@@ -1,102 +1,66 @@
-// The picker of a pair's table, and the evidence that each of its cells opens.
+// What a pair's table says of one pair, and of one release.
 class PairTable {
-  constructor(section) {
-    Object.assign(this, window.pairTables[section.dataset.table]);
-    this.addPicker(section.querySelector(".picker"));
-    this.addCells(section.querySelector(".heat tbody"));
+  static load = async (section) => new PairTable(await load(section.dataset.table));
+
+  constructor(data) {
+    Object.assign(this, data);
   }
 
   // A place is a pair of positions in `releases`.
   versions = (place) => place.map((at, side) => this.releases[side][at]);
   mark = ([row, column]) => this.marks[row]?.[column];
   run = (place) => this.runs[this.versions(place).join(" ")];
-  label = (place) => this.versions(place).map((version, side) => `${this.packages[side]} ${version}`).join(" with ");
+  label = (place, names = this.packages) => this.versions(place).map((version, side) => `${names[side]} ${version}`).join(" with ");
 
-  addPicker(form) {
-    const { side, version } = form.elements;
-    const answer = () => form.querySelector(".picked").replaceChildren(...this.pick(+side.value, +version.value));
-    const list = () => {
-      const options = this.releases[side.value].map((text, value) => element("option", { value }, text));
-      version.replaceChildren(...options.reverse());
-      version.selectedIndex = 0;
-      answer();
-    };
-    side.addEventListener("change", list);
-    version.addEventListener("change", answer);
-    list();
-    form.hidden = false;
+  // A release that the table lacks goes by the last of its minor series that it has.
+  position(side, version) {
+    const minor = (text) => text.split(".").slice(0, 2).join(".");
+    const own = this.releases[side].indexOf(version);
+    return own >= 0 ? own : this.releases[side].findLastIndex((each) => minor(each) === minor(version));
   }
 
-  pick(side, at) {
-    const other = this.packages[1 - side];
-    const places = this.releases[1 - side].map((_, each) => (side ? [each, at] : [at, each]));
-    const spans = (letters) => {
-      const found = [];
-      places.forEach((place, each) => {
-        if (!letters.includes(this.mark(place))) return;
-        const version = this.versions(place)[1 - side];
-        if (each && letters.includes(this.mark(places[each - 1]))) found.at(-1)[1] = version;
-        else found.push([version]);
-      });
-      return found.map((ends) => ends.join(" to ")).join(", ");
-    };
-    const failing = spans("Ff") && element("p", { className: "quiet" }, `Declared compatible, but fails: ${other} ${spans("Ff")}.`);
-    const best = places.findLast((place) => this.mark(place) === "P");
-    if (!best) return [element("p", {}, element("b", {}, `No ${other} is known to work with it.`)), failing];
-    return [
-      element("p", {}, element("b", {}, `It works with ${other} ${spans("Pp")}.`), ` The newest that was run with it is ${this.versions(best)[1 - side]}, on Python ${this.run(best).python}:`),
-      ...this.installing(this.run(best)),
-      failing,
-    ];
+  place = (pair) => this.packages.map((name, side) => this.position(side, pair.get(name)));
+  isExact = (pair) => this.packages.every((name, side) => this.releases[side].includes(pair.get(name)));
+  rulesOut = (pair) => this.isExact(pair) && this.mark(this.place(pair)) === this.ruledOut && !this.withExtras.some((each) => each.includes("["));
+
+  pick(side, version) {
+    const [at, name, other] = [this.position(side, version), this.packages[side], this.packages[1 - side]];
+    if (at < 0) return [element("p", {}, `The table has no release like ${name} ${version}.`)];
+    const run = this.releases[side][at];
+    const instead = run !== version && quiet(`${name} ${version} was not run. This is for ${run}, of the same minor release.`);
+    const [working, failing] = this.partners[side][at];
+    const fails = failing && quiet(`Declared compatible, but fails: ${other} ${failing}.`);
+    if (!working) return [instead, element("p", {}, element("b", {}, `No ${other} is known to work with it.`)), fails];
+    const best = this.releases[1 - side].map((_, each) => (side ? [each, at] : [at, each])).findLast((place) => this.mark(place) === "P");
+    const newest = best && ` The newest that was run with it is ${this.versions(best)[1 - side]}, on Python ${this.run(best).python}:`;
+    return [instead, element("p", {}, element("b", {}, `It works with ${other} ${working}.`), newest), ...(best ? this.installing(best) : []), fails];
   }
 
-  installing(run) {
-    const older = `Among newer packages it fails with ${run.error} So this command holds older ones.`;
-    return [command(run.command), run.held.length ? element("p", { className: "quiet" }, older) : ""];
+  installing(place) {
+    const { command: line, error, isOlder } = this.run(place);
+    const without = isOlder ? `Among newer packages it fails with ${error} So this command holds older ones.` : `Without that limit: ${error}`;
+    return [command(line), error && quiet(without)];
   }
 
-  addCells(body) {
-    const button = (row, column) => body.rows[row]?.cells[column]?.querySelector("button");
-    const position = ({ parentElement: cell }) => [cell.parentElement.sectionRowIndex, cell.cellIndex];
-    // Tab stops at one cell, and the arrows go on from there.
-    let stop = button(0, 1);
-    stop.tabIndex = 0;
-    const moveTo = (next) => {
-      stop.tabIndex = -1;
-      (stop = next).tabIndex = 0;
-      stop.focus();
-    };
-    body.addEventListener("keydown", (event) => {
-      const step = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-      const next = step && button(...position(event.target).map((at, axis) => at + step[axis]));
-      if (!next) return;
-      event.preventDefault();
-      moveTo(next);
-    });
-    body.addEventListener("click", ({ target }) => {
-      if (!target.matches("button")) return;
-      moveTo(target);
-      const [row, column] = position(target);
-      this.open([this.releases[0].length - 1 - row, this.releases[1].length - column]);
-    });
-  }
-
-  open(place) {
+  about(pair) {
+    const place = this.place(pair);
+    if (place.includes(-1)) return [quiet(`“${this.title}” was not run with releases like these.`)];
     const mark = this.mark(place);
-    const pins = this.versions(place).map((version, side) => `--package ${this.packages[side]}==${version}`);
-    const evidence = this.run(place) ? this.ran(this.run(place)) : mark === this.ruledOut ? this.conflict(place) : this.neighbours(place);
-    const again = [element("p", { className: "quiet" }, "To run this pair yourself:"), command(`triage grid ${this.word} ${pins.join(" ")} --afresh`)];
-    byId("cell-title").textContent = this.label(place);
-    byId("cell-evidence").replaceChildren(element("p", {}, element("b", {}, this.meanings[mark])), ...evidence, ...(mark === this.ruledOut ? [] : again));
-    byId("cell").showPopover();
-    byId("cell").querySelector("button").focus();
+    const given = this.given[this.versions(place).join(" ")];
+    const verdict = element("b", {}, this.meanings[mark] + (given ? `, given ${given}` : ""));
+    const instead = this.isExact(pair) ? "" : ` was not run with this pair. With ${this.label(place)}, of the same minor releases`;
+    const evidence = this.run(place) ? this.ran(place) : mark === this.ruledOut ? this.conflict(place) : this.neighbours(place);
+    const pins = this.packages.map((name) => `--package ${name}==${pair.get(name)}`);
+    const again = mark === this.ruledOut ? [] : [quiet("To run this pair yourself:"), command(`triage grid ${this.word} ${pins.join(" ")} --afresh`)];
+    return [element("p", {}, `“${this.title}”${instead}: `, verdict), ...evidence, ...again];
   }
 
-  ran(run) {
+  ran(place) {
+    const run = this.run(place);
     const older = run.triedOlder ? " It also fails among the packages of the older release's day." : "";
     return [
-      ...(run.command ? this.installing(run) : [element("pre", { className: "wrapped" }, run.error)]),
-      run.day && element("p", { className: "quiet" }, `Run on ${run.day} with Python ${run.python}, on ${this.device}.${older}`),
+      ...(run.command ? this.installing(place) : [element("pre", { className: "wrapped" }, run.error)]),
+      run.day && quiet(`Run on ${run.day} with Python ${run.python}, on ${this.device}.${older}`),
       run.lock && element("details", { className: "fold" }, element("summary", {}, "Lock"), element("pre", { tabIndex: 0 }, run.lock.replaceAll(" ", "\n"))),
     ];
   }
@@ -106,7 +70,8 @@ class PairTable {
     while (this.mark([row, first - 1]) === this.ruledOut) first--;
     const reason = this.conflicts[this.versions([row, first]).join(" ")];
     const example = first === column ? "" : ` The reason is kept for the first such pair in its row, ${this.label([row, first])}.`;
-    return [element("p", {}, `They cannot be installed together, so nothing was run.${reason ? example : ""}`), reason ? element("pre", { className: "wrapped" }, reason) : ""];
+    const said = `${this.label([row, column], this.withExtras)} cannot be installed together, so nothing was run.`;
+    return [element("p", {}, said, reason && example), reason && element("pre", { className: "wrapped" }, reason)];
   }
 
   neighbours(place) {
@@ -114,17 +79,21 @@ class PairTable {
     const distance = (other) => Math.hypot(...other.map((at, side) => at - place[side]));
     const alike = runs.filter((other) => this.mark(other) === this.mark(place).toUpperCase());
     const links = alike.sort((a, b) => distance(a) - distance(b)).slice(0, 4).map((other) => {
-      const link = element("button", { type: "button", onclick: () => this.open(other) }, this.label(other));
-      return element("li", {}, link, " ", this.run(other).command ? "" : this.run(other).error.slice(0, 120));
+      const pair = new Map(this.versions(other).map((version, side) => [this.packages[side], version]));
+      const button = element("button", { type: "button", onclick: () => openPair(pair) }, this.label(other));
+      return element("li", {}, button, " ", this.run(other).command ? "" : this.run(other).error.slice(0, 120));
     });
     return [element("p", {}, "This pair was not run. The nearest runs that ended this way:"), element("ul", { className: "nearest" }, ...links)];
   }
 }
 
-function command(text) {
-  const block = element("pre", { className: "command" }, element("code", {}, text));
-  addCopyButton(block);
-  return block;
+for (const section of document.querySelectorAll(".pair-table")) {
+  const form = section.querySelector(".picker");
+  const field = form.querySelector("select");
+  const answer = async () => {
+    const [table, [name, version]] = [await PairTable.load(section), field.value.split(" ")];
+    return table.pick(table.packages.indexOf(name), version);
+  };
+  form.hidden = false;
+  inTheAddress([field], answering(form.querySelector(".picked"), answer));
 }
-
-document.querySelectorAll(".pair-table").forEach((section) => new PairTable(section));

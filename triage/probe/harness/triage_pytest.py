@@ -134,7 +134,7 @@ def pytest_warning_recorded(warning_message: Any) -> None:
 
 def pytest_exception_interact(node: Any, call: Any, report: Any) -> None:
     with _own_work():
-        if report.when == "collect":
+        if getattr(report, "when", "collect") == "collect":  # Before pytest 4.2, that report does not say.
             watch.failed(names.of_node(node), _unwrapped(call.excinfo.value))
 
 

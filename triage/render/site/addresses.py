@@ -4,6 +4,7 @@ import re
 
 from triage.model.files import digest
 from triage.model.pair_table import PairTable
+from triage.model.stack import StackSet
 
 FINDINGS = "data/findings.json"
 
@@ -20,6 +21,18 @@ def bug_page(scenario: str) -> str:
 
 def badge(scenario: str) -> str:
     return f"badges/{slug(scenario)}.svg"
+
+
+def bug_data(scenario: str) -> str:
+    return f"data/bugs/{slug(scenario)}.js"
+
+
+def package_data(package: str) -> str:
+    return f"data/packages/{slug(package)}.js"
+
+
+def set_file(found: StackSet, suffix: str) -> str:
+    return f"sets/{slug(found.key)}.{suffix}"
 
 
 def package_page(package: str) -> str:

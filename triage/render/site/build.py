@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,20 +12,23 @@ import jinja2
 from triage.model.files import bundled, digest
 from triage.model.finding import Finding, Verdict, adapter
 from triage.model.pair_table import PairTable
+from triage.model.sources import without_login
+from triage.model.stack import StackSet
 from triage.privacy.publisher import Publisher
 from triage.render import pair_table as pairs
-from triage.render import wording
+from triage.render import stack, wording
 from triage.render.markdown import render_markdown
-from triage.render.site import addresses, machines, plot
+from triage.render.site import addresses, machines, matcher, plot
 from triage.render.site.bug import BugPage
 from triage.render.site.folder import replacing
 from triage.render.site.packages import SYMPTOMS, Listing
-from triage.render.site.pair_tables import table_script
+from triage.render.site.pair_tables import table_data
 from triage.store.findings import Announcement
 from triage.store.observations import Observations
 from triage.store.pair_tables import as_text
+from triage.store.sets import as_text as sets_as_text
 
-# With rows of about 700 bytes, the home page stays well under 300 kB.
+# With rows of about 500 bytes, the home page loads under 150 kB.
 _ROWS_AT_HOME = 200
 _FEED_ENTRIES = 100
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -53,11 +57,19 @@ class _Writer:
             "base": base,
             "digest": digest,
             "plot": plot,
+            "status": machines.status,
+            "stack": stack,
+            "quote": shlex.quote,
         }
 
     def write(self, path: str, text: str) -> None:
-        (self._folder / path).parent.mkdir(exist_ok=True)
+        (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
         (self._folder / path).write_text(text, encoding="utf-8", errors="replace")
+
+    def data(self, path: str, value: object) -> None:
+        """A script and not JSON, because a page opened from file:// may load the one and not fetch the other."""
+        text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+        self.write(path, f"triageData[{json.dumps(path)}] = {text};\n")
 
     def render(self, template: str, path: str, **values: object) -> None:
         text = self._templates.get_template(template).render(values, root="../" * path.count("/"), path=path)
@@ -74,6 +86,8 @@ def build_site(
     base_url: str | None = None,
     tables: Iterable[PairTable] = (),
     publisher: Publisher | None = None,
+    sets: Iterable[StackSet] = (),
+    tool_url: str | None = None,
 ) -> int:
     """Returns the number of bugs in it."""
     publisher = publisher or Publisher()
@@ -90,7 +104,8 @@ def build_site(
         writer.write("data/findings.schema.json", machines.json_schema())
         listing = _write_bugs(writer, folder, findings, observations, publisher)
         _write_tables(writer, folder, map(publisher.table, tables), listing)
-        _write_lists(writer, listing)
+        _write_lists(writer, listing, _write_sets(writer, list(map(publisher.stack_set, sets))))
+        writer.render("about.html", "about.html", tool_url=tool_url and without_login(tool_url))
         announced = {each.scenario for each in announcements}
         entries = (
             Announcement(f.derived_at, f.scenario, publisher.text(f.headline))
@@ -131,13 +146,14 @@ def _write_bugs(
                 text=machines.badge_text(finding),
             )
             listing.add(finding)
-            searchable.append(json.dumps(machines.search_entry(finding), separators=(",", ":")))
+            if any(axis.is_telling for axis in finding.axes):
+                brief, details = matcher.compiled(finding)
+                searchable.append(brief)
+                writer.data(addresses.bug_data(finding.scenario), details)
             constraints.append(machines.constraint(finding))
             tables.append(render_markdown("matrix.md", findings=[finding]))
         published.write("\n]}\n")
-    # A script and not JSON, because a page opened from file:// may load the one and not fetch the other.
-    entries = ",\n".join(searchable).replace("<", "\\u003c")
-    writer.write("data/search.js", f"window.knownBugs = [\n{entries}\n];\n")
+    writer.data("data/search.js", {"reading": matcher.READING, "bugs": searchable})
     writer.write(
         "constraints.txt", _CONSTRAINTS_HEADING + "".join(f"{line}\n" for line in constraints if line)
     )
@@ -149,23 +165,47 @@ def _write_tables(writer: _Writer, folder: Path, tables: Iterable[PairTable], li
     for table in tables:
         view = pairs.TableView(table)
         writer.write(addresses.table_data(table, "json"), as_text(table))
-        writer.write(addresses.table_data(table, "js"), table_script(view, addresses.table_key(table)))
+        writer.data(addresses.table_data(table, "js"), table_data(view))
         with (folder / "compatibility.md").open("a", encoding="utf-8") as markdown:
             markdown.write("\n" + render_markdown("pair_table.md", view=view, pairs=pairs, notes=()))
         listing.add_table(view)
 
 
-def _write_lists(writer: _Writer, listing: Listing) -> None:
+def _write_sets(writer: _Writer, sets: Sequence[StackSet]) -> Sequence[StackSet]:
+    for each in sets:
+        lock = addresses.set_file(each, "txt")
+        writer.write(lock, each.requirements_file)
+        said = {"command": each.command, "remarks": list(stack.remarks(each)), "basis": stack.basis(each)}
+        writer.data(addresses.set_file(each, "js"), {**said, "lock": lock})
+    if sets:
+        writer.write("data/sets.json", sets_as_text(sets))
+        writer.render("sets.html", "sets.html", sets=sets)
+    return sets
+
+
+def _write_lists(writer: _Writer, listing: Listing, sets: Sequence[StackSet]) -> None:
     entries = listing.entries
     packages = sorted(name for name, package in listing.packages.items() if package.bugs)
-    verdicts = [verdict for verdict in Verdict if any(entry.verdict is verdict for entry in entries)]
+    verdicts = [each for each in (*Verdict, machines.BACK) if any(entry.verdict == each for entry in entries)]
     tables = [view.table for _, pair in sorted(listing.pairs.items()) for view in pair.tables]
-    lists = {"total": len(entries), "tables": tables, "packages": packages, "verdicts": verdicts}
+    lists = {
+        "total": len(entries),
+        "tables": tables,
+        "packages": packages,
+        "verdicts": verdicts,
+        "sets": sets,
+    }
+    lists["choices"] = [
+        {
+            "versions": [*(each.packages.get(name, "") for name in stack.members(sets)), each.minor],
+            "data": addresses.set_file(each, "js"),
+        }
+        for each in sets
+    ]
     lists["symptoms"] = [
         each for each in SYMPTOMS.items() if any(entry.symptom == each[0] for entry in entries)
     ]
     writer.render("home.html", "index.html", entries=entries[:_ROWS_AT_HOME], **lists)
-    writer.render("about.html", "about.html")
     if len(entries) > _ROWS_AT_HOME:
         writer.render("home.html", "all.html", entries=entries, **lists)
     writer.render(
@@ -176,9 +216,13 @@ def _write_lists(writer: _Writer, listing: Listing) -> None:
         with_tables={names for names, pair in listing.pairs.items() if pair.tables},
     )
     for name, package in listing.packages.items():
+        writer.data(addresses.package_data(name), package.marks())
         partners = sorted(other for pair in listing.pairs if name in pair for other in pair if other != name)
         writer.render(
             "package.html", addresses.package_page(name), name=name, package=package, partners=partners
         )
     for names, pair in listing.pairs.items():
-        writer.render("pair.html", addresses.pair_page(*names), names=names, pair=pair, pairs=pairs)
+        releases = {name: listing.releases(name, pair) for name in names}
+        bug_names = [addresses.slug(each.scenario) for each in pair.bugs]
+        values = {"names": names, "pair": pair, "pairs": pairs, "releases": releases, "bug_names": bug_names}
+        writer.render("pair.html", addresses.pair_page(*names), **values)

@@ -1,18 +1,24 @@
 """Which bugs touch which releases of a package, or of a pair, across all scenarios."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, groupby
+from functools import cached_property
+from itertools import chain, combinations, groupby
 
 from packaging.version import Version
 
-from triage.findings.affected import crossing
+from triage.findings.affected import crossing, is_owed_to_a_partner, ruled_out, standing, was_run_and_works
 from triage.model.catalogue import is_difference
-from triage.model.finding import Axis, Cell, Finding, Range, Verdict
+from triage.model.environment import Environment
+from triage.model.finding import Axis, Cell, Finding, Range
 from triage.model.observation import Outcome
+from triage.model.pair_table import Versions
+from triage.model.pins import PYTHON
 from triage.render import wording
 from triage.render.pair_table import TableView
+from triage.render.site import addresses
+from triage.render.site.machines import status
 
 SYMPTOMS = {
     "import": "cannot be imported",
@@ -25,7 +31,11 @@ SYMPTOMS = {
     "hang": "hangs",
 }
 _WIDEST_GRID = 16
-_INFERRED_BUG = Cell(Outcome.BUG, inferred=True)
+_CELLS = {
+    "affected": Cell(Outcome.BUG),
+    "inferred": Cell(Outcome.BUG, inferred=True),
+    "good": Cell(Outcome.PASS, inferred=True),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +46,7 @@ class Entry:
     title: str
     error: str
     headline: str
-    verdict: Verdict
+    verdict: str
     packages: tuple[str, ...]
     updated: str
     symptom: str
@@ -84,6 +94,10 @@ class Package:
     bugs: list[tuple[Entry, dict[str, str], Sequence[Range]]] = field(default_factory=list)
     releases: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     yanked: set[str] = field(default_factory=set)
+    cells: list[tuple[Entry, Mapping[str, Cell]]] = field(default_factory=list)
+
+    def newest_first(self) -> list[str]:
+        return sorted(self.releases, key=Version, reverse=True)
 
     def rows(self) -> Iterator[tuple[list[str], Tally, int]]:
         """Newest first: releases with the same tally, that tally, and how many of them were run."""
@@ -92,9 +106,23 @@ class Package:
             tally = self.releases[version]
             return [entry.scenario for entry in tally.bugs], tally.conditional, tally.passes, tally.clears
 
-        for _, alike in groupby(sorted(self.releases, key=Version, reverse=True), key=kind):
+        for _, alike in groupby(self.newest_first(), key=kind):
             versions = list(alike)[::-1]
             yield versions, self.releases[versions[0]], sum(self.releases[each].is_run for each in versions)
+
+    def marks(self) -> dict[str, object]:
+        """For each bug a letter for each release: has it (x), lacks it (o), or is not known."""
+        ordered = self.newest_first()
+        bugs = [
+            {
+                "title": wording.shorten(entry.title, 120),
+                "page": addresses.bug_page(entry.scenario),
+                "condition": entry.condition,
+                "marks": "".join(_letter(cells.get(each)) for each in ordered),
+            }
+            for entry, cells in self.cells
+        ]
+        return {"releases": ordered, "bugs": bugs}
 
 
 @dataclass
@@ -113,26 +141,33 @@ class Pair:
         newest = {each.latest.versions.get(self.names[side]) for each in self._findings if each.latest}
         return sorted(filter(None, newest.union(*map(_landmarks, axes))), key=Version)[-_WIDEST_GRID:]
 
-    def releases(self, side: int) -> list[str]:
-        """Newest first."""
-        axes = (axis for each in self._findings for axis in each.axes if axis.package == self.names[side])
-        return sorted({release for axis in axes for release in axis.releases}, key=Version, reverse=True)
-
     def rule(self, entry: Entry) -> str:
         """Each package's bad releases, as they were found with the other held."""
         axes = [axis for axis in self._findings[self.bugs.index(entry)].axes if axis.package in self.names]
         spans = [f"{axis.package} {' or '.join(map(_in_words, axis.ranges))}" for axis in axes if axis.ranges]
         return f"Shows with {', together with '.join(spans)}." if spans else "Not seen in any release."
 
+    @cached_property
+    def conflicts(self) -> set[Versions]:
+        """The pairs that were found to rule each other out."""
+        return {
+            (pins[self.names[0]], pins[self.names[1]])
+            for finding in self._findings
+            for pins in ruled_out(finding)
+            if pins.keys() == {*self.names}
+        }
+
     def tally(self, row: str, column: str) -> Tally:
         """Every bug is asked, or one scenario's pass would hide another's bug."""
         releases, tally = dict(zip(self.names, (row, column), strict=True)), Tally()
         for entry, finding in zip(self.bugs, self._findings, strict=True):
-            sides = [
-                axis.cells.get(releases[axis.package]) for axis in finding.axes if axis.package in releases
-            ]
-            both_bad = all(side and side.outcome is Outcome.BUG for side in sides)
-            tally.add(entry, crossing(finding, releases) or (_INFERRED_BUG if both_bad else None))
+            environment = Environment.of(finding.reporter.versions | releases)
+            environment = environment.on(
+                finding.reporter.versions.get(PYTHON) if PYTHON not in releases else releases[PYTHON]
+            )
+            where = standing(finding, environment)
+            exact = crossing(finding, releases) if was_run_and_works(finding, environment) else None
+            tally.add(entry, exact or _CELLS.get(where))
         return tally
 
 
@@ -150,7 +185,7 @@ class Listing:
             wording.title(finding),
             finding.error or "",
             finding.headline,
-            finding.verdict,
+            status(finding),
             names,
             updated,
             _symptom(finding),
@@ -169,16 +204,32 @@ class Listing:
             shown = replace(entry, condition=" and ".join(adapted)) if is_conditional else entry
             if is_difference(finding):
                 shown, is_conditional = replace(entry, condition="code that relies on it"), True
+            own = {v: c for v, c in axis.cells.items() if not is_owed_to_a_partner(finding, axis, v)}
+            package.cells.append((shown, own))
             for version in axis.releases:
                 package.releases[version].add(shown, axis.cells.get(version), is_conditional=is_conditional)
         for pair in combinations(sorted(names), 2):
             self.pairs.setdefault(pair, Pair(pair)).add(entry, finding)
+
+    def releases(self, name: str, pair: Pair) -> list[str]:
+        """All that are known, the newest first."""
+        tables = (view.table for view in pair.tables)
+        tabled = (each.rows if each.packages[0] == name else each.columns for each in tables)
+        return sorted(
+            {*self.packages[name].releases, *chain(*tabled), *pair.versions(pair.names.index(name))},
+            key=Version,
+            reverse=True,
+        )
 
     def add_table(self, view: TableView) -> None:
         first, second = sorted(view.table.packages)
         for name in (first, second):
             self.packages.setdefault(name, Package())
         self.pairs.setdefault((first, second), Pair((first, second))).tables.append(view)
+
+
+def _letter(cell: Cell | None) -> str:
+    return "?" if not (cell and cell.outcome.is_decisive) else "o" if cell.outcome.is_good else "x"
 
 
 def _symptom(finding: Finding) -> str:

@@ -1,0 +1,78 @@
+"""`triage matrix --candidate`."""
+
+import pytest
+
+from tests.support.packages import wheel
+
+WHOLE = "old = spare = 1\ndef work():\n    return 1\ndef parse():\n    pass\n"
+BUGGY = "def parse():\n    raise TypeError('cannot parse')\n"
+
+
+@pytest.fixture
+def released(triage, index):
+    for version, code in (("1.0", WHOLE), ("1.1", WHOLE + BUGGY), ("1.2", WHOLE)):
+        index.publish("lib", version, code)
+    guarded = "try:\n    from lib import spare\nexcept ImportError:\n    pass\n"
+    index.publish(
+        "addon",
+        "1.0",
+        {"addon/__init__.py": guarded, "addon/rare.py": "from lib import old"},
+        requires=["lib"],
+    )
+    options = 'axes = { lib = "", addon = "" }'
+    triage.scenario(
+        "lib", "addon", code="import addon, lib\nassert lib.work() == 1", options=options, name="tables/smoke"
+    )
+    triage.scenario("lib==1.1", code="import lib\nlib.parse()")
+    triage.run("bisect", "bug")
+    return triage
+
+
+def built(triage, code, version="2.0.dev0"):
+    name, data = wheel("lib", version, {"lib/__init__.py": code}, [])
+    (triage.folder / name).write_bytes(data)
+    return name
+
+
+def test_each_kind_of_break_is_confirmed_on_both_sides(released):
+    stored = released.observed()
+    found = released.json(
+        "matrix", "--candidate", built(released, "def work():\n    return 2\n" + BUGGY), status=1
+    )
+    assert (found["before"], released.observed()) == ("lib 1.2", stored)
+    changes = {each["scenario"]: (each["kind"], each["text"]) for each in found["changes"]}
+    assert (len(found["changes"]), changes["smoke"][0]) == (3, "broke")
+    assert changes["bug"] == ("back", "is back: TypeError: cannot parse")
+    assert changes["addon"] == (
+        "broke",
+        "1.0 uses lib.old, which goes (addon/rare.py:1), and `import addon.rare` fails",
+    )
+
+
+@pytest.mark.slow
+def test_a_harmless_change_is_clean_and_a_cap_is_no_break(released, index):
+    shown = released.run(
+        "matrix", "--candidate", built(released, WHOLE + "new = 1", "1.2"), "--markdown"
+    ).stdout
+    assert "was not seen to break anything that worked with lib 1.2" in shown
+    index.publish("addon", "1.1", "from lib import old", requires=["lib<1.5"])
+    found = released.json("matrix", "--candidate", built(released, WHOLE.replace("old = ", "")))
+    assert (found["changes"], "smoke was not tried" in " ".join(found["notes"])) == ([], True)
+
+
+@pytest.mark.slow
+def test_a_folder_is_built_from_a_copy_and_a_fix_is_named(released, index):
+    index.mirror("setuptools")
+    index.publish("lib", "1.3", WHOLE + BUGGY)
+    released.run("bisect", "bug", "--full", env={"TRIAGE_CACHE": "fresh"})
+    released.write("src/pyproject.toml", '[project]\nname = "lib"\nversion = "1.4"')
+    released.write("src/lib/__init__.py", WHOLE)
+    changes = released.json("matrix", "--candidate", "src")["changes"]
+    assert [(each["scenario"], each["kind"]) for each in changes] == [("bug", "fixed")]
+    assert {each.name for each in (released.folder / "src").iterdir()} == {"lib", "pyproject.toml"}
+
+
+@pytest.mark.parametrize(("what", "complaint"), [("gone.whl", "expected a wheel"), ("notes.txt", "no wheel")])
+def test_what_is_no_candidate_is_refused(triage, what, complaint):
+    triage.write("notes.txt", "")
+    assert complaint in triage.run("matrix", "--candidate", what, status=2).stderr
