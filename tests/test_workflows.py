@@ -17,7 +17,7 @@ from tests.support.tools import CHECKOUT, program
 def test_the_workflows_pass_actionlint():
     workflows = sorted(CHECKOUT.glob(".github/workflows/*.yml"))
     done = subprocess.run([program("actionlint"), *workflows], cwd=CHECKOUT, capture_output=True, text=True)
-    assert (len(workflows), done.stdout, done.returncode) == (4, "", 0)
+    assert (len(workflows), done.stdout, done.returncode) == (5, "", 0)
 
 
 def test_the_actions_last_step_answers_an_event(triage):

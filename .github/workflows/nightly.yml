@@ -65,7 +65,7 @@ jobs:
       - name: Let the GPU's results outrank the CPU's
         if: ${{ vars.GPU_RUNNER }}
         run: env -u UV_CACHE_DIR uv run triage matrix --no-site
-      - name: Extend the tables
+      - name: Extend the tables and the sets
         run: env -u UV_CACHE_DIR uv run triage watch scenarios/tables/*.py --no-site
       - run: uv run triage export --include logs results.jsonl
       - uses: actions/cache/save@v5
