@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
+from triage.probe.harness import triage_test_names
 from triage.probe.launch import HARNESS
 from triage.probe.report import command_report, errors_of
 
@@ -126,3 +128,12 @@ def test_the_tests_of_an_installed_package(tmp_path):
     copy.write("conftest.py", f"import sys\nsys.path.append({str(tmp_path / 'site-packages')!r})")
     copy.run("--pyargs", "lib", selected=["lib/test_own.py::test_red"])
     assert (list(copy.failed), copy.passed) == (["lib/test_own.py::test_red"], [])
+
+
+def test_a_method_has_the_same_name_under_pytest_3():
+    folder = triage_test_names.COPY
+    config = SimpleNamespace(rootdir=folder)
+    node = SimpleNamespace(
+        fspath=f"{folder}/test_it.py", config=config, nodeid="test_it.py::Some::()::test[::()]"
+    )
+    assert triage_test_names.of_node(node) == "test_it.py::Some::test[::()]"

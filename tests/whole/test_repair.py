@@ -205,3 +205,15 @@ def test_after_ctrl_c_the_best_so_far_is_printed_and_the_next_call_goes_on(triag
     assert '"is_finished": false' in process.out.read_text()
     os.remove(gate)
     assert triage.json("upgrade", "job.py")["packages"] == BEST
+
+
+@pytest.mark.slow
+def test_a_test_that_passes_on_one_day_by_luck_holds_nothing_back(triage, stack, index):
+    index.mirror("pytest")
+    triage.virtualenv("pytest", "lib")
+    runs = triage.write("../runs", "")
+    lucky = f"def test_lucky():\n    with open({str(runs)!r}, 'a') as file:\n        file.write('.')\n        assert file.tell() == 2"
+    triage.write("test_it.py", f"import lib\ndef test_steady(): pass\n{lucky}")
+    answer = triage.json("repair", "--", "pytest")
+    assert (answer["held"], answer["changes"], answer["outcome"]) == ([], {}, "partial")
+    assert "test_it.py::test_lucky" in " ".join(answer["notes"])

@@ -56,6 +56,7 @@ def of_node(node: Any) -> str:
     if not colons or os.path.isdir(path):
         return file if file.strip("./") else ""
     function, bracket, case = rest.partition("[")
+    function = function.replace("::()", "")  # Before pytest 4, a class's instance is a node too.
     return f"{file}::{function}{bracket}{_steady(case)}"
 
 
