@@ -178,7 +178,10 @@ class BareWholes(Wholes):
         return self.stepped(top, {name: version for name, version in held.items() if version})
 
     def stepped(self, lock: Lock, pins: Pins) -> Lock:
-        return self._resolve(with_pins(self.wanted, pins), lock.python, None, lock.packages)
+        """A package that is there only because it was held stays, since another may use it without saying so."""
+        required = self._resolve(self.wanted, lock.python, None, lock.packages).packages
+        unasked = {name: version for name, version in _versions(lock).items() if name not in required}
+        return self._resolve(with_pins(self.wanted, {**unasked, **pins}), lock.python, None, lock.packages)
 
 
 def _versions(lock: Lock) -> dict[str, Version]:
