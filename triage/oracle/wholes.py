@@ -69,7 +69,9 @@ class Wholes:
         if moved := {
             name: version for name, version in kept.items() if lock.version_of(name) not in (None, version)
         }:
-            lock = self._resolve(with_pins(wanted, moved), python, None, lock.packages, locks)
+            # It may need a newer setuptools than that day's.
+            wanted = with_pins([*self.wanted, *map(Requirement, tools.keys() & lock.packages.keys())], moved)
+            lock = self._resolve(wanted, python, None, lock.packages, locks)
         return replace(lock, as_of=day)
 
     def _guessed_for(self, day: datetime, lock: Lock) -> list[Requirement]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
-from triage.model.cause import Unavailable
+from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, Pins, describe_move, describe_pins
@@ -120,6 +120,8 @@ class Ascent:
 
         def mark(names: Sequence[str]) -> Mark:
             result = self._holding(self.held | {name: good.version_of(name) for name in names})
+            if result.cause is Cause.CONFLICT:  # One that is held further on may rule these out.
+                result = self._holding({name: good.version_of(name) for name in (*self.held, *names)})
             if failure in self.trials.failures(result):
                 return Mark.BAD
             return Mark.GOOD if result.observation else Mark.SKIP
@@ -163,6 +165,7 @@ class Ascent:
         # What stopped it before most likely still does.
         likely = stop.version if stop else self.suspected.get(name)
         known = [at for at, each in enumerate(releases) if at and each.version == likely]
+        known = known if stop else [side for at in known for side in (at - 1, at)]
         for position in (*known, *((edge - 1, edge) if edge else ()), last):
             if position and Mark.BAD not in seen.values():
                 seen[position] = look([position])[0]
