@@ -15,7 +15,7 @@ from triage.findings.support import check_support
 from triage.model.cause import Cause, Unavailable
 from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
-from triage.model.pins import PYTHON
+from triage.model.pins import PYTHON, describe_pins
 from triage.model.repair import Held, Remaining, Repair
 from triage.model.subject import Command
 from triage.oracle.oracle import Oracle
@@ -109,6 +109,13 @@ class Conclusion:
                 step = f"went forward to {own}" if own else "was left out"
                 self.oracle.notes.add(f"{name} {step}, since with {stop.version} it fails: {error}")
                 continue
+            tried = stop.result.lock or lock
+            if along := {
+                n: v
+                for n in stops
+                if n not in (name, PYTHON) and (v := tried.version_of(n)) != lock.version_of(n) and v
+            }:
+                error += f" (it needs {describe_pins(along)})"
             sides = [
                 f"{each.major}.{each.minor}" if name == PYTHON else str(each) for each in (own, stop.version)
             ]
