@@ -157,3 +157,22 @@ def test_poetry_locks_what_was_run(triage, stack, index, tmp_path):
     locked = tomllib.loads((triage.folder / "poetry.lock").read_text())["package"]
     assert {each["name"]: each["version"] for each in locked} == BEST
     subprocess.run([links / "poetry", "check", "--lock"], cwd=triage.folder, env=triage.env, check=True)
+
+
+@pytest.mark.slow
+def test_the_written_caps_lead_a_resolver_to_what_was_run(triage, index):
+    """With `top` capped, the newest `first` goes only with an ancient `second`."""
+    index.publish("second", "0.1", "raise SystemExit('ancient')", day=0)
+    index.publish("top", "1.0", "name = 1", day=1)
+    index.publish("first", "1.0", day=1)
+    index.publish("second", "1.0", requires=["first<2"], day=1)
+    index.publish("top", "2.0", day=900)
+    index.publish("first", "2.0", day=900)
+    index.publish("second", "2.0", requires=["top>=2"], day=900)
+    triage.write("requirements.txt", "first\nsecond\ntop\n")
+    triage.write("job.py", "import first, second\nfrom top import name")
+    answer = triage.json("repair", "job.py", "--write")
+    triage.virtualenv("-r", "requirements.txt")
+    installed = {each.stem for each in triage.folder.glob(".venv/lib/*/*/*.dist-info")}
+    assert installed == {f"{name}-{version}" for name, version in answer["packages"].items()}
+    assert answer["floors"] == ["second"]

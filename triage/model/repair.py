@@ -39,6 +39,8 @@ class Repair:
     """The older tools without which one of the packages does not build."""
     added: tuple[str, ...] = ()
     """Packages that it needs, and that nothing declares."""
+    floors: tuple[str, ...] = ()
+    """Packages that a resolver would take back further than was run, unless they get a lower bound."""
     written: tuple[str, ...] = ()
     probes: int = 0
     repeats: int = 0

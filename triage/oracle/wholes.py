@@ -26,6 +26,7 @@ _OLDEST_RUNNER = datetime(2019, 6, 1, tzinfo=UTC)
 _RUNNER = "pytest"
 # uv builds through an interface that setuptools gained in 2019.
 _OLDEST_TOOLS = datetime(2020, 1, 1, tzinfo=UTC)
+_MOST_FLOORS = 4
 _USUAL_PACE = timedelta(days=120)
 
 
@@ -141,6 +142,23 @@ class Wholes:
         return (
             nearer and self.locker.lock_or_none(Cell(base, {**nearer, **pins}, holds=self.holds))
         ) or loose
+
+    def needing_floors(self, lock: Lock, capped: Collection[str]) -> list[str]:
+        """Given only caps, a resolver may go far back in one package to keep another at its newest."""
+        versions, floors = _versions(lock), list[str]()
+        free = {name_of(each): None for each in self.wanted if not _admits(each, lock)}
+        caps = [Requirement(f"{name}<={versions[name].public}") for name in capped if name in versions]
+        named = set(map(name_of, [*self.wanted, *caps]))
+        for _ in range(_MOST_FLOORS):
+            limits = [Requirement(f"{name}>={versions[name].public}") for name in floors]
+            try:
+                given = self._resolve([*with_pins(self.wanted, free), *caps, *limits], lock.python, None, {})
+            except Unavailable:
+                break
+            if not (older := [name for name, v in _versions(given).items() if v < versions.get(name, v)]):
+                break
+            floors += [name for name in older if name in named] or older
+        return floors
 
     def _of_the_day(self, base: Baseline, loose: Lock, pins: Pins) -> dict[str, Version]:
         """A package that must make room need not go to its newest, where other failures may lie."""

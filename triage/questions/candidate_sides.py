@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from email.parser import HeaderParser
 from typing import Literal
 
 from packaging.requirements import Requirement
@@ -14,7 +13,7 @@ from triage.model.change import Change
 from triage.model.errors import BadInput
 from triage.model.lock import Lock
 from triage.model.observation import Result
-from triage.model.pins import PYTHON, describe_pins, name_of, parse_requirements, with_pins
+from triage.model.pins import PYTHON, describe_pins, name_of, with_pins
 from triage.model.progress import Notes
 from triage.model.release import Release, ReleaseFile
 from triage.model.scenario import Scenario
@@ -87,8 +86,7 @@ class Sides:
         stable = [each for each in self._index.releases(name) if each.is_stable]
         if not (out := [e for e in stable if not (self.as_of and e.uploaded and e.uploaded > self.as_of)]):
             return None
-        headers = HeaderParser().parsestr(self._bench.evidence.metadata(out[-1]))
-        needs = parse_requirements(headers.get_all("Requires-Dist", []))
+        needs = self._bench.evidence.requirements(out[-1])
         return (
             out[-1]
             if any(name_of(e) == self.build.package and "extra" not in str(e.marker) for e in needs)

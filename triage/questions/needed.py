@@ -1,12 +1,13 @@
 """The packages that a subject needs by name. The others are there only because these require them."""
 
-from email.parser import HeaderParser
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from packaging.requirements import Requirement
 
 from triage.envs.baseline import Baseline
-from triage.model.pins import holds_here, name_of, parse_requirements
+from triage.model.pins import for_parts, holds_here, name_of
 from triage.model.subject import Command
 from triage.oracle.loop import together
 from triage.oracle.oracle import Oracle
@@ -22,9 +23,7 @@ def needed_by_name(oracle: Oracle, base: Baseline) -> list[Requirement]:
     if needs.asked:
         return [each for each in needs.asked if name_of(each) not in needs.supplied]
     installed = {name for name in base.packages if base.version_of(name)}
-    required = {
-        name for found in together(lambda name: _required_by(oracle, base, name), installed) for name in found
-    }
+    required = _required_among(oracle, base, sorted(installed))
     names = (installed - required) | (installed & {name_of(each.requirement) for each in needs.direct})
     if isinstance(program, Command):
         files = islice(own_files(program.files), MOST_OWN_FILES)
@@ -37,11 +36,22 @@ def needed_by_name(oracle: Oracle, base: Baseline) -> list[Requirement]:
     return [*map(Requirement, sorted(names - {"pip"})), *limits, *addresses]
 
 
-def _required_by(oracle: Oracle, base: Baseline, package: str) -> list[str]:
+def _required_among(oracle: Oracle, base: Baseline, installed: Sequence[str]) -> set[str]:
+    """Also through an extra that one of them asks of another."""
+    stated = dict(zip(installed, together(partial(_stated_by, oracle, base), installed), strict=True))
+    pending = [(name, "") for name in installed]
+    seen, required = set(pending), set[str]()
+    while pending:
+        package, extra = pending.pop()
+        for each in stated.get(package, ()):
+            if holds_here(for_parts(str(each.marker or ""), [extra] * bool(extra)), base.python.version):
+                required.update({name_of(each)} - {package})
+                pending += (further := {(name_of(each), one) for one in each.extras} - seen)
+                seen |= further
+    return required
+
+
+def _stated_by(oracle: Oracle, base: Baseline, package: str) -> list[Requirement]:
     version = base.version_of(package)
     release = oracle.locker.index.release(package, version) if version else None
-    headers = HeaderParser().parsestr(oracle.evidence.metadata(release) if release else "")
-    stated = parse_requirements(headers.get_all("Requires-Dist", []))
-    # What an extra brings in counts too, such as the CUDA libraries that torch asks for through one.
-    is_bulky = package.startswith("cuda-")
-    return [name_of(each) for each in stated if is_bulky or holds_here(each.marker, base.python.version)]
+    return oracle.evidence.requirements(release) if release else []

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from email.parser import HeaderParser
 from importlib.metadata import PathDistribution
 from itertools import islice
 from pathlib import Path
@@ -196,16 +195,15 @@ class _Comparison:
         files, version = self.around.files_of(package), self.after.version_of(package)
         if files and not has_moved:
             needs = PathDistribution(self.around.found.metadata[package]).requires or []
-            return unguarded_uses(files, _tops_among(needs, owners, package))
+            return unguarded_uses(files, _tops_among(parse_requirements(needs), owners, package))
         if not (version and (release := self.around.index.release(package, version))):
             return []
-        needs = HeaderParser().parsestr(self.bench.evidence.metadata(release)).get_all("Requires-Dist", [])
-        tops = _tops_among(needs, owners, package)
+        tops = _tops_among(self.bench.evidence.requirements(release), owners, package)
         return self._names.uses(release, tops) if tops else []
 
 
-def _tops_among(needs: Sequence[str], owners: Mapping[str, _Move], user: str) -> list[str]:
-    required = set(map(name_of, parse_requirements(needs))) - {user}
+def _tops_among(needs: Sequence[Requirement], owners: Mapping[str, _Move], user: str) -> list[str]:
+    required = set(map(name_of, needs)) - {user}
     return [top for top, move in owners.items() if move.package in required]
 
 

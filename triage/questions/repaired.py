@@ -75,6 +75,7 @@ class Conclusion:
             self._command(final, list(changes), removed, tools) if differences else None,
             tools,
             tuple(name for name in chosen if name in lock.packages and name not in before.packages),
+            tuple(ascent.wholes.needing_floors(lock, stops)) if ascent and stops else (),
             observation=final.observation.id,
             is_finished=is_finished,
         )

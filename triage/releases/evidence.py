@@ -6,13 +6,17 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import astuple
+from email.parser import HeaderParser
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from packaging.requirements import Requirement
+
 from triage.model.files import digest, read_cached, write_cached
 from triage.model.finding import SourceChange
 from triage.model.observation import Raised
+from triage.model.pins import parse_requirements
 from triage.model.release import Release, ReleaseFile
 from triage.model.settings import usable_cores
 from triage.model.symptom import gist
@@ -109,6 +113,11 @@ class Evidence:
                 return wheel.metadata().partition("\n\n")[0]
 
         return self.remembered(("metadata", identity(release)), read) or ""
+
+    def requirements(self, release: Release) -> list[Requirement]:
+        return parse_requirements(
+            HeaderParser().parsestr(self.metadata(release)).get_all("Requires-Dist", [])
+        )
 
     def content(self, release: Release) -> str | None:
         """A digest of its wheel's files, without the metadata."""

@@ -19,7 +19,8 @@ from triage.subjects.declaring import with_specifier
 
 _LONGEST_REASON = 110
 _PATIENCE = 1800
-OUR_REASON = re.compile(r"\s*# [\w.+!]+ fails: .*")
+_FLOOR = "or the caps lead to older releases than were run"
+OUR_REASON = re.compile(rf"\s*# ([\w.+!]+ fails: .*|{_FLOOR})")
 
 
 class Writer(Protocol):
@@ -32,7 +33,7 @@ class Writer(Protocol):
 
 def reasons(answer: Repair) -> dict[str, str]:
     """The comment for each package that must be named. It goes into a shared file, so it loses any secret."""
-    said = dict.fromkeys(answer.added, "needed, but was not declared")
+    said = dict.fromkeys(answer.floors, _FLOOR) | dict.fromkeys(answer.added, "needed, but was not declared")
     for each in answer.held:
         error = "".join(filter(str.isprintable, Redactor().text(each.error).replace("\\", "/")))
         said[each.package] = f"{each.first_bad} fails: {error}"[:_LONGEST_REASON].rstrip()
@@ -46,7 +47,10 @@ def specifier_for(answer: Repair, name: str, declared: SpecifierSet) -> str:
         return f"=={version.public}"
     clauses = sorted(declared, key=lambda each: each.operator.startswith("<"))
     kept = [each for each in clauses if each.contains(version, prereleases=True)]
-    floor = [f">={version.public}"] * any(each.operator[0] in ">~=" for each in clauses if each not in kept)
+    if name in answer.floors:
+        kept = [each for each in kept if not each.operator.startswith(">")]
+    has_lost_its_floor = any(each.operator[0] in ">~=" for each in clauses if each not in kept)
+    floor = [f">={version.public}"] * (has_lost_its_floor or name in answer.floors)
     cap = next((each.first_bad for each in answer.held if each.package == name), None)
     if not cap:
         return ",".join([*floor, *map(str, kept)])
