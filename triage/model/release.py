@@ -1,7 +1,7 @@
 """One version of a package, as the index lists it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -67,6 +67,11 @@ class Release:
 
     def has_wheel_for(self, python: Version) -> bool:
         return any(file.is_wheel_for(python) for file in self.files)
+
+    def as_installed(self, python: Version) -> "Release":
+        """With only its wheels for this platform, if it has any. A pure wheel beside them may have other files."""
+        own = tuple(each for each in self.files if "-none-any" not in each.name and each.is_wheel_for(python))
+        return replace(self, files=own or self.files)
 
     def size_for(self, python: Version) -> int:
         """Of its wheel, or 0 where that is not known."""

@@ -183,7 +183,7 @@ class StandIns:
 
         def is_stranger(name: str) -> bool:
             release = self._release_for(name, installed[name])
-            sample = self.evidence.sample(release) if release else {}
+            sample = self.evidence.sample(release.as_installed(self.python.version)) if release else {}
             return bool(sample) and not _has_any(self.found.metadata[name], sample)
 
         with ThreadPoolExecutor(_READERS) as pool:
