@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 
 import pytest
+from packaging.tags import sys_tags
 
 from tests.support.index import Index
 from tests.support.packages import CODE, project, sdist, wheel
@@ -201,3 +202,13 @@ def test_sandboxed_code_cannot_send_a_variable_to_an_address(triage, private, li
     triage.write("requirements.txt", line.format(private.url))
     triage.run("run", "s.py", "--sandbox", env={"SECRET": "made-up"}, status=2)
     assert private.requests == []
+
+
+@pytest.mark.slow
+def test_a_pure_wheel_with_other_files_makes_no_stranger_of_the_installed_one(triage, index):
+    here = str(next(each for each in sys_tags() if each.platform != "any"))
+    for tag, code in ((here, "native = 1\n"), ("py3-none-any", "native = 0\n")):
+        index.upload("lib", "1.0", wheel("lib", "1.0", {"lib/__init__.py": code}, tag=tag))
+    triage.virtualenv("lib")
+    triage.write("job.py", "import lib")
+    assert triage.json("run", "job.py")["packages"] == {"lib": "1.0"}

@@ -148,21 +148,20 @@ def _start(oracle: Oracle, goal: Goal) -> tuple[Oracle, Wholes, Result]:
 def _climbed(conclusion: Conclusion, wholes: Wholes, top: Lock, good: Result) -> Repair:
     """Climbs again without any test that turns out to fail by chance."""
     oracle = conclusion.oracle
-    flaky = _lucky_in(oracle, good, conclusion.own)
-    for _ in range(_MOST_FLAKY_ROUNDS):
-        ascent = Ascent(trials := Trials(oracle, good, flaky), wholes, top, good)
-        try:
-            ascent.climb()
-        except KeyboardInterrupt as interruption:
-            raise Interrupted(conclusion.of(ascent.proven, is_finished=False)) from interruption
-        if not (unsteady := _by_chance(ascent, trials, conclusion.own)):
-            break
-        flaky.update(unsteady)
-    if flaky:
-        oracle.notes.add(
-            f"These tests pass or fail by chance, and were set aside: {', '.join(sorted(flaky)[:10])}."
-        )
-    return conclusion.of(ascent.proven, ascent)
+    ascent = Ascent(Trials(oracle, good), wholes, top, good)
+    try:
+        flaky = _lucky_in(oracle, good, conclusion.own)
+        for _ in range(_MOST_FLAKY_ROUNDS):
+            (ascent := Ascent(trials := Trials(oracle, good, flaky), wholes, top, good)).climb()
+            if not (unsteady := _by_chance(ascent, trials, conclusion.own)):
+                break
+            flaky.update(unsteady)
+        if flaky:
+            tests = ", ".join(sorted(flaky)[:10])
+            oracle.notes.add(f"These tests pass or fail by chance, and were set aside: {tests}.")
+        return conclusion.of(ascent.proven, ascent)
+    except KeyboardInterrupt as interruption:
+        raise Interrupted(conclusion.of(ascent.proven, is_finished=False)) from interruption
 
 
 def _lucky_in(oracle: Oracle, good: Result, own: Result) -> set[str]:
