@@ -287,6 +287,7 @@ class Machine:
             evidence=SimpleNamespace(
                 watches=lambda *_: [],
                 metadata=lambda _: "",
+                requirements=lambda _: [],
                 fingerprints=lambda *_: [],
                 change=lambda *_: None,
             ),

@@ -1,5 +1,6 @@
 """Filling a grid: the pairs that rule each other out, and runs of the others until the region that works is traced."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -24,6 +25,8 @@ from triage.questions.suspects import suspects_between
 from triage.questions.trials import Failure, ways_of_failing
 from triage.search.region import Place, Region
 
+_PAIRS_THAT_REPEAT = 6
+
 
 class GridCells:
     def __init__(
@@ -36,7 +39,7 @@ class GridCells:
     ) -> None:
         self._oracle, self._base, self._table = oracle, base, table
         self._runs: dict[Versions, TableRun] = {}
-        self._steady: set[Failure] = set()
+        self._steady: Counter[Failure] = Counter()
         self._stored: set[Versions] = set()
         # The search bisects along the longer side, where that saves the most.
         turn = -1 if len(rows) < len(columns) else 1
@@ -123,10 +126,10 @@ class GridCells:
 
     def _outcome(self, cell: Askable, label: str) -> Result:
         result = self._oracle.outcome(cell, label)
-        # A failure that has come again and again in one pair is no chance in the next.
-        if not self._steady.issuperset(ways := ways_of_failing(result)):
+        # A failure that has come again and again in several pairs is no chance in the next.
+        if any(self._steady[each] < _PAIRS_THAT_REPEAT for each in ways_of_failing(result)):
             result = self._oracle.repeated(result, runs_of_any_failure(result), label)
-            self._steady.update(ways if result.outcome is Outcome.BUG else ())
+            self._steady.update(ways_of_failing(result) if result.outcome is Outcome.BUG else ())
         return result
 
 
