@@ -42,3 +42,8 @@ def test_a_fix_past_a_yanked_release_still_names_what_moved_with_it():
     judged = judge_seed("advise", 101462)
     assert "but was yanked) (or the lib 1.7.2 that came with it)" in judged.headline
     assert judged.false_claims == []
+
+
+def test_blames_way_back_is_free_of_the_first_failure_too():
+    judged = judge_seed("blame", 405186)
+    assert ("and also by" in judged.headline, judged.false_claims) == (True, [])

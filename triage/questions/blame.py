@@ -109,7 +109,7 @@ def _causes(oracle: Oracle, good: Baseline, bad: Baseline) -> tuple[list[list[Cu
     """Finds a cause and undoes it in the bad environment, again and again until that works."""
     causes: list[list[Culprit]] = []
     undone: dict[str, Version] = {}
-    failing, back = bad.lock, None
+    failing, back, earlier = bad.lock, None, list[Oracle]()
     while (cause := _Mixtures(oracle, good, failing).culprits()) and cause not in causes:
         causes.append(cause)
         undone |= {each.package: _release_to_return_to(oracle.locker.index, each) for each in cause}
@@ -117,8 +117,12 @@ def _causes(oracle: Oracle, good: Baseline, bad: Baseline) -> tuple[list[list[Cu
         undone, back = _go_back(Inquiry(oracle, bad), good.lock, undone)
         if not (back.lock and (following := _about_what_remains(oracle, good.lock, back))):
             break
+        earlier.append(oracle)
         oracle, failing = following, back.lock
         back = oracle.known(failing) or back
+    if back and back.lock and back.is_advisable:  # An earlier failure may still be there, and only be logged.
+        judged = filter(None, (each.known(back.lock) for each in earlier))
+        back = next((each for each in judged if not each.is_advisable), back)
     return causes, _way_back(Inquiry(oracle, bad), undone, back) if back else None
 
 
