@@ -47,3 +47,8 @@ def test_a_fix_past_a_yanked_release_still_names_what_moved_with_it():
 def test_blames_way_back_is_free_of_the_first_failure_too():
     judged = judge_seed("blame", 405186)
     assert ("and also by" in judged.headline, judged.false_claims) == (True, [])
+
+
+@pytest.mark.parametrize(("question", "seed"), [("upgrade", 404379), ("repair", 405710)])
+def test_a_package_is_held_only_for_a_failure_beside_the_final_companions(question, seed):
+    assert judge(question, replace(plant_world(seed), trouble_rate=0)).false_claims == []

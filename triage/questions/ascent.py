@@ -179,7 +179,11 @@ class Ascent:
         edges(seen, look, prior)
         best = max((at for at, result in results.items() if result.outcome.is_good), default=0)
         self._current = (results[best].lock or start) if best else start
-        self._settle(name, releases[best + 1 :], results.get(best + 1))
+        # Where others made room on the way, the next release is tried again beside what they are now.
+        if start.differences(self._current).keys() - {name} and best < last:
+            self._advance(name)
+        else:
+            self._settle(name, releases[best + 1 :], results.get(best + 1))
 
     def _settle(self, name: str, beyond: Sequence[Release], failure: Result | None) -> None:
         current = self._current
