@@ -76,3 +76,9 @@ def test_a_folder_is_built_from_a_copy_and_a_fix_is_named(released, index):
 def test_what_is_no_candidate_is_refused(triage, what, complaint):
     triage.write("notes.txt", "")
     assert complaint in triage.run("matrix", "--candidate", what, status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_known_bugs_script_that_fails_in_a_new_way_is_a_break(released):
+    found = released.json("matrix", "--candidate", built(released, WHOLE.replace("pass", "1 / 0")), status=1)
+    assert [(each["scenario"], each["kind"]) for each in found["changes"]] == [("bug", "broke")]

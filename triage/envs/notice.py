@@ -26,7 +26,8 @@ class DownloadNotices:
         with self._announcing:
             is_first, unannounced = not self._announced, lock.packages.items() - self._announced
             self._announced |= unannounced
-        new = sorted(name for name, version in unannounced if not self.is_downloaded(name, version))
+        remote = (each for each in unannounced if not each[1].startswith("file:"))
+        new = sorted(name for name, version in remote if not self.is_downloaded(name, version))
         sizes = {name: self._size(name, lock) for name in new if name in self._direct or not self._direct}
         sizes = {name: size for name, size in sizes.items() if self._direct or size > _LARGE_DOWNLOAD}
         if new and (is_first or sum(sizes.values()) > _LARGE_DOWNLOAD):

@@ -11,6 +11,7 @@ from functools import partial
 from triage.envs.builder import Build
 from triage.findings.affected import locate
 from triage.model.candidate import Comparison
+from triage.model.cause import Cause
 from triage.model.change import Change
 from triage.model.finding import Finding
 from triage.model.observation import Outcome
@@ -88,6 +89,11 @@ class _Scripts:
                 was_fixed = any(span.first_fixed for span in axis.ranges)
                 words = f"{'is back' if was_fixed else 'shows'}: {why_not(after)}"
                 yield self.sides.change(script.name, "back" if was_fixed else "broke", words)
+        elif after.outcome is Outcome.OTHER and after.cause is Cause.FAILED:
+            if runs.before().outcome is Outcome.PASS and runs.is_steady(after):
+                yield self.sides.change(
+                    script.name, "broke", f"fails with {runs.companions}: {why_not(after)}"
+                )
         elif after.outcome.is_good and not (cell and cell.outcome.is_good):
             if runs.before().outcome is Outcome.BUG and runs.is_steady(after):
                 yield self.sides.change(script.name, "fixed", f"is fixed: {finding.title}")

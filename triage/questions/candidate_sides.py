@@ -12,7 +12,7 @@ from triage.model.cause import Unavailable
 from triage.model.change import Change
 from triage.model.errors import BadInput
 from triage.model.lock import Lock
-from triage.model.observation import Result
+from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, describe_pins, name_of, with_pins
 from triage.model.progress import Notes
 from triage.model.release import Release, ReleaseFile
@@ -47,7 +47,12 @@ class Runs:
     def is_steady(self, after: Result) -> bool:
         """A failure that may have been chance is repeated, and so is the candidate's pass beside one."""
         failure = self.before() if after.outcome.is_good else after
-        again = self.oracle.repeated(after, runs_of_any_failure(failure), "the candidate")
+        runs = runs_of_any_failure(replace(failure, outcome=Outcome.BUG))
+        if after.outcome is Outcome.OTHER:  # Such runs are not counted, and any pass would outrank them.
+            return all(
+                self.oracle.again(after, "the candidate").outcome is Outcome.OTHER for _ in range(runs - 1)
+            )
+        again = self.oracle.repeated(after, runs, "the candidate")
         return again.outcome is after.outcome and again.failures in (0, again.runs)
 
 
