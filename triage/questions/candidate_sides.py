@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from triage.envs.builder import Build
@@ -105,7 +106,10 @@ class Sides:
         named = [name_of(each) for each in script.requirements if not each.url]
         free = with_pins(script.requirements, dict.fromkeys(named))
         python = locks.pythons.for_header(oracle.subject.needs.requires_python, [self.before])[0]
-        python = next(iter(locks.pythons.for_releases([self.before], python, python.version.__lt__)), python)
+        # An old bug's script may ask for a Python that no new release supports.
+        python = max(
+            python, locks.pythons.for_header(SpecifierSet(), [self.before])[0], key=lambda each: each.version
+        )
         try:
             before = locks.resolve(with_pins(free, {package: self.before.version}), python, self.as_of, {})
             kept = {name: v for name in named if name != package and (v := before.version_of(name))}
