@@ -28,7 +28,7 @@ def bug(**changes):
 def export(folder, *planted, include=()):
     store(folder / "db", *planted)
     with closing(Database(folder / "db")) as database:
-        runs, findings, _ = exported(database, Publisher(include=include), folder)
+        runs, findings, *_ = exported(database, Publisher(include=include), folder)
         return list(runs), findings
 
 
@@ -42,7 +42,10 @@ def test_every_field_has_been_decided_on():
         (Observation, "inputs"),
         (Readings, "profile"),
         (Readings, "calls"),
-        *((Repair, name) for name in ("packages", "changes", "removed", "added", "written", "notes")),
+        *(
+            (Repair, name)
+            for name in ("packages", "changes", "removed", "added", "floors", "written", "notes")
+        ),
     }
 
 

@@ -7,7 +7,6 @@ import pytest
 from tests.tables.conftest import NEEDS, USES_ADDON
 from triage.model.files import bundled
 from triage.model.scenario import load_scenario
-from triage.model.scenario_folder import table_paths
 from triage.store.pair_tables import read_table
 
 TRUTH = {
@@ -147,8 +146,8 @@ def test_bad_input(stack, packages, complaint):
     assert complaint in stack.run("grid", "smoke", *options, status=2).stderr
 
 
-@pytest.mark.parametrize("script", table_paths(bundled("scenarios")), ids=lambda path: path.stem)
-def test_each_bundled_table_was_made_by_its_script_as_it_now_is(script):
-    table = read_table(bundled("db") / "tables" / f"{script.stem}.json")
+@pytest.mark.parametrize("file", sorted(bundled("db").glob("tables/*.json")), ids=lambda path: path.stem)
+def test_each_bundled_table_was_made_by_its_script_as_it_now_is(file):
+    table, script = read_table(file), bundled("scenarios") / "tables" / f"{file.stem}.py"
     assert table.script == load_scenario(script).source
     assert {versions for versions, mark in table.cells() if mark in "PF"} <= table.run_at.keys()
