@@ -20,8 +20,6 @@ from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import describe_pins, name_of
 from triage.model.repair import Held
-from triage.model.scenario import load_scenario
-from triage.model.scenario_folder import table_paths
 from triage.model.stack import StackSet
 from triage.oracle.wholes import BareWholes
 from triage.oracle.workbench import Workbench
@@ -43,8 +41,7 @@ class NoSet(BadInput):
 class SetFinder:
     def __init__(self, bench: Workbench) -> None:
         self._bench, folder = bench, bench.settings.scenarios
-        scripts = [each for each in map(load_scenario, table_paths(folder)) if not each.options.private]
-        if not (stack := Stack([each for each in scripts if each.options.axes])).scripts:
+        if not (stack := Stack.of(folder)).scripts:
             raise BadInput(f"{folder / 'tables'} has no script with axes, so there is no stack.")
         self.stack, self._tables = stack, bench.pair_tables.published(folder)
         # A set is for others to install, so it has the default builds.

@@ -9,12 +9,12 @@ from packaging.version import Version
 from triage.model.change import Change
 from triage.model.pins import describe_pins, name_of
 from triage.model.release import last_patches
-from triage.model.scenario_folder import table_paths
 from triage.model.stack import STACK, StackSet
 from triage.oracle.loop import together
 from triage.oracle.workbench import Workbench
 from triage.questions.matrix import Answered
 from triage.questions.stack import NoSet, SetFinder
+from triage.questions.stack_proposal import Stack
 
 
 def cover(bench: Workbench, *, only_new: bool = False) -> list[Answered]:
@@ -23,12 +23,10 @@ def cover(bench: Workbench, *, only_new: bool = False) -> list[Answered]:
     The newest is found again once one of its packages has a new release.
     """
     folder = bench.settings.scenarios
-    if not (bench.settings.stack and table_paths(folder)):
+    members = Stack.of(folder).members
+    if not (wanted := [each for each in map(Requirement, bench.settings.stack) if name_of(each) in members]):
         return []
     finder, known = SetFinder(bench), bench.sets.published(folder)
-    wanted = [
-        each for each in map(Requirement, bench.settings.stack) if name_of(each) in finder.stack.members
-    ]
     changes = together(lambda each: list(_along(bench, finder, each, known, only_new)), wanted)
     return [Answered(STACK, changes=[e for found in changes for e in found], probes=finder.probes)]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
@@ -16,7 +17,8 @@ from triage.model.lock import Interpreter, Lock
 from triage.model.pair_table import Mark, PairTable
 from triage.model.pins import name_of
 from triage.model.release import Release, last_patches
-from triage.model.scenario import Scenario
+from triage.model.scenario import Scenario, load_scenario
+from triage.model.scenario_folder import table_paths
 from triage.oracle.locker import Locker
 from triage.symptoms.working import publishable
 
@@ -28,6 +30,11 @@ class Stack:
     """The packages that the table scripts are about."""
 
     scripts: Sequence[Scenario]
+
+    @classmethod
+    def of(cls, scenarios: Path) -> "Stack":
+        scripts = map(load_scenario, table_paths(scenarios))
+        return cls([each for each in scripts if each.options.axes and not each.options.private])
 
     @cached_property
     def members(self) -> list[str]:
