@@ -59,6 +59,11 @@ class Lock:
         except InvalidVersion:
             return None
 
+    @property
+    def versions(self) -> dict[str, Version]:
+        """Without the packages that come from an address."""
+        return {name: version for name in self.packages if (version := self.version_of(name))}
+
     def requirements(self) -> list[str]:
         return [
             f"{name} @ {value}" if "://" in value else f"{name}=={'=' * (name in self.shadowed)}{value}"

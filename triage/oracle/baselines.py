@@ -180,7 +180,7 @@ class Baselines:
 
     def _exactly(self, lock: Lock, used: Collection[str]) -> Baseline:
         self._index.fetch_all(name for name in lock.packages if lock.version_of(name))
-        as_of = self._index.day_after({name: v for name in lock.packages if (v := lock.version_of(name))})
+        as_of = self._index.day_after(lock.versions)
         pinned = Lock(
             lock.python,
             {name: value for name, value in lock.packages.items() if name in used or "://" in value},

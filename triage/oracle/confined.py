@@ -206,7 +206,7 @@ class ConfinedLocks(Locks):
 
     def runnable(self, stored: Lock) -> Lock:
         lock = super().runnable(stored)
-        versions = {name: version for name in lock.packages if (version := lock.version_of(name))}
+        versions = lock.versions
         return replace(lock, wheels=self._wheels_for(versions, lock.python))
 
     def _wheels_for(self, versions: Mapping[str, Version], python: Interpreter) -> dict[str, str]:

@@ -6,11 +6,8 @@ scenario, the release is run with a newer torch straight away.
 
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
-from email.parser import HeaderParser
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import Version
 
 from triage.envs.baseline import Baseline
@@ -83,13 +80,11 @@ class Outgrown:
     def _declared_too_old(self, release: Release) -> list[str]:
         """By the requirements of its extras, which the resolver does not look at."""
         names = []
-        for line in HeaderParser().parsestr(self._evidence.metadata(release)).get_all("Requires-Dist", []):
-            with suppress(InvalidRequirement):
-                needed = Requirement(line)
-                held = self._held.get(name_of(needed)) if "extra" in str(needed.marker) else None
-                floors = [each for each in needed.specifier if each.operator in (">", ">=")]
-                if held and not all(each.contains(held, prereleases=True) for each in floors):
-                    names.append(name_of(needed))
+        for needed in self._evidence.requirements(release):
+            held = self._held.get(name_of(needed)) if "extra" in str(needed.marker) else None
+            floors = [each for each in needed.specifier if each.operator in (">", ">=")]
+            if held and not all(each.contains(held, prereleases=True) for each in floors):
+                names.append(name_of(needed))
         return names
 
     def _moves(self, names: Collection[str], release: Release) -> Pins:

@@ -78,7 +78,7 @@ class Wholes:
     def _guessed_for(self, day: datetime, lock: Lock) -> list[Requirement]:
         """Some indexes do not say when a release came out. Such a package goes back at the usual pace."""
         back, limits = (datetime.now(UTC) - day) // _USUAL_PACE, []
-        for name, version in _versions(lock).items():
+        for name, version in lock.versions.items():
             listed = [e for e in self.locker.index.releases(name) if e.is_stable and e.version <= version]
             if listed and not listed[-1].uploaded:
                 limits.append(Requirement(f"{name}<={last_patches(listed)[-back - 1 :][0].version.public}"))
@@ -101,7 +101,7 @@ class Wholes:
     def newest(self, own: Lock, only: Collection[str] = ()) -> Lock:
         """Nothing goes back. With `only`, the others move no more than those need."""
         prefer = {name: value for name, value in own.packages.items() if only and name not in only}
-        floors = [Requirement(f"{name}>={version.public}") for name, version in _versions(own).items()]
+        floors = [Requirement(f"{name}>={version.public}") for name, version in own.versions.items()]
         first = [Requirement(name) for name in only]
         with suppress(Unavailable):
             return self._resolve([*first, *self.wanted, *_addresses(own), *floors], own.python, None, prefer)
@@ -115,7 +115,7 @@ class Wholes:
         pins = {name: version for name, version in held.items() if version and name != PYTHON}
         if not held and self._is_met(top):
             return top
-        tops, floors = _versions(top), _versions(good)
+        tops, floors = top.versions, good.versions
         floor_of = {
             name: f">={floor.public}" for name, floor in floors.items() if floor <= tops.get(name, floor)
         }
@@ -135,7 +135,7 @@ class Wholes:
     def stepped(self, lock: Lock, pins: Pins) -> Lock:
         """With these versions, and as little else moved as can be."""
         extras = [each for each in self.wanted if each.extras and name_of(each) in lock.packages]
-        requirements = with_pins([*extras, *_addresses(lock)], _versions(lock))
+        requirements = with_pins([*extras, *_addresses(lock)], lock.versions)
         base = Baseline(tuple(requirements), lock.python, None, lock)
         loose = self.locker.lock(Cell(base, pins, holds=self.holds))
         nearer = self._of_the_day(base, loose, pins) if PYTHON not in pins else {}
@@ -145,7 +145,7 @@ class Wholes:
 
     def needing_floors(self, lock: Lock, capped: Collection[str]) -> list[str]:
         """Given only caps, a resolver may go far back in one package to keep another at its newest."""
-        versions, floors = _versions(lock), list[str]()
+        versions, floors = lock.versions, list[str]()
         free = {name_of(each): None for each in self.wanted if not _admits(each, lock)}
         caps = [Requirement(f"{name}<={versions[name].public}") for name in capped if name in versions]
         named = set(map(name_of, [*self.wanted, *caps]))
@@ -155,7 +155,7 @@ class Wholes:
                 given = self._resolve([*with_pins(self.wanted, free), *caps, *limits], lock.python, None, {})
             except Unavailable:
                 break
-            if not (older := [name for name, v in _versions(given).items() if v < versions.get(name, v)]):
+            if not (older := [name for name, v in given.versions.items() if v < versions.get(name, v)]):
                 break
             floors += [name for name in older if name in named] or older
         return floors
@@ -200,12 +200,8 @@ class BareWholes(Wholes):
     def stepped(self, lock: Lock, pins: Pins) -> Lock:
         """A package that is there only because it was held stays, since another may use it without saying so."""
         required = self._resolve(self.wanted, lock.python, None, lock.packages).packages
-        unasked = {name: version for name, version in _versions(lock).items() if name not in required}
+        unasked = {name: version for name, version in lock.versions.items() if name not in required}
         return self._resolve(with_pins(self.wanted, {**unasked, **pins}), lock.python, None, lock.packages)
-
-
-def _versions(lock: Lock) -> dict[str, Version]:
-    return {name: version for name in lock.packages if (version := lock.version_of(name))}
 
 
 def _addresses(lock: Lock) -> list[Requirement]:

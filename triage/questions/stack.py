@@ -195,8 +195,7 @@ class _Search:
             extras = sorted({extra for each in named if name_of(each) == name for extra in each.extras})
             return f"{name}{'[' + ','.join(extras) + ']' if extras else ''}=={lock.packages[name]}"
 
-        versions = {name: version for name in lock.packages if (version := lock.version_of(name))}
-        if len(self._locker.index.uploads(versions)) < len(lock.packages):
+        if len(self._locker.index.uploads(lock.versions)) < len(lock.packages):
             return tuple(map(pin, {**names, **lock.packages})), None
         while True:
             given = self._locker.locks.resolve(

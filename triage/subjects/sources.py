@@ -8,7 +8,6 @@ import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from email.parser import HeaderParser
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -18,7 +17,7 @@ from packaging.version import Version
 from triage.intake.environments import read_environment
 from triage.model.environment import Environment, FromIndex
 from triage.model.errors import BadInput
-from triage.model.pins import holds_here, name_of, parse_requirements, pinned_version
+from triage.model.pins import holds_here, name_of, pinned_version
 from triage.model.release import Release
 from triage.model.sources import Sources, bare_index, is_pytorchs
 from triage.releases.evidence import Evidence
@@ -177,8 +176,7 @@ class _SourceFinder:
         return None if namesake and self.evidence.is_one_project(release, namesake) else release
 
     def _required_by(self, release: Release) -> list[Requirement]:
-        stated = HeaderParser().parsestr(self.evidence.metadata(release)).get_all("Requires-Dist", [])
-        return [e for e in parse_requirements(stated) if not e.url and holds_here(e.marker)]
+        return [e for e in self.evidence.requirements(release) if not e.url and holds_here(e.marker)]
 
 
 def _newest_for(requirement: Requirement, releases: Iterable[Release]) -> Release | None:
