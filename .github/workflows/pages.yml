@@ -32,7 +32,7 @@ jobs:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
         run: |
           uv run triage import results.jsonl
-          uv run triage site --out site --base-url "$BASE_URL" --tool-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          uv run triage site --refresh --out site --base-url "$BASE_URL" --tool-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site

@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from triage.model.commands import check_set
 from triage.model.files import bundled
 from triage.model.finding import adapter
+from triage.model.scenario import load_scenario
 from triage.model.scenario_folder import table_paths
-from triage.model.stack import StackSet
+from triage.model.stack import StackSet, code_of
 
 ENGINE = "import maths\nLEVEL = {}\ndef run():\n    if LEVEL < 1 and maths.MAJOR > 1:\n        raise RuntimeError('Maths is not available')"
 
@@ -65,6 +66,11 @@ def test_a_set_is_found_kept_and_installed_as_it_was_run(family):
     other = {"TRIAGE_DB": "other.sqlite"}
     assert family.json("import", "all.jsonl", env=other)["sets"] == 1
     assert family.json("stack", env=other) == found
+    script = family.folder / "scenarios/tables/with_tuner.py"
+    script.write_text(f"{(code := script.read_text())}\nassert tuner.fit")
+    assert family.json("stack")["packages"] is None
+    script.write_text(code)
+    assert family.json("stack") == found
     family.run("forget", "stack-sets")
     assert family.json("stack")["packages"] is None
 
@@ -102,6 +108,29 @@ def test_each_minor_release_gets_a_set_which_the_site_offers_and_matrix_extends(
 
 
 @pytest.mark.slow
+def test_what_nothing_requires_is_added_only_where_a_script_needs_it(triage, index):
+    """`plugin` imports `colours` until 1.1, and declares it only in 1.0."""
+    index.publish("colours", "1.0", day=0)
+    for minor in range(3):
+        day = 10 + 200 * minor
+        index.publish("core", f"1.{minor}", day=day)
+        needs = ["colours"] if minor == 0 else ["core<1.2"] if minor == 1 else ["core>=1.2"]
+        index.publish("plugin", f"1.{minor}", "import colours" * (minor < 2), requires=needs, day=day)
+    triage.scenario(
+        "core",
+        "plugin",
+        code="import plugin",
+        options='axes = { core = "", plugin = "" }',
+        name="tables/both",
+    )
+    found = triage.json("stack", "core==1.0", "--run")
+    assert (found["packages"]["plugin"], found["added"]["colours"]["test"]) == ("1.1", "both")
+    assert "colours==1.0" in found["command"]
+    assert "Nothing requires colours, but both fails without it" in triage.run("stack", "core==1.0").stdout
+    assert "colours" not in triage.json("stack", "core==1.2", "--run")["lock"]
+
+
+@pytest.mark.slow
 def test_a_third_packages_break_is_a_condition_of_the_pair(family):
     cells = family.json("grid", "with_engine", "--full")["cells"]
     assert {each["outcome"] for each in cells} == {"pass"}
@@ -127,11 +156,12 @@ def test_what_was_fixed_never_moves(family, asked, complaint):
 
 
 def test_each_bundled_set_passed_the_scripts_of_all_its_packages():
-    scripts = {path.stem for path in table_paths(bundled("scenarios"))}
+    scripts = {path.stem: load_scenario(path) for path in table_paths(bundled("scenarios"))}
     sets = adapter(list[StackSet]).validate_json((bundled("db") / "sets.json").read_bytes())
     assert sets
     for each in sets:
         check_set(each)
-        assert scripts - {*each.ran} == {f"transformers_{name}" for name in each.left_out}
+        assert each.code == code_of(scripts[name] for name in each.ran), "run the sets again: docs/stack.md"
+        assert scripts.keys() - {*each.ran} == {f"transformers_{name}" for name in each.left_out}
         assert each.packages.items() <= each.locked.items()
         assert each.asked in each.lock.split()

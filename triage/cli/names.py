@@ -1,4 +1,4 @@
-"""The parts of `explain` and `check` that read packages' source, and so need the index."""
+"""The parts of `explain`, `check` and `site` that read packages' source, and so need the index."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,6 +36,15 @@ def with_histories(
         with open_workbench(Choices(sandbox=True)) as bench:
             answer = proved(bench, Surroundings(bench, found, Path.cwd()), answer)
     return replace(explanation, history=[each.history for each in answer.told], remarks=answer.remarks)
+
+
+def read_names(packages: Sequence[str]) -> None:
+    from triage.cli.progress import open_workbench
+    from triage.oracle.workbench import Choices
+    from triage.questions.lifetimes import read_further
+
+    with open_workbench(Choices()) as bench:
+        read_further(bench, packages)
 
 
 def outlook_for(found: FoundEnvironment, upgrades: Sequence[str]) -> Outlook:

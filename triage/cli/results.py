@@ -34,6 +34,9 @@ def site(
     tool_url: Annotated[
         str | None, Option(metavar="URL", help="The repository from which its visitors get triage.")
     ] = None,
+    refresh: Annotated[
+        bool, Option("--refresh", help="First read the names of new releases, from the index.")
+    ] = False,
     catalogue: WithCatalogue = True,
     include: Include = None,
     as_json: Json = False,
@@ -45,7 +48,7 @@ def site(
     from triage.model.settings import load_settings
     from triage.privacy.publisher import Publisher
     from triage.render.site.addresses import is_web_address
-    from triage.render.site.publishing import write_site
+    from triage.render.site.publishing import covered, write_site
     from triage.render.terminal import text
     from triage.render.wording import count
     from triage.store.catalogue import Catalogue
@@ -62,6 +65,10 @@ def site(
     )
     with _database() as database:
         known = Catalogue(settings.db, left_out=not catalogue)
+        if refresh:
+            from triage.cli.names import read_names
+
+            read_names(covered(settings, database, known))
         written = write_site(settings, database, known, Publisher(settings, include or ()))
     parts = [
         count(number, noun) for number, noun in zip(written, ("bug", "table", "set"), strict=True) if number

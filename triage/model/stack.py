@@ -10,8 +10,10 @@ from typing import Literal
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+from triage.model.files import digest
 from triage.model.pins import name_of, pinned_version
-from triage.model.repair import Held
+from triage.model.repair import Held, Remaining
+from triage.model.scenario import Scenario
 
 STACK = "stack-sets"
 """What `triage list` and `triage forget` call the sets."""
@@ -38,6 +40,10 @@ class StackSet:
     held: tuple[Held, ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
     """Each with the reason."""
+    added: dict[str, Remaining] = field(default_factory=dict)
+    """What nothing requires, each with the script that fails without it."""
+    code: str = ""
+    """A digest of the scripts, as they were."""
     format: Literal[1] = 1
 
     @property
@@ -69,6 +75,10 @@ class StackSet:
         limits = str(wanted.specifier).split(",")
         public = Requirement(name + ",".join(each.partition("+")[0] for each in limits)).specifier
         return bool(version and public.contains(version, prereleases=True))
+
+
+def code_of(scripts: Iterable[Scenario]) -> str:
+    return digest(sorted((each.name, each.code_digest) for each in scripts))
 
 
 def newest_first(sets: Iterable[StackSet]) -> list[StackSet]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from triage.model.symbol import Presence, Reading, Symbol
 from triage.names.modules import Definition, Modules, Target
-from triage.names.scopes import Function, Scope, last_word, strings_in
+from triage.names.scopes import Function, Scope, last_word, statements_in, strings_in
 
 _MOST_ANCESTORS = 60
 _SETS_BY_NAME = re.compile(r"(__)?setattr(__)?|register_\w+|add_module")
@@ -45,7 +45,7 @@ def lineage_of(modules: Modules, definition: Definition) -> Lineage:
         bases = []
         for node in getattr(current.node, "bases", ()):
             target = modules.evaluate(current.module, node)
-            if real := _standard_class(target, node):
+            if real := standard_class(target, node):
                 standard.append(real)
             elif isinstance(target, Symbol):
                 foreign.append(target)
@@ -59,7 +59,7 @@ def lineage_of(modules: Modules, definition: Definition) -> Lineage:
     return Lineage(classes, standard, foreign, is_whole and not pending)
 
 
-def _standard_class(target: Target, node: ast.expr) -> type | None:
+def standard_class(target: Target, node: ast.expr) -> type | None:
     """Only from a module that is loaded anyway, since a package's source must not choose what is imported."""
     found: object = getattr(builtins, last_word(node), None) if target is None else None
     if isinstance(target, Symbol) and target.top in sys.stdlib_module_names:
@@ -83,7 +83,7 @@ def has_attribute(modules: Modules, definition: Definition, name: str, *, on_ins
     lineage = lineage_of(modules, definition)
     if name in attributes_of(lineage, on_instance=on_instance):
         return Reading(Presence.YES)
-    if any(name in _named_in_strings(each.node) for each in lineage.classes):
+    if any(name in named_in_strings(each.node) for each in lineage.classes):
         return Reading(Presence.UNKNOWN)
     elsewhere = tuple(Symbol(each.module, (*each.path, name), "", on_instance) for each in lineage.foreign)
     is_open = (
@@ -106,21 +106,30 @@ def attributes_of(lineage: Lineage, *, on_instance: bool) -> set[str]:
 
 @lru_cache(maxsize=256)
 def _assigned_to_self(node: ast.ClassDef | Function) -> frozenset[str]:
+    targets: list[object] = []
+    for each in statements_in(node):
+        match each:
+            case ast.Assign(several):
+                targets += several
+            case ast.AnnAssign(target) | ast.AugAssign(target) | ast.For(target):
+                targets.append(target)
+            case ast.With(items) | ast.AsyncWith(items):
+                targets += (item.optional_vars for item in items)
+    for whole in targets:
+        targets += getattr(whole, "elts", ())
     return frozenset(
         each.attr
-        for each in ast.walk(node)
-        if isinstance(each, ast.Attribute)
-        and isinstance(each.ctx, ast.Store)
-        and getattr(each.value, "id", "") in ("self", "cls")
+        for each in targets
+        if isinstance(each, ast.Attribute) and getattr(each.value, "id", "") in ("self", "cls")
     )
 
 
-def _named_in_strings(node: ast.ClassDef | Function) -> Iterator[str]:
+def named_in_strings(node: ast.ClassDef | Function) -> Iterator[str]:
     """Where a string may become an attribute: in the class's tables and decorators, a hook, or a call that sets one."""
     scope = class_scope(node)
     yield from strings_in(*node.decorator_list, *(each for feed in scope.feeds.values() for each in feed))
     yield from strings_in(*(each for each in node.body if getattr(each, "name", "") in _HOOKS))
-    for each in ast.walk(node):
+    for each in (getattr(statement, "value", None) for statement in statements_in(node)):
         if isinstance(each, ast.Call) and _SETS_BY_NAME.fullmatch(last_word(each)):
             yield from strings_in(*each.args[:2])
 

@@ -1,11 +1,14 @@
 """The name that an error says is missing."""
 
-import builtins
 import re
+from datetime import timedelta
 from typing import NamedTuple
 
 from triage.model.observation import Raised
 from triage.model.symbol import Symbol
+
+# Where the user's release is not known, an older one than this is less likely than a broken installation.
+OLDEST_IN_USE = timedelta(days=5 * 365)
 
 _NOT_IMPORTED = re.compile(r"^cannot import name '(\w+)' from '([\w.]+)'(?: \((.*)\))?", re.MULTILINE)
 _NOT_IMPORTED_ANYWHERE = re.compile(r"cannot import name '(\w+)'$")
@@ -18,7 +21,11 @@ _NOT_IN_CLASS = re.compile(r"^(type object )?'?([\w.]+)'?(?: object)? has no att
 _NOT_TAKEN = re.compile(r"^([\w.]+)\(\) got an unexpected keyword argument '(\w+)'", re.MULTILINE)
 _CALLED = re.compile(r"\b([A-Z]\w*)(?:\.(\w+))?\(")
 _INSTALLED = re.compile(r"-packages[/\\]|\.egg[/\\]|/archive-v\d/|^\w[\w/]*\.py$")
-_BUILT_IN = {"NoneType", "function", "method", "module", "generator", "builtin_function_or_method"}
+_BUILT_IN = re.compile(
+    r"^(NoneType|function|method|module|generator|builtin_function_or_method|bool|bytearray|bytes|complex|dict"
+    r"|float|frozenset|int|list|map|object|property|range|set|slice|str|super|tuple|type|zip|Exception"
+    r"|(Attribute|Import|Index|Key|OS|Runtime|Type|Value)Error)$"
+)
 
 
 class Missing(NamedTuple):
@@ -26,6 +33,21 @@ class Missing(NamedTuple):
     """What it may be. Each lacks its module where the error names only a class or a function."""
     is_doubtful: bool = False
     """A broken installation gives these words too."""
+
+
+def wordings() -> dict[str, str]:
+    """For the site's script."""
+    named = {
+        "notImported": _NOT_IMPORTED,
+        "noModule": _NO_MODULE,
+        "notInModule": _NOT_IN_MODULE,
+        "notInClass": _NOT_IN_CLASS,
+        "notTaken": _NOT_TAKEN,
+        "called": _CALLED,
+        "installed": _INSTALLED,
+        "builtIn": _BUILT_IN,
+    }
+    return {name: "(?m)" * bool(each.flags & re.MULTILINE) + each.pattern for name, each in named.items()}
 
 
 def missing_in(error: Raised) -> Missing | None:
@@ -44,9 +66,9 @@ def missing_in(error: Raised) -> Missing | None:
         return Missing((Symbol(found[1]),))
     if found := _NOT_IN_MODULE.search(message):
         return Missing((Symbol(found[1] or found[3], (found[2] or found[4],)),))
-    if (found := _NOT_IN_CLASS.search(message)) and found[2] not in _BUILT_IN:
+    if found := _NOT_IN_CLASS.search(message):
         module, _, owner = found[2].rpartition(".")
-        if hasattr(builtins, owner):
+        if _BUILT_IN.match(owner):
             return None
         return Missing((Symbol(module, (owner, found[3]), on_instance=not found[1]),))
     if found := _NOT_TAKEN.search(message):

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from triage.model.symbol import Presence
 from triage.names.files import dotted, named_like
@@ -20,6 +21,7 @@ _MAKES_MODULES = re.compile(
 _MAKES_NAMES_IN_A_FUNCTION = re.compile(
     r"(globals\(\)|sys\.modules\[__name__\])(\[.*\] = |\.update|, )|= globals\(\)"
 )
+_GLOBAL = re.compile(r"\n\s+global (.*)")
 _SUREST_FIRST = (Presence.YES, Presence.SWALLOWED, Presence.UNKNOWN, Presence.UNSEEN, Presence.NO)
 
 
@@ -48,6 +50,21 @@ def has_module(modules: Modules, name: str) -> Presence:
         return Presence.NO
     is_mentioned = re.search(rf"""(["'}}]|{re.escape(above)})\.?{last}["']""", parent.text)
     return Presence.UNKNOWN if is_mentioned else Presence.UNSEEN
+
+
+@lru_cache(maxsize=64)
+def _declared_global(text: str) -> set[str]:
+    return {word for line in _GLOBAL.findall(text) for word in re.findall(r"\w+", line)}
+
+
+@lru_cache(maxsize=16)
+def _endings_tested_by(node: ast.AST) -> tuple[str, ...]:
+    tests = (each for each in ast.walk(node) if isinstance(each, ast.Call) and last_word(each) == "endswith")
+    return tuple(strings_in(*tests))
+
+
+def _makes_names(text: str) -> bool:
+    return ("globals()" in text or "sys.modules" in text) and bool(_MAKES_NAMES_IN_A_FUNCTION.search(text))
 
 
 def _only_raises(module: Module) -> bool:
@@ -113,9 +130,9 @@ class _Search:
         yield from (self._through_star(module, each) for each in scope.stars)
         if "__getattr__" in scope.bound:
             yield self._through_hook(module, scope)
-        if re.search(rf"^\s+global .*\b{self._name}\b", module.text, re.MULTILINE):
+        if self._name in _declared_global(module.text):
             yield Presence.UNKNOWN
-        if scope.is_dynamic or scope.replacement or _MAKES_NAMES_IN_A_FUNCTION.search(module.text):
+        if scope.is_dynamic or scope.replacement or _makes_names(module.text):
             yield self._as_declared(module, scope)
 
     def _as_declared(self, module: Module, scope: Scope) -> Presence:
@@ -167,19 +184,17 @@ class _Search:
     def _in_lazy_module(self, module: Module, scope: Scope, call: ast.Call) -> Presence:
         """Only its table counts, since it has taken the place of all that the file binds."""
         modules, name = self._modules, self._name
-        table, folder = words_in(modules, module, [call]) - {"__file__"}, modules.gathered_folder(module)
+        table, folder = words_in(modules, module, [call]), modules.gathered_folder(module)
         if name in table or (folder and any(modules.listing(name, folder))):
             return Presence.YES
-        if not (table or folder):
+        if table <= {"__file__"} and not folder:
             return any_of([self._as_declared(module, scope), Presence.UNKNOWN])
         return Presence.UNKNOWN if folder and self._has_a_fallback(module, call) else Presence.NO
 
     def _has_a_fallback(self, module: Module, call: ast.Call) -> bool:
         """The lazy class may answer to a whole family of old names, such as all that end in `Fast`."""
         kind = self._modules.evaluate(module, call.func)
-        calls = ast.walk(kind.node) if isinstance(kind, Definition) else ()
-        endings = [each for each in calls if isinstance(each, ast.Call) and last_word(each) == "endswith"]
-        return self._name.endswith(tuple(strings_in(*endings)))
+        return isinstance(kind, Definition) and self._name.endswith(_endings_tested_by(kind.node))
 
     def _is_quoted_in(self, module: Module) -> bool:
         return bool(re.search(rf"""["']{self._name}["']""", module.text))

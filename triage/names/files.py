@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from triage.names.scopes import Scope, module_scope
+
 _COMPILED = re.compile(r"(\.[\w-]+)?\.(so|pyd)$|\.pyx$")
 # After this many single requests, it is quicker to fetch all the source of a package that is not huge.
 _MOST_SINGLE_READS, _MOST_FILES_AT_ONCE = 12, 1200
@@ -68,6 +70,10 @@ class Files:
                 self._archive.prefetch(self.sources)
             self._texts[path] = self._archive.text(path) if path in self.paths else None
         return self._texts[path]
+
+    def scope(self, path: str) -> Scope | None:
+        text = self.text(path)
+        return None if text is None else module_scope(text)
 
     def under(self, folder: str) -> list[str]:
         return [path for path in self.sources if path.startswith((f"{folder}/", f"{folder}.py"))]

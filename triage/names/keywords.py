@@ -4,12 +4,13 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from triage.model.symbol import Presence, Reading, Symbol
 from triage.names.classes import class_scope, lineage_of, member_of
 from triage.names.exports import any_of
 from triage.names.modules import Definition, Modules, Target
-from triage.names.scopes import Function, last_word, strings_in
+from triage.names.scopes import Function, Scope, last_word, strings_in
 
 _MOST_HANDOVERS = 8
 _MAKES_AN_INIT = re.compile(r"\w*dataclass\w*|define|frozen|s|attrs")
@@ -23,17 +24,21 @@ def takes_keyword(modules: Modules, target: Target, keyword: str) -> Reading:
 def keywords_of(modules: Modules, definition: Definition) -> set[str]:
     """Those that it names, to find what a mistyped one was meant to be."""
     if isinstance(definition.node, Function):
-        return _parameters(definition.node)
+        return parameters_of(definition.node)
     lineage = lineage_of(modules, definition).classes
     start = member_of(modules, lineage, "__init__")
-    return _fields(lineage) | (keywords_of(modules, start) if isinstance(start, Definition) else set())
+    return fields_of(lineage) | (keywords_of(modules, start) if isinstance(start, Definition) else set())
 
 
-def _parameters(function: Function) -> set[str]:
+def makes_an_init(node: ast.ClassDef | Function) -> bool:
+    return any(_MAKES_AN_INIT.fullmatch(last_word(each)) for each in node.decorator_list)
+
+
+def parameters_of(function: Function) -> set[str]:
     return {each.arg for each in (*function.args.args, *function.args.kwonlyargs)}
 
 
-def _fields(lineage: Sequence[Definition]) -> set[str]:
+def fields_of(lineage: Sequence[Definition]) -> set[str]:
     fields = (statement for each in lineage for statement in each.node.body)
     return {
         last_word(each.target)
@@ -64,8 +69,8 @@ class _Keyword:
         for position, each in enumerate(lineage):
             if "__init__" in class_scope(each.node).bound:
                 return self.of(member_of(self.modules, [each], "__init__"), lineage)
-            if any(_MAKES_AN_INIT.fullmatch(last_word(decorator)) for decorator in each.node.decorator_list):
-                if self.keyword in _fields(lineage[position:]):
+            if makes_an_init(each.node):
+                if self.keyword in fields_of(lineage[position:]):
                     return Reading(Presence.YES)
                 if self.keyword in class_scope(each.node).bound:
                     return _UNKNOWN
@@ -76,14 +81,14 @@ class _Keyword:
         # A base from elsewhere, such as a model class or a named tuple, makes keywords of the fields.
         return (
             Reading(Presence.YES)
-            if self.keyword in _fields(lineage)
+            if self.keyword in fields_of(lineage)
             else Reading(Presence.UNKNOWN, elsewhere)
         )
 
     def _of_function(
         self, definition: Definition, function: Function, lineage: Sequence[Definition]
     ) -> Reading:
-        if self.keyword in _parameters(function) or self._is_taken_by_a_decorator(definition):
+        if self.keyword in parameters_of(function) or self._is_taken_by_a_decorator(definition):
             return Reading(Presence.YES)
         if any(self.keyword in _named_in(each.node) for each in self._decorators(definition)):
             return _UNKNOWN
@@ -128,7 +133,9 @@ class _Keyword:
                 self.keyword in given and "deprecat" in last_word(decorator).lower()
             ):
                 return True
-        return any(self.keyword in _popped_by(each) for each in self._decorators(definition))
+        return any(
+            self.keyword in _popped_by(each.node, each.module.scope) for each in self._decorators(definition)
+        )
 
     def _decorators(self, definition: Definition) -> Iterator[Definition]:
         for each in definition.node.decorator_list:
@@ -138,21 +145,25 @@ class _Keyword:
                 yield code
 
 
+@lru_cache(maxsize=64)
 def _named_in(decorator: ast.AST) -> set[str]:
     """The keywords that its wrapper adds to any that it passes on."""
     wrappers = (each for each in ast.walk(decorator) if isinstance(each, Function) and each is not decorator)
     return {name.arg for each in wrappers if each.args.kwarg for name in each.args.kwonlyargs}
 
 
-def _popped_by(decorator: Definition) -> Iterator[str]:
+@lru_cache(maxsize=64)
+def _popped_by(decorator: ast.AST, around: Scope | None) -> set[str]:
     """The keys that it, or a helper beside it, takes out of a dictionary."""
-    scope = decorator.module.scope
-    called = {last_word(each) for each in ast.walk(decorator.node) if isinstance(each, ast.Call)}
-    helpers = [each for name in called for each in (scope.bound.get(name, ()) if scope else ())]
-    for function in (decorator.node, *(each for each in helpers if isinstance(each, Function))):
-        for call in ast.walk(function):
-            if isinstance(call, ast.Call) and last_word(call) == "pop":
-                yield from strings_in(*call.args[:1])
+    called = {last_word(each) for each in ast.walk(decorator) if isinstance(each, ast.Call)}
+    helpers = [each for name in called for each in (around.bound.get(name, ()) if around else ())]
+    return {
+        key
+        for function in (decorator, *(each for each in helpers if isinstance(each, Function)))
+        for call in ast.walk(function)
+        if isinstance(call, ast.Call) and last_word(call) == "pop"
+        for key in strings_in(*call.args[:1])
+    }
 
 
 def _may_refuse(function: Function, rest: str) -> bool:

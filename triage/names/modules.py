@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from triage.model.symbol import Symbol
 from triage.names.files import Files, dotted, named_like
-from triage.names.scopes import Binding, Function, Imported, Scope, last_word, module_scope, strings_in
+from triage.names.scopes import Binding, Function, Imported, Scope, last_word, strings_in
 
 _LONGEST_CHAIN = 30
 _NOT_THE_REAL_ONE = re.compile(r"(^|[./])(dummy_|modular_|tests?[./]|_?vendor(ed)?[./]|examples[./])")
@@ -33,8 +33,7 @@ class Module:
 
     @property
     def scope(self) -> Scope | None:
-        text = self.files.text(self.path) if self.path else None
-        return None if text is None else module_scope(text)
+        return self.files.scope(self.path) if self.path else None
 
     @property
     def stub(self) -> "Module | None":
@@ -70,6 +69,8 @@ class Modules:
     def __init__(self, files: Files, *, skims: bool = False) -> None:
         """One that `skims` looks for a name only in the likeliest of very many files."""
         self.files, self.skims = files, skims
+        self.tables: dict[object, set[str]] = {}
+        """What `words_in` has found. A lazy package's table has thousands."""
 
     def get(self, name: str) -> Module | None:
         files, stem = self.files, name.replace(".", "/")
@@ -116,7 +117,7 @@ class Modules:
         elif scope:
             sources = (self.get(module.absolute(each)) for each in (*scope.stars, *scope.declared_stars))
             likely = (each for each in sources if each and (name in each.text or "import *" in each.text))
-            yield from (self.resolve(each, name, depth) for each in likely if _is_real(each.name))
+            yield from (self.resolve(each, name, depth) for each in likely if is_real(each.name))
         if stub := module.stub:
             yield self.resolve(stub, name, depth)
         if scope and "__getattr__" in scope.bound and name in strings_in(*scope.feeds.get("__all__", ())):
@@ -141,7 +142,7 @@ class Modules:
             return Definition(module, binding)
         if isinstance(binding, ast.Name | ast.Attribute):
             return None if getattr(binding, "id", "") == name else self.evaluate(module, binding, depth)
-        if not isinstance(binding, Imported) or not _is_real(source := module.absolute(binding)):
+        if not isinstance(binding, Imported) or not is_real(source := module.absolute(binding)):
             return None
         if not (inner := self.get(source)):
             return Symbol(source, (binding.name,) if binding.name else ())
@@ -165,14 +166,14 @@ class Modules:
     def listing(self, name: str, folder: str) -> Iterator[Module]:
         """The modules there that have it in their `__all__`."""
         quoted = re.compile(rf"""["']{name}["']""")
-        for path, text in self._mentioning(name, folder):
+        for path, text in self.mentioning(name, folder):
             if quoted.search(text.partition("\n__all__")[2]) and (module := self.get(dotted(path))):
                 yield module
 
     def definitions(self, name: str, top: str) -> Iterator[Definition]:
         """Of every class or function of that name."""
         defining = re.compile(rf"^(?:class|def|async def) {name}\b", re.MULTILINE)
-        for path, text in self._mentioning(name, top.replace(".", "/")):
+        for path, text in self.mentioning(name, top.replace(".", "/")):
             if defining.search(text) and (module := self.get(dotted(path))):
                 if isinstance(found := self.resolve(module, name), Definition):
                     yield found
@@ -186,8 +187,9 @@ class Modules:
                 return Symbol(module.name, (name,))
         return Symbol(definition.module.name, (name,))
 
-    def _mentioning(self, word: str, folder: str) -> Iterator[tuple[str, str]]:
-        paths = list(filter(_is_real, self.files.under(folder)))
+    def mentioning(self, word: str, folder: str) -> Iterator[tuple[str, str]]:
+        """Each file there that may define or list it, with its text."""
+        paths = list(filter(is_real, self.files.under(folder)))
         yield from self.files.mentioning(word, likeliest := named_like(word, paths))
         if not self.skims:
             yield from self.files.mentioning(word, sorted(set(paths).difference(likeliest)))
@@ -197,6 +199,6 @@ class Modules:
         return sorted({path.partition("/")[0].removesuffix(".py") for path in self.files.sources})
 
 
-def _is_real(place: str) -> bool:
+def is_real(place: str) -> bool:
     """Not a placeholder for a missing dependency, a template, a test or a copy of another package."""
     return not _NOT_THE_REAL_ONE.search(place)

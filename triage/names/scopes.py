@@ -13,6 +13,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 _FILE_NAME = "<package source>"
 # Python 3.11 can fail when two threads parse at once.
 _PARSING = threading.Lock()
+_SIMPLE = {ast.Assign, ast.Expr, ast.Return, ast.AnnAssign, ast.Raise}
 _MAKES_NAMES = ("globals", "locals", "vars", "exec", "setattr")
 
 warnings.filterwarnings("ignore", module=re.escape(_FILE_NAME))
@@ -55,6 +56,16 @@ def strings_in(*nodes: ast.AST) -> Iterator[str]:
     for each in (inner for node in nodes for inner in ast.walk(node)):
         if isinstance(each, ast.Constant) and isinstance(each.value, str):
             yield each.value
+
+
+def statements_in(node: ast.AST) -> list[ast.AST]:
+    """At any depth. They are a tenth of what `ast.walk` gives."""
+    found = [node]
+    for each in found:
+        if type(each) not in _SIMPLE:
+            for part in ("body", "orelse", "handlers", "finalbody", "cases"):
+                found += getattr(each, part, ())
+    return found
 
 
 def is_for_type_checkers(test: ast.expr) -> bool:

@@ -15,6 +15,8 @@ from triage.names.modules import Definition, Module, Modules
 from triage.names.scopes import Function, last_word, strings_in
 
 _LONGEST_QUOTE = 400
+_NEAR = 600
+_SIGN = re.compile(r"arn|eprecat")
 _NEW_NAMES = ("new_name", "new_arg_name")
 _IS_A_WARNING = re.compile(r"warn|deprecat", re.IGNORECASE)
 _SAYS_DEPRECATED = re.compile(r"deprecat|remov|instead|renam|no longer|has moved", re.IGNORECASE)
@@ -74,7 +76,8 @@ def _deprecations(modules: Modules, symbol: Symbol) -> Iterator[ast.Call]:
     target = target_of(modules, symbol)
     if symbol.keyword and isinstance(target, Definition):
         for each in lineage_of(modules, target).classes:
-            yield from _warnings_about(symbol.keyword, each.node)
+            if _is_spoken_of(symbol.keyword, each.module.text):
+                yield from _warnings_about(symbol.keyword, each.node)
     elif isinstance(target, Module) and (scope := target.scope):
         yield from _warnings_in(*(each for each in scope.body if isinstance(each, ast.Expr)))
     elif isinstance(target, Definition):
@@ -94,6 +97,12 @@ def _deprecations(modules: Modules, symbol: Symbol) -> Iterator[ast.Call]:
             if isinstance(each, Function)
             for call in _warnings_about(symbol.name, each)
         )
+
+
+def _is_spoken_of(name: str, text: str) -> bool:
+    """Near a warning. It spares a walk through a long class."""
+    near = (text[max(found.start() - _NEAR, 0) : found.end() + _NEAR] for found in _SIGN.finditer(text))
+    return any(name in each for each in near)
 
 
 def _warnings_in(*nodes: ast.AST) -> Iterator[ast.Call]:

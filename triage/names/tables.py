@@ -1,16 +1,23 @@
 """The strings that flow into an expression, such as `__all__` or the table of a lazy module."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from triage.names.modules import Module, Modules, Variable
 from triage.names.scopes import Imported
 
 
 def words_in(
-    modules: Modules, module: Module, nodes: Iterable[ast.AST], *, keys_only: bool = False
+    modules: Modules, module: Module, nodes: Sequence[ast.AST], *, keys_only: bool = False
 ) -> set[str]:
     """With `keys_only`, the values of dictionaries are left out."""
+    key = module.path, keys_only, *nodes
+    if key not in modules.tables:
+        modules.tables[key] = _words_in(modules, module, nodes, keys_only)
+    return modules.tables[key]
+
+
+def _words_in(modules: Modules, module: Module, nodes: Sequence[ast.AST], keys_only: bool) -> set[str]:
     words: set[str] = set()
     seen: set[Variable] = set()
     pending: list[tuple[Module, ast.AST]] = [(module, node) for node in nodes]

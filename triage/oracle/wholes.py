@@ -203,6 +203,11 @@ class BareWholes(Wholes):
         unasked = {name: version for name, version in lock.versions.items() if name not in required}
         return self._resolve(with_pins(self.wanted, {**unasked, **pins}), lock.python, None, lock.packages)
 
+    def without(self, lock: Lock, name: str, held: Collection[str]) -> Lock:
+        """And without what only that needs. It stays if something requires it."""
+        kept = {each: version for each, version in lock.versions.items() if each in held and each != name}
+        return self._resolve(with_pins(self.wanted, kept), lock.python, None, lock.packages)
+
 
 def _addresses(lock: Lock) -> list[Requirement]:
     return [Requirement(f"{name} @ {value}") for name, value in lock.packages.items() if "://" in value]

@@ -100,7 +100,8 @@ ALLOWED: dict[type, dict[str, Kind]] = {
         fact="versions works day python as_of lock tried_older held given", text="error"
     ),
     stack.StackSet: _allow(
-        fact="asked python packages ran lock pins as_of day device platform format", text="held left_out"
+        fact="asked python packages ran lock pins as_of day device platform code format",
+        text="held left_out added",
     ),
     # Its key has been built anew by `Publisher.run`.
     observation.Observation: _allow(

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from triage.model.release import Release
 from triage.model.report import Report
 from triage.model.symbol import Presence, Symbol
 from triage.names.chronicle import Sides, arrival, changes_around, end_of_asking, is_never_there
-from triage.names.errors import missing_in
+from triage.names.errors import OLDEST_IN_USE, missing_in
 from triage.names.library import Names
 from triage.names.successors import WayForward
 from triage.questions.owners import Owners, Package
@@ -25,8 +25,6 @@ from triage.releases.indexes import Indexes
 from triage.subjects.surroundings import Surroundings
 
 _MOST_ERRORS, _MOST_CANDIDATES, _MOST_FRAMES = 5, 4, 6
-# Where the user's release is not known, an older one than this is less likely than a broken installation.
-_OLDEST_IN_USE = timedelta(days=5 * 365)
 
 
 class Told(NamedTuple):
@@ -128,7 +126,7 @@ class _Explainer:
         if not (found or presence.answer):
             return []
         came = arrival(names, releases, releases.index(found[0].good) if found else package.position, symbol)
-        is_recent = came and (came.good.uploaded or datetime.now(UTC)) > datetime.now(UTC) - _OLDEST_IN_USE
+        is_recent = came and (came.good.uploaded or datetime.now(UTC)) > datetime.now(UTC) - OLDEST_IN_USE
         return [*found, came] if came and is_recent else found
 
     def _fits(self, sides: Sides, symbol: Symbol) -> bool:

@@ -19,8 +19,8 @@ from triage.model.errors import BadInput
 from triage.model.lock import Interpreter, Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import describe_pins, name_of
-from triage.model.repair import Held
-from triage.model.stack import StackSet
+from triage.model.repair import Held, Remaining
+from triage.model.stack import StackSet, code_of
 from triage.oracle.wholes import BareWholes
 from triage.oracle.workbench import Workbench
 from triage.questions.ascent import Ascent
@@ -90,6 +90,7 @@ class SetFinder:
 
     def trials(self, stack: Stack, like: StackSet | None) -> ScriptTrials:
         telling = {each.package: each.tests[0] for each in (like.held if like else ()) if each.tests}
+        telling |= {name: each.test for name, each in (like.added.items() if like else ()) if each.test}
         return ScriptTrials({each.name: self._oracles[each.name] for each in stack.scripts}, telling)
 
 
@@ -110,6 +111,9 @@ class _Search:
         self._held: dict[str, Version | None] = {
             each.package: Version(each.version) for each in self._carried
         }
+        self._held |= (
+            {name: Version(like.locked[name]) for name in like.added.keys() - top.packages} if like else {}
+        )
         self._label = " ".join(map(str, asked)) or "the newest"
         self._good: Result | None = None
 
@@ -156,7 +160,9 @@ class _Search:
         likely = {each.package: Version(each.first_bad) for each in self._carried}
         ascent = Ascent(self._trials, self._wholes, self._top, self._good, self._held, likely)
         ascent.climb()
-        lock, seen = ascent.proven.lock, ascent.proven.observation
+        stops = ascent.reasons()
+        proven, added = self._without_the_needless(ascent)
+        lock, seen = proven.lock, proven.observation
         assert lock
         assert seen
         held = tuple(
@@ -167,7 +173,7 @@ class _Search:
                 why_not(stop.result),
                 tuple(self._trials.failing_tests(stop.result)),
             )
-            for name, stop in ascent.reasons().items()
+            for name, stop in stops.items()
             if stop.result.outcome is Outcome.BUG and (lock.version_of(name) or stop.version) < stop.version
         )
         packages = {name: lock.packages[name] for name in self._stack.members}
@@ -178,13 +184,30 @@ class _Search:
             packages,
             tuple(each.name for each in self._stack.scripts),
             " ".join(f"{name}=={version}" for name, version in sorted(lock.packages.items())),
-            *self._pins_for(lock, [each.package for each in held]),
+            *self._pins_for(lock, [*(each.package for each in held), *added]),
             seen.observed_at.date(),
             seen.key.device,
             PLATFORM,
             held,
             left_out,
+            added,
+            code_of(self._stack.scripts),
         )
+
+    def _without_the_needless(self, ascent: Ascent) -> tuple[Result, dict[str, Remaining]]:
+        """What an older release needed and did not declare, the one that was reached may not."""
+        proven, added = ascent.proven, {}
+        for name in [each for each in ascent.held if each not in self._top.packages]:
+            assert proven.lock
+            if name in proven.lock.packages:
+                without = partial(self._wholes.without, proven.lock, name, ascent.held)
+                if (result := self._trials.of(without, f"without {name}", whole=True)).outcome.is_good:
+                    proven = result
+                else:
+                    added[name] = Remaining(
+                        next(iter(self._trials.failing_tests(result)), None), why_not(result)
+                    )
+        return proven, added
 
     def _pins_for(self, lock: Lock, held: Sequence[str]) -> tuple[tuple[str, ...], datetime | None]:
         """The fewest from which a resolver arrives at the whole lock, and the date that it needs for that."""

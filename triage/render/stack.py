@@ -26,6 +26,7 @@ def set_document(found: StackSet | None) -> dict[str, object]:
         "lock": found.locked,
         "held": list(map(plain, found.held)),
         "left_out": found.left_out,
+        "added": {name: plain(each) for name, each in found.added.items()},
         "day": str(found.day),
     }
 
@@ -35,6 +36,8 @@ def remarks(found: StackSet) -> Iterator[str]:
         yield f"{name} is left out: {shorten(why, 300).rstrip('.')}."
     for each in found.held:
         yield f"{each.package} stays at {each.version}, since {each.first_bad} fails: {shorten(each.error, 160)}"
+    for name, without in found.added.items():
+        yield f"Nothing requires {name}, but {without.test} fails without it: {shorten(without.error, 160)}"
 
 
 def basis(found: StackSet) -> str:

@@ -9,8 +9,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from triage.model.files import bundled
 from triage.model.finding import adapter, plain
+from triage.model.scenario import load_scenario
 from triage.model.scenario_folder import table_paths
-from triage.model.stack import StackSet, newest_first
+from triage.model.stack import StackSet, code_of, newest_first
 from triage.store.database import Database
 from triage.store.tables import stack_sets
 
@@ -29,11 +30,21 @@ class Sets:
             documents = connection.scalars(select(stack_sets.c.document).order_by("asked")).all()
         return map(adapter(StackSet).validate_json, documents)
 
-    def published(self, scenarios: Path) -> list[StackSet]:
-        """The newest first. A project with scenarios of its own has a bundled set only if it has the scripts."""
+    def bundled(self, scenarios: Path) -> list[StackSet]:
+        """A project with scenarios of its own has one only if it has the scripts."""
         names = {path.stem for path in table_paths(scenarios)}
         given = adapter(list[StackSet]).validate_json((bundled("db") / "sets.json").read_bytes())
-        by_age = sorted([*(e for e in given if names.issuperset(e.ran)), *self], key=lambda each: each.day)
+        return [each for each in given if names.issuperset(each.ran)]
+
+    def published(self, scenarios: Path) -> list[StackSet]:
+        """The newest first. One is left out once a script of it has been changed."""
+        scripts = {path.stem: load_scenario(path) for path in table_paths(scenarios)}
+
+        def is_current(found: StackSet) -> bool:
+            can_tell = found.code and scripts.keys() >= {*found.ran}
+            return not can_tell or found.code == code_of(scripts[name] for name in found.ran)
+
+        by_age = sorted(filter(is_current, [*self.bundled(scenarios), *self]), key=lambda each: each.day)
         return newest_first({each.key: each for each in by_age}.values())
 
 

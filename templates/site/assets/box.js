@@ -28,14 +28,29 @@ const showCures = (options) =>
 const showMatch = (match) =>
   element("li", {}, element("h2", {}, bugLink(match.bug)), quiet(reason(match)), element("p", {}, match.bug.headline), ...showCures(match.cures));
 
+function showHistory({ package: name, symbol, change, last, first, now, cure, newest, version, isSure }) {
+  const isRemoval = change === "removed";
+  return element(
+    "li",
+    { className: "history" },
+    element("h2", {}, link(`packages/${name}.html?${new URLSearchParams({ from: last, to: first })}`, `${name} ${first}`), ` ${change} ${inWords(symbol)}`),
+    !isSure && quiet(`This is it only if your ${symbol.holder.split(".")[0]} is ${name}'s. Paste the whole traceback, or add your pip freeze.`),
+    element("p", {}, `${last} ${isRemoval ? "is the last to have it" : "and those before it lack it"}.`, version && ` You have ${version}.`),
+    ...showCures(cure ? [{ text: `${isRemoval ? "Downgrade" : "Upgrade"} ${name} to ${cure}`, command: `pip install ${name}==${cure}` }] : []),
+    now && quiet(`Or change the code to use ${now}.`),
+    quiet(`This was read from the source of the releases up to ${newest}, and not run. triage explain also says which release of the caller does without it.`),
+  );
+}
+
 function named(heading, bugs) {
   const items = bugs.map((bug) => element("li", {}, bugLink(bug)));
   return bugs.length && element("div", {}, quiet(heading), element("ul", {}, ...items));
 }
 
 // The answer, and what to do next.
-function summary({ matches, total = matches.length, hasError, isLock, read, avoided, unsettled, differences }) {
+function summary({ matches, total = matches.length, told, hasError, isLock, read, avoided, unsettled, differences }) {
   const what = `${counted(read, "package")} in your ${isLock ? "lock file" : "list"}`;
+  if (told.length) return [`${told[0].isSure ? "It is" : "It may be"} a name that some releases lack.`, ""];
   if (total) return [`${counted(total, "known bug")} ${total === 1 ? "matches" : "match"}.`, ""];
   if (hasError) return ["Not known: no known bug has this error.", "To find the release that brought it,"];
   if (!read) return ["Not understood: no error line and no version was found.", "Paste a traceback, a pip freeze or a lock file. Or"];
@@ -59,7 +74,7 @@ async function viewOf(text) {
     named("The runs settle nothing about your versions for:", found.unsettled),
     named("Your releases have dropped these, or do not have them yet:", found.differences),
   ];
-  return { said, next, items: [together, ...found.matches.slice(0, MOST_SHOWN).map(showMatch)], others };
+  return { said, next, items: [...found.told.map(showHistory), together, ...found.matches.slice(0, MOST_SHOWN).map(showMatch)], others };
 }
 
 async function answer() {

@@ -1,4 +1,4 @@
-// From pasted text to the known bugs that it shows.
+// From pasted text to the known bugs that it shows, or else to the history of a name that it misses.
 const MOST_SHOWN = 20;
 
 async function lookUp(text) {
@@ -7,13 +7,18 @@ async function lookUp(text) {
   const { errors, packages, isLock } = readPaste(text);
   const hasError = errors.some((error) => error.raises);
   const byError = await matchErrors(known, errors, packages);
-  const result = { hasError, isLock, read: packages.size, matches: byError, forAll: [], unsettled: [], differences: [], avoided: 0 };
+  const result = { hasError, isLock, read: packages.size, matches: byError, forAll: [], unsettled: [], differences: [], avoided: 0, told: [] };
   const words = text.trim().toLowerCase();
   if (!hasError && !byError.length && packages.size) Object.assign(result, await checkVersions(known, packages));
   else if (!hasError && !byError.length && words.length >= 3 && !words.includes("\n")) {
-    const having = known.bugs.filter((bug) => [bug.error, bug.title, ...(bug.needs ?? [])].join(" ").toLowerCase().includes(words));
+    const having = (await known.briefs()).filter((bug) => [bug.error, bug.title, ...(bug.needs ?? [])].join(" ").toLowerCase().includes(words));
     const first = await Promise.all(having.slice(0, MOST_SHOWN).map(known.whole));
     Object.assign(result, { total: having.length, matches: first.map((bug) => ({ bug, byWords: true })) });
+  }
+  if (known.hasNames && !byError.some((each) => each.byError === "same" && each.standing !== "good") && (hasError || !packages.size)) {
+    await load("assets/lifetimes.js");
+    await load("assets/names.js");
+    result.told = await explainNames(errors, text, packages, known);
   }
   const isCuredWithOthers = (each) => result.forAll.length && isAffected(each.standing);
   for (const each of result.matches.slice(0, MOST_SHOWN)) {
@@ -45,7 +50,7 @@ async function matchErrors(known, errors, packages) {
 
 async function checkVersions(known, packages) {
   const isAbout = (bug) => bug.table.sides.some(([name]) => name !== "python" && packages.has(known.installedAs(bug, name, packages)));
-  const standings = new Map(known.bugs.filter(isAbout).map((bug) => [bug, known.standings(bug, packages)[1]]));
+  const standings = new Map((await known.briefs()).filter(isAbout).map((bug) => [bug, known.standings(bug, packages)[1]]));
   const those = (...kinds) => [...standings.keys()].filter((bug) => kinds.includes(standings.get(bug)));
   // Every environment lacks something that older or newer code relies on, so those are only named.
   const bugs = (...kinds) => those(...kinds).filter((bug) => !bug.isDifference);

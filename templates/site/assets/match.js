@@ -2,14 +2,15 @@
 class KnownBugs {
   static async load() {
     await load("assets/rules.js");
-    return new KnownBugs(await load("data/search.js"));
+    return new KnownBugs(await load("data/signs.js"));
   }
 
-  constructor({ reading, bugs }) {
-    Object.assign(this, { reading, bugs });
+  constructor({ reading, bugs, hasNames }) {
+    Object.assign(this, { reading, bugs, hasNames });
   }
 
-  whole = async (bug) => ({ ...bug, ...(await load(`data/bugs/${bug.name}.js`)) });
+  briefs = () => load("data/search.js");
+  whole = (bug) => load(`data/bugs/${bug.name}.js`);
   family = (name) => name.replace(triageRules.pattern(this.reading.buildWords, "g"), "");
 
   // The name under which the package is installed, which may be another build's.

@@ -31,6 +31,11 @@ def package_data(package: str) -> str:
     return f"data/packages/{slug(package)}.js"
 
 
+def names_data(piece: str) -> str:
+    """A package's, or with a dash before it, what no package can be called."""
+    return f"data/names/{piece}.js"
+
+
 def set_file(found: StackSet, suffix: str) -> str:
     return f"sets/{slug(found.key)}.{suffix}"
 

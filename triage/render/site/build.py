@@ -11,6 +11,7 @@ import jinja2
 
 from triage.model.files import bundled, digest
 from triage.model.finding import Finding, Verdict, adapter
+from triage.model.lifetimes import Lifetimes
 from triage.model.pair_table import PairTable
 from triage.model.sources import without_login
 from triage.model.stack import StackSet
@@ -18,7 +19,7 @@ from triage.privacy.publisher import Publisher
 from triage.render import pair_table as pairs
 from triage.render import stack, wording
 from triage.render.markdown import render_markdown
-from triage.render.site import addresses, machines, matcher, plot
+from triage.render.site import addresses, machines, matcher, names, plot
 from triage.render.site.bug import BugPage
 from triage.render.site.folder import replacing
 from triage.render.site.packages import SYMPTOMS, Listing
@@ -88,21 +89,26 @@ def build_site(
     publisher: Publisher | None = None,
     sets: Iterable[StackSet] = (),
     tool_url: str | None = None,
+    lifetimes: Sequence[Lifetimes] = (),
 ) -> int:
     """Returns the number of bugs in it."""
     publisher = publisher or Publisher()
     findings = [each for each in findings if not each.is_private]
-    names = {each.scenario for each in findings}
+    public = {each.scenario for each in findings}
     announcements = [
         each._replace(headline=publisher.text(each.headline))
         for each in announcements
-        if each.scenario in names
+        if each.scenario in public
     ]
     with replacing(out) as folder:
         shutil.copytree(bundled("templates") / "site" / "assets", folder / "assets")
         writer = _Writer(folder, base_url)
         writer.write("data/findings.schema.json", machines.json_schema())
-        listing = _write_bugs(writer, folder, findings, observations, publisher)
+        listing = _write_bugs(writer, folder, findings, observations, publisher, has_names=bool(lifetimes))
+        for path, data in names.pieces(lifetimes) if lifetimes else ():
+            writer.data(path, data)
+        for known in lifetimes:
+            listing.packages[known.package].read = [each.version for each in known.releases]
         _write_tables(writer, folder, map(publisher.table, tables), listing)
         _write_lists(writer, listing, _write_sets(writer, list(map(publisher.stack_set, sets))))
         writer.render("about.html", "about.html", tool_url=tool_url and without_login(tool_url))
@@ -125,9 +131,11 @@ def _write_bugs(
     findings: Iterable[Finding],
     observations: Observations,
     publisher: Publisher,
+    *,
+    has_names: bool,
 ) -> Listing:
     """One finding at a time, so that the logs of only one are in memory."""
-    listing, searchable, constraints, tables = Listing(), [], [], []
+    listing, signs, searchable, constraints, tables = Listing(), [], [], [], []
     with (folder / addresses.FINDINGS).open("w", encoding="utf-8") as published:
         published.write('{"schema": 1, "findings": [')
         for number, stored in enumerate(findings):
@@ -147,13 +155,15 @@ def _write_bugs(
             )
             listing.add(finding)
             if any(axis.is_telling for axis in finding.axes):
-                brief, details = matcher.compiled(finding)
+                sign, brief, details = matcher.compiled(finding)
+                signs.append(sign)
                 searchable.append(brief)
                 writer.data(addresses.bug_data(finding.scenario), details)
             constraints.append(machines.constraint(finding))
             tables.append(render_markdown("matrix.md", findings=[finding]))
         published.write("\n]}\n")
-    writer.data("data/search.js", {"reading": matcher.READING, "bugs": searchable})
+    writer.data("data/signs.js", {"reading": matcher.READING, "bugs": signs, "hasNames": has_names})
+    writer.data("data/search.js", searchable)
     writer.write(
         "constraints.txt", _CONSTRAINTS_HEADING + "".join(f"{line}\n" for line in constraints if line)
     )
@@ -213,7 +223,7 @@ def _write_lists(writer: _Writer, listing: Listing, sets: Sequence[StackSet]) ->
         "packages.html",
         packages=sorted(listing.packages.items()),
         pairs=sorted(listing.pairs),
-        with_tables={names for names, pair in listing.pairs.items() if pair.tables},
+        with_tables={both for both, pair in listing.pairs.items() if pair.tables},
     )
     for name, package in listing.packages.items():
         writer.data(addresses.package_data(name), package.marks())
@@ -221,8 +231,8 @@ def _write_lists(writer: _Writer, listing: Listing, sets: Sequence[StackSet]) ->
         writer.render(
             "package.html", addresses.package_page(name), name=name, package=package, partners=partners
         )
-    for names, pair in listing.pairs.items():
-        releases = {name: listing.releases(name, pair) for name in names}
+    for both, pair in listing.pairs.items():
+        releases = {name: listing.releases(name, pair) for name in both}
         bug_names = [addresses.slug(each.scenario) for each in pair.bugs]
-        values = {"names": names, "pair": pair, "pairs": pairs, "releases": releases, "bug_names": bug_names}
-        writer.render("pair.html", addresses.pair_page(*names), **values)
+        values = {"names": both, "pair": pair, "pairs": pairs, "releases": releases, "bug_names": bug_names}
+        writer.render("pair.html", addresses.pair_page(*both), **values)

@@ -62,15 +62,14 @@ class _Side(NamedTuple):
     """One version of each kind."""
 
 
-def compiled(finding: Finding) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What every look-up needs of a bug, and what is loaded once it seems to match."""
+def compiled(finding: Finding) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """What each look-up needs of a bug, what one by versions or words needs, and what a match needs."""
     known = signature(finding)
     sides, cells = _standings(finding)
     brief = {
         "name": addresses.slug(finding.scenario),
         "title": wording.shorten(wording.title(finding), 120),
         "error": wording.shorten(finding.error or "", 80),
-        "sign": first_sign(finding, known.errors),
         "isWarning": finding.kind == "warning",
         "isMinor": is_minor(finding),
         "isDifference": is_difference(finding),
@@ -89,7 +88,8 @@ def compiled(finding: Finding) -> tuple[dict[str, Any], dict[str, Any]]:
         "isOtherCaller": from_another_caller(known),
         "anyCaller": narrowed and _answer(narrowed, _table(*_standings(narrowed))),
     }
-    return {key: value for key, value in brief.items() if value}, details
+    brief = {key: value for key, value in brief.items() if value}
+    return {"name": brief["name"], "sign": first_sign(finding, known.errors)}, brief, brief | details
 
 
 def _answer(finding: Finding, table: object) -> dict[str, Any]:

@@ -95,6 +95,11 @@ class Package:
     releases: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     yanked: set[str] = field(default_factory=set)
     cells: list[tuple[Entry, Mapping[str, Cell]]] = field(default_factory=list)
+    read: Sequence[str] = ()
+    """The releases whose names were read."""
+
+    def choices(self) -> list[str]:
+        return sorted({*self.releases, *self.read}, key=Version, reverse=True)
 
     def newest_first(self) -> list[str]:
         return sorted(self.releases, key=Version, reverse=True)
