@@ -142,6 +142,29 @@ def test_a_third_packages_break_is_a_condition_of_the_pair(family):
 
 
 @pytest.mark.slow
+def test_one_third_packages_break_may_hide_anothers(triage, index):
+    for name, old, new in (("maths", "def fail(): pass", "def fail(): 1 / 0"), ("shapes", "square = 1", "")):
+        index.publish(name, "1.0", old, day=0)
+        index.publish(name, "1.1", old, day=100)
+        index.publish(name, "2.3.0", new, day=200)
+    uses = "import maths\nmaths.fail()\nfrom shapes import square"
+    for version, day, code in (("1.0", 10, uses), ("1.1", 300, "")):
+        index.publish("plugin", version, code, requires=["maths", "shapes"], day=day)
+        index.publish("core", version, day=day)
+    triage.scenario(
+        "core",
+        "plugin",
+        code="import plugin",
+        options='axes = { core = "", plugin = "" }',
+        name="tables/both",
+    )
+    cells = triage.json("grid", "both", "--full")["cells"]
+    assert [(each["outcome"], each["given"]) for each in cells if each["given"]] == [
+        ("pass", "maths<2, shapes<2.3")
+    ]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("asked", "complaint"),
     [

@@ -20,12 +20,12 @@ from triage.oracle.locker import Cell, newer_than
 from triage.oracle.loop import together
 from triage.oracle.oracle import Askable, Oracle
 from triage.oracle.repeats import runs_of_any_failure
-from triage.questions.missing_name import foreseer, is_a_name_between
+from triage.questions.missing_name import foreseer, is_a_name_between, last_good
 from triage.questions.suspects import suspects_between
 from triage.questions.trials import Failure, ways_of_failing
 from triage.search.region import Place, Region
 
-_PAIRS_THAT_REPEAT = 6
+_PAIRS_THAT_REPEAT, _MOST_CONDITIONS = 6, 3
 
 
 class GridCells:
@@ -101,11 +101,8 @@ class GridCells:
         self._failures[versions] = result
         if result.outcome is not Outcome.BUG or is_a_name_between(self._oracle, result, cell.pins):
             return run
-        # A third package may be what the older release cannot bear.
-        for name, (limit, version) in self._limits(cell, result).items():
-            again = self._outcome(replace(cell, holds={name: version}), f"{label}, with {limit}")
-            if again.outcome is Outcome.PASS:
-                return replace(as_run(versions, again, failed=run), given=(limit,))
+        if (beside := self._under_conditions(cell, result, label, ())) is not None:
+            return replace(as_run(versions, beside[0], failed=run), given=beside[1])
         older = self._oracle.locker.lock_or_none(replace(cell, way=Way.OF_THE_OLDER))
         if not older or older == result.lock:
             return run
@@ -114,12 +111,33 @@ class GridCells:
             return as_run(versions, again, failed=run)
         return replace(run, tried_older=again.outcome is Outcome.BUG)
 
+    def _under_conditions(
+        self, cell: Cell, failure: Result, label: str, given: tuple[str, ...]
+    ) -> tuple[Result, tuple[str, ...]] | None:
+        """Third packages may be what the older release cannot bear, and one's break may hide another's."""
+        for name, (limit, version) in self._limits(cell, failure).items():
+            held, limits = replace(cell, holds={**cell.holds, name: version}), (*given, limit)
+            again = self._outcome(held, f"{label}, with {' and '.join(limits)}")
+            if again.outcome is Outcome.PASS:
+                return again, limits
+            if again.outcome is Outcome.BUG and ways_of_failing(again) != ways_of_failing(failure):
+                is_the_pairs = is_a_name_between(self._oracle, again, cell.pins)
+                goes_on = len(limits) < _MOST_CONDITIONS and not is_the_pairs
+                return self._under_conditions(held, again, label, limits) if goes_on else None
+        return None
+
     def _limits(self, cell: Cell, failure: Result) -> dict[str, tuple[str, Version]]:
-        """For each other package that the error points at, its series on the older release's day."""
+        """For each other package that the error points at, its series on the older release's day.
+
+        Where it has lost a name, the source tells better, and gives one release for all the pairs.
+        """
         index, lock = self._oracle.locker.index, failure.lock
         if not (lock and (day := min(index.uploads(cell.pins).values(), default=None))):
             return {}
-        others = sorted(lock.packages.keys() - cell.pins.keys())
+        others = sorted(lock.packages.keys() - cell.pins.keys() - cell.holds.keys())
+        if (lost := last_good(self._oracle, failure)) and lost[0] in others:
+            name, (good, bad) = lost
+            return {name: (f"{name}<{str(bad.version).removesuffix('.0')}", good.version)}
         ranked, likely = suspects_between(self._oracle, failure, lock, others, with_runner=False)
         limits = {name: _series_then(index.releases(name), day, lock, name) for name in ranked[:likely]}
         return {name: limit for name, limit in limits.items() if limit}

@@ -62,13 +62,13 @@ def _foresee(
 
 def way_back(oracle: Oracle) -> dict[str, str]:
     """The last release that had the name, or else the caller's last that did not ask for it."""
-    found = _last_good(oracle, oracle.judge.sighting)
+    found = last_good(oracle, oracle.judge.sighting)
     return {found[0]: str(found[1].good.version)} if found else {}
 
 
 def day_of_the_loss(oracle: Oracle, failure: Result) -> datetime | None:
     """The last moment before the release that brought this failure."""
-    found = _last_good(oracle, failure)
+    found = last_good(oracle, failure)
     uploaded = found[1].bad.uploaded if found else None
     return uploaded - timedelta(minutes=1) if uploaded else None
 
@@ -84,7 +84,8 @@ def is_a_name_between(oracle: Oracle, failure: Result, packages: Collection[str]
     return bool(lack and lack.owner in packages and (not lack.caller or lack.caller[0] in packages))
 
 
-def _last_good(oracle: Oracle, failure: Result | None) -> tuple[str, Sides] | None:
+def last_good(oracle: Oracle, failure: Result | None) -> tuple[str, Sides] | None:
+    """The package that lost the name, or else the one that began to ask for it, and where."""
     if not ((lack := _lack_in(oracle, failure)) and failure and failure.lock):
         return None
     for package in (lack.owner, *(lack.caller or ())[:1]):
