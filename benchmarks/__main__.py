@@ -22,6 +22,7 @@ NAMES = (
     "worlds",
     "safeguards",
     "site",
+    "paste_box",
     "webhooks",
     "cluster",
 )

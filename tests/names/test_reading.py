@@ -81,9 +81,14 @@ FILES = {
     "lib/hooked.py": """
         _OLD = {"float": float}
         _OLD.update({name: int for name in ("int", "long")})
-        _EXPIRED = {"bool": "was removed"}
+        _rows = ["bool"]
+        _EXPIRED = {each: "was removed" for each in _rows}
+        _rows = ["bool8"]
+        _ALIASES = {each: 1 for each in _rows}
         _FILLED_ELSEWHERE = {}
         def __getattr__(name):
+            if name in _ALIASES:
+                return _ALIASES[name]
             if name in _FILLED_ELSEWHERE:
                 return 0
             if name in _EXPIRED:

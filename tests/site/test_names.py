@@ -1,6 +1,5 @@
 """The site's answers about missing names, held to those of `explain` on the same releases."""
 
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -12,6 +11,7 @@ from triage.model.files import bundled
 from triage.model.progress import Progress
 from triage.model.settings import load_settings
 from triage.questions.lifetimes import read_further
+from triage.releases.http import IndexUnreachable
 from triage.releases.indexes import Indexes
 from triage.store.lifetimes import LifetimeFiles
 
@@ -180,9 +180,10 @@ def read(index, cache):
     settings = load_settings(cache)
     settings = replace(settings, cache=cache, sources=replace(settings.sources, index_url=index.url))
     indexes = Indexes(settings, Progress(), refresh=True)
-    with closing(indexes.evidence):
+    try:
         read_further(indexes, ["pillow"])
-    indexes.close_indexes()
+    finally:
+        indexes.close_indexes()
     return LifetimeFiles(cache).get("pillow")
 
 
@@ -203,6 +204,23 @@ def test_reading_on_gives_what_reading_at_once_does(index, tmp_path):
         == stepped.tables["keyword"]["FancyImage.save"]
         == {"quality": "y2s5n"}
     )
+
+
+def test_what_was_read_before_an_outage_is_kept(index, tmp_path):
+    publish(index, range(8))
+    failures = iter([Response(503)])
+    index.interfere = lambda request: (
+        Response(503)
+        if "pillow-1.4" in request.path
+        else next(failures, None)
+        if "pillow-1.2" in request.path
+        else None
+    )
+    with pytest.raises(IndexUnreachable):
+        read(index, tmp_path)
+    assert LifetimeFiles(tmp_path).get("pillow").releases[-1].version == "1.3"
+    index.interfere = lambda request: None
+    assert read(index, tmp_path).tables["name"]["PIL"]["old"] == "n2y6n"
 
 
 def test_a_release_that_cannot_be_read_is_no_side_of_a_change(index, tmp_path):

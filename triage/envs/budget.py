@@ -13,7 +13,7 @@ from triage.envs.downloads import Downloads, dist_info_key, folder_bytes, packag
 from triage.envs.slot import Slot, Slots
 from triage.model.lock import Lock
 
-_SMALL_FOLDERS = ("builds", "bytecode", "index", "locks", "repositories", "source")
+_SMALL_FOLDERS = ("builds", "bytecode", "index", "locks", "names", "repositories", "source")
 _SECONDS_BETWEEN_CHECKS = 20
 # Room for one more release of torch, whatever the budget says.
 _HEADROOM = 5 * 10**9

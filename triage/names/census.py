@@ -9,7 +9,10 @@ from triage.model.release import Release
 from triage.names.contents import Contents
 from triage.names.step import Step
 from triage.releases.evidence import Evidence
+from triage.releases.http import IndexUnreachable
 from triage.releases.wheels import Damaged, Unreadable
+
+_TRIES = 4
 
 
 def extend(known: Lifetimes, releases: Sequence[Release], tops: Collection[str], evidence: Evidence) -> None:
@@ -26,20 +29,36 @@ def extend(known: Lifetimes, releases: Sequence[Release], tops: Collection[str],
     if same == len(listed):
         return
     old, since = None, dict[str, int]()
-    with _without_collecting():
-        for position in range(max(same - 1, 0), len(releases)):
-            try:
-                with closing(evidence.archive(releases[position])) as archive:
-                    new = Contents(archive, tops, position, old)
-                if new.vocabularies:
+    try:
+        with _without_collecting():
+            for position in range(max(same - 1, 0), len(releases)):
+                new = _contents(evidence, releases[position], tops, position, old)
+                if new and new.vocabularies:
                     Step(known, old, new, since).take()
                     old, known.releases[:] = new, listed[: position + 1]
-            except Damaged:
-                break
-            except Unreadable:
-                continue
-            gc.collect(0)
-    _prune(known)
+                gc.collect(0)
+    except Damaged:
+        pass
+    finally:
+        # A step may have been cut short. What came before it is good.
+        known.forget_from(len(known.releases))
+        _prune(known)
+
+
+def _contents(
+    evidence: Evidence, release: Release, tops: Collection[str], position: int, before: Contents | None
+) -> Contents | None:
+    """None for a release that has no source to read. Among so many requests, one may well fail."""
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            with closing(evidence.archive(release)) as archive:
+                return Contents(archive, tops, position, before)
+        except (Damaged, IndexUnreachable):
+            if not tries_left:
+                raise
+        except Unreadable:
+            break
+    return None
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import ast
 import re
 import threading
 import warnings
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -83,6 +84,8 @@ class Scope:
         self.declared_stars: list[Imported] = []
         self.feeds: defaultdict[str, list[ast.expr]] = defaultdict(list)
         """For each variable, all that is assigned or added to it."""
+        self._rebound: defaultdict[str, list[int]] = defaultdict(list)
+        """The lines at which a variable is put to another use."""
         self.patched: set[tuple[str, str]] = set()
         """Each `a.b = ...`."""
         self.replacement: ast.expr | None = None
@@ -91,7 +94,26 @@ class Scope:
         """It makes names in ways that cannot be followed."""
         self._read(body, self.bound, self.stars)
 
+    def feeds_at(self, name: str, line: int | None) -> list[ast.expr]:
+        """Those that it holds in that line, or else in the end."""
+        lines = sorted(self._rebound.get(name, ()))
+        own = bisect_right(lines, line) if line else len(lines)
+        feeds = self.feeds.get(name, ())
+        return [
+            each for each in feeds if not hasattr(each, "lineno") or bisect_right(lines, each.lineno) == own
+        ]
+
+    def _note_rebindings(self, body: Sequence[ast.stmt]) -> None:
+        assigned = set()
+        for statement in body:
+            match statement:
+                case ast.Assign([ast.Name(name)], value):
+                    if name in assigned and name not in map(last_word, ast.walk(value)):
+                        self._rebound[name].append(statement.lineno)
+                    assigned.add(name)
+
     def _read(self, body: Sequence[ast.stmt], names: dict[str, list[Binding]], stars: list[Imported]) -> None:
+        self._note_rebindings(body)
         for statement in body:
             match statement:
                 case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -102,8 +124,8 @@ class Scope:
                     self._read_condition(statement, names, stars)
                 case ast.Try(tried, handlers, otherwise, last):
                     # What a handler binds is a stand-in, so it comes first.
-                    handling = [each for handler in handlers for each in handler.body]
-                    self._read([*handling, *tried, *otherwise, *last], names, stars)
+                    for part in (*(each.body for each in handlers), tried, otherwise, last):
+                        self._read(part, names, stars)
                 case ast.For(target, source, inner) | ast.With([ast.withitem(source, target)], inner):
                     self._assign(target, source, names, is_whole=False)
                     self._read(inner, names, stars)
@@ -126,7 +148,8 @@ class Scope:
                 self._read(node.body, self.declared, self.declared_stars)
                 self._read(node.orelse, names, stars)
             case _:
-                self._read([*node.orelse, *node.body], names, stars)
+                self._read(node.orelse, names, stars)
+                self._read(node.body, names, stars)
 
     def _read_simple(self, statement: ast.stmt, names: dict[str, list[Binding]]) -> None:
         match statement:

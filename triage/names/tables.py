@@ -19,7 +19,7 @@ def words_in(
 
 def _words_in(modules: Modules, module: Module, nodes: Sequence[ast.AST], keys_only: bool) -> set[str]:
     words: set[str] = set()
-    seen: set[Variable] = set()
+    seen: set[ast.expr] = set()
     pending: list[tuple[Module, ast.AST]] = [(module, node) for node in nodes]
     while pending:
         home, node = pending.pop()
@@ -27,9 +27,10 @@ def _words_in(modules: Modules, module: Module, nodes: Sequence[ast.AST], keys_o
             if isinstance(node.value, str):
                 words.add(node.value.partition(".")[0])
         elif variable := _variable(modules, home, node):
-            if variable not in seen and (scope := variable.module.scope):
-                seen.add(variable)
-                pending += [(variable.module, each) for each in scope.feeds.get(variable.name, ())]
+            line = getattr(node, "lineno", None) if variable.module == home else None
+            feeds = scope.feeds_at(variable.name, line) if (scope := variable.module.scope) else []
+            pending += [(variable.module, each) for each in feeds if each not in seen]
+            seen.update(feeds)
         else:
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "dict":
                 words.update(each.arg for each in node.keywords if each.arg)

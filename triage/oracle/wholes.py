@@ -199,14 +199,24 @@ class BareWholes(Wholes):
 
     def stepped(self, lock: Lock, pins: Pins) -> Lock:
         """A package that is there only because it was held stays, since another may use it without saying so."""
-        required = self._resolve(self.wanted, lock.python, None, lock.packages).packages
-        unasked = {name: version for name, version in lock.versions.items() if name not in required}
-        return self._resolve(with_pins(self.wanted, {**unasked, **pins}), lock.python, None, lock.packages)
+        return self.beside(lock, {**self._unasked(lock), **pins})
 
-    def without(self, lock: Lock, name: str, held: Collection[str]) -> Lock:
-        """And without what only that needs. It stays if something requires it."""
-        kept = {each: version for each, version in lock.versions.items() if each in held and each != name}
-        return self._resolve(with_pins(self.wanted, kept), lock.python, None, lock.packages)
+    def beside(self, lock: Lock, pins: Pins) -> Lock:
+        """What is wanted and these, each as in the lock where it can be."""
+        return self._resolve(with_pins(self.wanted, pins), lock.python, None, lock.packages)
+
+    def added_to(self, lock: Lock) -> dict[str, Version]:
+        """Its packages that nothing requires."""
+        unasked = self._unasked(lock)
+        return {
+            name: version
+            for name, version in unasked.items()
+            if name not in self.beside(lock, {n: v for n, v in unasked.items() if n != name}).packages
+        }
+
+    def _unasked(self, lock: Lock) -> dict[str, Version]:
+        required = self.beside(lock, {}).packages
+        return {name: version for name, version in lock.versions.items() if name not in required}
 
 
 def _addresses(lock: Lock) -> list[Requirement]:

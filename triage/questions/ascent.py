@@ -37,6 +37,8 @@ class Stop(NamedTuple):
     result: Result
     beside: Lock
     """The environment from which it was tried."""
+    nearest_run: tuple[Version, Result] | None = None
+    """The first release from there on that could be installed, and failed."""
 
 
 @dataclass
@@ -183,15 +185,19 @@ class Ascent:
         if start.differences(self._current).keys() - {name} and best < last:
             self._advance(name)
         else:
-            self._settle(name, releases[best + 1 :], results.get(best + 1))
+            failed = [at for at in sorted(results) if at > best and results[at].outcome is Outcome.BUG]
+            run = (releases[failed[0]].version, results[failed[0]]) if failed else None
+            self._settle(name, releases[best + 1 :], results.get(best + 1), run)
 
-    def _settle(self, name: str, beyond: Sequence[Release], failure: Result | None) -> None:
+    def _settle(
+        self, name: str, beyond: Sequence[Release], failure: Result | None, run: tuple[Version, Result] | None
+    ) -> None:
         current = self._current
         self.held = {each: current.version_of(each) for each in self.held}
         self.stops.pop(name, None)
         if beyond:
             self.stops[name] = Stop(
-                beyond[0].version, failure or self._step(current, {name: beyond[0].version}), current
+                beyond[0].version, failure or self._step(current, {name: beyond[0].version}), current, run
             )
             self.trials.oracle.progress.note(
                 f"So far: {name} stays at {self.held[name]}, since {beyond[0].version} fails."

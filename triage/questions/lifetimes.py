@@ -30,9 +30,11 @@ def read_further(indexes: Indexes, packages: Iterable[str]) -> None:
         before = list(known.releases)
         with indexes.progress.working(f"Reading the names of {package}"):
             tops = {top for each in (releases[0], releases[-1]) for top in names.tops(each)}
-            extend(known, releases, _own(package, tops), indexes.evidence)
-        if known.releases and known.releases != before:
-            files.keep(known)
+            try:
+                extend(known, releases, _own(package, tops), indexes.evidence)
+            finally:
+                if known.releases and known.releases != before:
+                    files.keep(known)
 
 
 def _own(package: str, tops: set[str]) -> set[str]:

@@ -17,7 +17,7 @@ from triage.envs.resolver import PLATFORM
 from triage.model.cause import Unavailable
 from triage.model.errors import BadInput
 from triage.model.lock import Interpreter, Lock
-from triage.model.observation import Outcome, Result
+from triage.model.observation import Result
 from triage.model.pins import describe_pins, name_of
 from triage.model.repair import Held, Remaining
 from triage.model.stack import StackSet, code_of
@@ -111,9 +111,7 @@ class _Search:
         self._held: dict[str, Version | None] = {
             each.package: Version(each.version) for each in self._carried
         }
-        self._held |= (
-            {name: Version(like.locked[name]) for name in like.added.keys() - top.packages} if like else {}
-        )
+        self._held |= {name: Version(like.locked[name]) for name in like.added} if like else {}
         self._label = " ".join(map(str, asked)) or "the newest"
         self._good: Result | None = None
 
@@ -127,7 +125,7 @@ class _Search:
         for lock in () if tried[-1].outcome.is_good else self._of_their_day():
             tried.append(
                 self._trials.of(
-                    partial(lambda e: e, lock), f"{self._label}, as of {lock.as_of:%Y-%m-%d}", whole=True
+                    partial(_given, lock), f"{self._label}, as of {lock.as_of:%Y-%m-%d}", whole=True
                 )
             )
             if tried[-1].outcome.is_good:
@@ -161,20 +159,15 @@ class _Search:
         ascent = Ascent(self._trials, self._wholes, self._top, self._good, self._held, likely)
         ascent.climb()
         stops = ascent.reasons()
-        proven, added = self._without_the_needless(ascent)
+        proven, added = self._without_the_needless(ascent.proven)
         lock, seen = proven.lock, proven.observation
         assert lock
         assert seen
+        runs = {name: stop.nearest_run for name, stop in stops.items() if stop.nearest_run}
         held = tuple(
-            Held(
-                name,
-                lock.packages[name],
-                str(stop.version),
-                why_not(stop.result),
-                tuple(self._trials.failing_tests(stop.result)),
-            )
-            for name, stop in stops.items()
-            if stop.result.outcome is Outcome.BUG and (lock.version_of(name) or stop.version) < stop.version
+            Held(name, lock.packages[name], str(bad), why_not(run), tuple(self._trials.failing_tests(run)))
+            for name, (bad, run) in runs.items()
+            if (lock.version_of(name) or bad) < bad
         )
         packages = {name: lock.packages[name] for name in self._stack.members}
         self._trials.oracle.progress.note(f"A set that works: {describe_pins(packages)}.")
@@ -194,20 +187,22 @@ class _Search:
             code_of(self._stack.scripts),
         )
 
-    def _without_the_needless(self, ascent: Ascent) -> tuple[Result, dict[str, Remaining]]:
+    def _without_the_needless(self, proven: Result) -> tuple[Result, dict[str, Remaining]]:
         """What an older release needed and did not declare, the one that was reached may not."""
-        proven, added = ascent.proven, {}
-        for name in [each for each in ascent.held if each not in self._top.packages]:
-            assert proven.lock
-            if name in proven.lock.packages:
-                without = partial(self._wholes.without, proven.lock, name, ascent.held)
-                if (result := self._trials.of(without, f"without {name}", whole=True)).outcome.is_good:
-                    proven = result
-                else:
-                    added[name] = Remaining(
-                        next(iter(self._trials.failing_tests(result)), None), why_not(result)
-                    )
-        return proven, added
+        assert proven.lock
+        lock, reasons = proven.lock, {}
+        for name in list(added := self._wholes.added_to(lock)):
+            others = {each: version for each, version in added.items() if each != name}
+            result = self._trials.of(
+                partial(self._wholes.beside, lock, others), f"without {name}", whole=True
+            )
+            if result.outcome.is_good:
+                proven, added = result, others
+            else:
+                reasons[name] = Remaining(
+                    next(iter(self._trials.failing_tests(result)), None), why_not(result)
+                )
+        return proven, reasons
 
     def _pins_for(self, lock: Lock, held: Sequence[str]) -> tuple[tuple[str, ...], datetime | None]:
         """The fewest from which a resolver arrives at the whole lock, and the date that it needs for that."""
@@ -227,3 +222,7 @@ class _Search:
             if not (others := [n for n in lock.differences(given) if n in lock.packages and n not in names]):
                 return tuple(map(pin, names)), self._top.as_of
             names |= dict.fromkeys(others)
+
+
+def _given(lock: Lock) -> Lock:
+    return lock
