@@ -104,3 +104,10 @@ def test_a_pair_shows_each_bug_at_the_edges_of_the_others(triage):
     cells = [[named[int(each) - 1] for each in found] for found in numbers]
     # 1.2 is an edge of the narrow bug alone, which b 1.2 cures. The wide one is still there.
     assert cells == [["narrow", "wide"], ["narrow", "wide"], ["wide"]]
+
+
+def test_the_about_page_says_where_to_get_the_tool(triage):
+    triage.run("site", "--no-catalogue", "--tool-url", "https://ada:hunter2@forge.example/team/triage")
+    page = (triage.folder / "site/about.html").read_text()
+    assert 'href="https://forge.example/team/triage"' in page
+    assert ("pip install git+https://forge.example/team/triage<" in page, "hunter2" in page) == (True, False)

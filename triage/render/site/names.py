@@ -84,9 +84,10 @@ def _chunks(known: Lifetimes, before: str, after: str) -> Iterator[tuple[int, li
                     if old in before and new in after and (BORROWED not in (old, new) or after == NO):
                         now = known.tables["successor"].get(dotted, {}).get(str(position), "")
                         changing[position].append((kind[0], dotted, lifetime, *filter(None, [now])))
-    chunk: list[Sequence[str]] = []
+    chunk, size = list[Sequence[str]](), 0
     for position in (positions := sorted(changing)):
         chunk += sorted(changing[position])
-        if position == positions[-1] or sum(len(part) for each in chunk for part in each) > _CHUNK:
+        size += len(json.dumps(changing[position]))
+        if position == positions[-1] or size > _CHUNK:
             yield position, chunk
-            chunk = []
+            chunk, size = [], 0
