@@ -1,5 +1,6 @@
 """Filling a grid: the pairs that rule each other out, and runs of the others until the region that works is traced."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ from triage.questions.missing_name import foreseer, is_a_name_between, last_good
 from triage.questions.suspects import suspects_between
 from triage.questions.trials import Failure, ways_of_failing
 from triage.search.region import Place, Region
+from triage.symptoms.working import why_not
 
 _PAIRS_THAT_REPEAT, _MOST_CONDITIONS = 6, 3
 
@@ -101,20 +103,25 @@ class GridCells:
         self._failures[versions] = result
         if result.outcome is not Outcome.BUG or is_a_name_between(self._oracle, result, cell.pins):
             return run
-        if (beside := self._under_conditions(cell, result, label, ())) is not None:
-            return replace(as_run(versions, beside[0], failed=run), given=beside[1])
+        again, given = self._under_conditions(cell, result, label, ())
+        if again.outcome is Outcome.PASS:
+            return replace(as_run(versions, again, failed=run), given=given)
+        beyond = f" Given {', '.join(given)}: {why_not(again)}" if given else ""
         older = self._oracle.locker.lock_or_none(replace(cell, way=Way.OF_THE_OLDER))
         if not older or older == result.lock:
-            return run
+            return replace(run, error=run.error + beyond)
         again = self._outcome(older, f"{label}, with older packages")
         if again.outcome is Outcome.PASS:
             return as_run(versions, again, failed=run)
-        return replace(run, tried_older=again.outcome is Outcome.BUG)
+        return replace(run, error=run.error + beyond, tried_older=again.outcome is Outcome.BUG)
 
     def _under_conditions(
         self, cell: Cell, failure: Result, label: str, given: tuple[str, ...]
-    ) -> tuple[Result, tuple[str, ...]] | None:
-        """Third packages may be what the older release cannot bear, and one's break may hide another's."""
+    ) -> tuple[Result, tuple[str, ...]]:
+        """Third packages may be what the older release cannot bear, and one's break may hide another's.
+
+        Gives the pass, or else the failure that is left, with the limits that lead to it.
+        """
         for name, (limit, version) in self._limits(cell, failure).items():
             held, limits = replace(cell, holds={**cell.holds, name: version}), (*given, limit)
             again = self._outcome(held, f"{label}, with {' and '.join(limits)}")
@@ -123,8 +130,8 @@ class GridCells:
             if again.outcome is Outcome.BUG and ways_of_failing(again) != ways_of_failing(failure):
                 is_the_pairs = is_a_name_between(self._oracle, again, cell.pins)
                 goes_on = len(limits) < _MOST_CONDITIONS and not is_the_pairs
-                return self._under_conditions(held, again, label, limits) if goes_on else None
-        return None
+                return self._under_conditions(held, again, label, limits) if goes_on else (again, limits)
+        return failure, given
 
     def _limits(self, cell: Cell, failure: Result) -> dict[str, tuple[str, Version]]:
         """For each other package that the error points at, its series on the older release's day.
@@ -137,7 +144,7 @@ class GridCells:
         others = sorted(lock.packages.keys() - cell.pins.keys() - cell.holds.keys())
         if (lost := last_good(self._oracle, failure)) and lost[0] in others:
             name, (good, bad) = lost
-            return {name: (f"{name}<{str(bad.version).removesuffix('.0')}", good.version)}
+            return {name: (name + "<" + re.sub(r"(\.0)+$", "", str(bad.version)), good.version)}
         ranked, likely = suspects_between(self._oracle, failure, lock, others, with_runner=False)
         limits = {name: _series_then(index.releases(name), day, lock, name) for name in ranked[:likely]}
         return {name: limit for name, limit in limits.items() if limit}

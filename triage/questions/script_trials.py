@@ -10,6 +10,9 @@ from triage.oracle.loop import together
 from triage.oracle.oracle import Oracle
 from triage.questions.trials import Failure, ways_of_failing
 
+# A step is tried with so many of the scripts that failed last. All of them are run before a set counts.
+_RECENT = 2
+
 
 class ScriptTrials:
     def __init__(self, oracles: Mapping[str, Oracle], telling: Mapping[str, str]) -> None:
@@ -31,7 +34,7 @@ class ScriptTrials:
             return refused
         moved = self._passing.differences(lock) if self._passing else lock.packages
         votes = Counter(self._telling[name] for name in moved if name in self._telling)
-        likely = sorted(dict.fromkeys([*self._latest, *votes]), key=lambda script: -votes[script])
+        likely = sorted(dict.fromkeys([*self._latest[:_RECENT], *votes]), key=lambda script: -votes[script])
         rest = [script for script in self._oracles if script not in likely and (whole or not likely)]
         for scripts in filter(None, [*([script] for script in likely), rest]):
             results = self._run(scripts, lock, label)
