@@ -144,7 +144,7 @@ def test_an_answer_gives_a_cure_and_leads_to_all_that_goes(visit):
     page = visit("index", viewport={"width": 360, "height": 800})
     paste(page, "AttributeError: 'FancyImage' object has no attribute 'inherited'")
     expect(page.locator("#summary")).to_have_text("It may be a name that some releases lack.")
-    expect(page.locator("#matches")).to_contain_text("only if your FancyImage is pillow's")
+    expect(page.locator("#matches")).to_contain_text("only if your FancyImage comes from pillow")
     paste(
         page, "class FancyImage(Mine): pass\nAttributeError: 'FancyImage' object has no attribute 'inherited'"
     )
@@ -157,7 +157,7 @@ def test_an_answer_gives_a_cure_and_leads_to_all_that_goes(visit):
     names = page.locator(".names li")
     expect(names).to_have_text(["the module PIL.legacy", "PIL.core.moved → PIL.tools.moved"])
     page.select_option("[name=to]", "1.7")
-    expect(page.locator(".picked")).to_contain_text("308 public names go")
+    expect(page.locator("#moved-names")).to_contain_text("308 public names go")
     page.fill("[name=name]", "QUAL")
     expect(names).to_have_text(["the keyword quality of FancyImage.save"])
     page.reload()

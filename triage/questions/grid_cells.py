@@ -106,14 +106,14 @@ class GridCells:
         again, given = self._under_conditions(cell, result, label, ())
         if again.outcome is Outcome.PASS:
             return replace(as_run(versions, again, failed=run), given=given)
-        beyond = f" Given {', '.join(given)}: {why_not(again)}" if given else ""
+        error = f"With the {' and '.join(given)} that it needs: {why_not(again)}" if given else run.error
         older = self._oracle.locker.lock_or_none(replace(cell, way=Way.OF_THE_OLDER))
         if not older or older == result.lock:
-            return replace(run, error=run.error + beyond)
+            return replace(run, error=error)
         again = self._outcome(older, f"{label}, with older packages")
         if again.outcome is Outcome.PASS:
             return as_run(versions, again, failed=run)
-        return replace(run, error=run.error + beyond, tried_older=again.outcome is Outcome.BUG)
+        return replace(run, error=error, tried_older=again.outcome is Outcome.BUG)
 
     def _under_conditions(
         self, cell: Cell, failure: Result, label: str, given: tuple[str, ...]

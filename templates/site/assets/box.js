@@ -34,7 +34,7 @@ function showHistory({ package: name, symbol, change, last, first, now, cure, ne
     "li",
     { className: "history" },
     element("h2", {}, link(`packages/${name}.html?${new URLSearchParams({ from: last, to: first })}`, `${name} ${first}`), ` ${change} ${inWords(symbol)}`),
-    !isSure && quiet(`This is it only if your ${symbol.holder.split(".")[0]} is ${name}'s. Paste the whole traceback, or add your pip freeze.`),
+    !isSure && quiet(`This is it only if your ${symbol.holder.split(".")[0]} comes from ${name}. Paste the whole traceback, or add your pip freeze.`),
     element("p", {}, `${last} ${isRemoval ? "is the last to have it" : "and those before it lack it"}.`, version && ` You have ${version}.`),
     ...showCures(cure ? [{ text: `${isRemoval ? "Downgrade" : "Upgrade"} ${name} to ${cure}`, command: `pip install ${name}==${cure}` }] : []),
     now && quiet(`Or change the code to use ${now}.`),

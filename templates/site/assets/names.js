@@ -85,7 +85,7 @@ const explainNames = (() => {
     const tops = [...error.frames.map(([file]) => file.split("/")[0]).reverse(), ...[...text.matchAll(/\b(?:from|import) (\w+)/g)].map(([, top]) => top)];
     const shown = [...new Set([...tops.map((top) => own(index.tops, top)), ...versions.keys()])];
     for (const symbol of missingIn(error, index.wordings)) {
-      if (!symbol.top && new RegExp(`^[\\s\\d]*(class|def) ${symbol.holder.split(".")[0]}\\b`, "m").test(text)) return [];
+      if (!symbol.top && new RegExp(`^[ \\t\\d]*(class|def) ${symbol.holder.split(".")[0]}\\b`, "m").test(text)) return [];
       const told = [];
       for (const name of await ownersOf(symbol, shown, packages.size >= known.reading.completeList, index)) {
         const version = versions.get(name);

@@ -16,7 +16,10 @@
       [`${to.value} has, and ${from.value} may have too,`, ["?x"]],
       [`The runs do not say whether ${to.value} has`, ["x?", "o?"]],
     ].map(([heading, kinds]) => [heading, bugs.filter((bug) => kinds.includes(marks(bug)))]).filter(([, found]) => found.length);
-    const shown = ([heading, found]) => [element("h3", {}, `${heading} ${counted(found.length, "known bug")}`), element("ul", {}, ...found.map(item))];
+    function shown([heading, found]) {
+      const [title, list] = [`${heading} ${counted(found.length, "known bug")}`, element("ul", {}, ...found.map(item))];
+      return heading === "You keep" ? [element("details", {}, element("summary", {}, title), list)] : [element("h3", {}, title), list];
+    }
     return lists.length ? lists.flatMap(shown) : [element("p", {}, "No known bug was seen in either release.")];
   }
 
@@ -57,8 +60,8 @@
     ];
   }
 
-  const answer = async () => [...(form.dataset.package ? await showBugs() : []), ...(words ? await showNames() : [])];
+  const views = [["moved-bugs", showBugs], ["moved-names", showNames]].filter(([id]) => byId(id)).map(([id, show]) => answering(byId(id), show));
   form.hidden = false;
   form.addEventListener("submit", (event) => event.preventDefault());
-  inTheAddress([from, to, words].filter(Boolean), answering(form.querySelector(".picked"), answer));
+  inTheAddress([from, to, words].filter(Boolean), () => views.forEach((show) => show()));
 })();
