@@ -1,9 +1,11 @@
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from tests.site.known import known_bugs
 from tests.support.findings import plant
+from tests.support.project import Project
 from triage.store.catalogue import Catalogue
 
 
@@ -37,3 +39,11 @@ def planted(triage):
     ]
     Catalogue(triage.db).keep_fetched(bugs)
     return triage
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """That of a fresh installation."""
+    with closing(Project(tmp_path_factory.mktemp("fresh") / "project", "")) as made:
+        assert made.json("site")["bugs"] == len(Catalogue(made.db).entries)
+        return made.folder / "site"

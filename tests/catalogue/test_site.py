@@ -2,14 +2,12 @@
 
 import html
 import re
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.catalogue.test_entries import ENTRIES
 from tests.site.conftest import visit  # noqa: F401
-from tests.support.project import Project
 from triage.findings.explanation import explain
 from triage.findings.signature import signature
 from triage.intake.logs import read_log
@@ -36,13 +34,6 @@ LOOK_ALIKES = [
     "ImportError: cannot import name 'escape' from 'jinja2' (/work/jinja2.py)",
     "ValueError: numpy.dtype size changed, may indicate binary incompatibility. Expected 88 from C header, got 80 from PyObject",
 ]
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with closing(Project(tmp_path_factory.mktemp("fresh") / "project", "")) as made:
-        assert made.json("site")["bugs"] == len(ENTRIES)
-        return made.folder / "site"
 
 
 def explained(text):

@@ -8,7 +8,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.catalogue.test_entries import ENTRIES
-from tests.catalogue.test_site import site  # noqa: F401
 from tests.site.conftest import visit  # noqa: F401
 from tests.site.test_lookup import paste, shown
 from triage.findings.affected import standing
@@ -176,7 +175,7 @@ def test_a_package_shows_all_its_bugs_and_what_a_move_gains_and_loses(go):
         expect(page.locator(f"h3:has-text('You {heading}') + ul a[href$='{name}.html']")).to_be_visible()
 
 
-def test_a_bug_that_is_back_is_not_called_fixed(site):  # noqa: F811
+def test_a_bug_that_is_back_is_not_called_fixed(site):
     for name in ("matplotlib_cm_get_cmap", "pillow_version_constant", "batch_size_drift_bf16"):
         badge = (site / f"badges/{name}.svg").read_text()
         assert ("back in" in badge, "#c2262e" in badge) == (True, True)
@@ -214,9 +213,17 @@ def test_the_front_page_and_a_look_up_are_small(visit, site):  # noqa: F811
     page.on("request", lambda request: loaded.append(request.url.removeprefix(site.as_uri() + "/")))
     page.goto((site / "index.html").as_uri(), wait_until="networkidle")
     front = sum((site / each).stat().st_size for each in loaded)
-    loaded.clear()
-    paste(page, ENTRIES[URL_QUOTE].error)
-    assert (front < 150_000, sum((site / each).stat().st_size for each in loaded) < 200_000) == (True, True)
+    assert front < 150_000
+    for name in (URL_QUOTE, "openai_httpx_proxies"):
+        pins = [f"{package}=={version}" for package, version in ENTRIES[name].reporter.versions.items()]
+        for lines in (pins, [ENTRIES[name].error, *pins]):
+            page.goto((site / "index.html").as_uri())
+            loaded.clear()
+            paste(page, "\n".join(lines))
+            assert (
+                name in shown(page, ""),
+                sum((site / each).stat().st_size for each in loaded) < 200_000,
+            ) == (True, True)
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.catalogue.test_entries import ENTRIES
-from tests.catalogue.test_site import site  # noqa: F401
 from tests.site.conftest import visit  # noqa: F401
 from tests.site.test_lookup import paste
 from triage.findings.builds import family

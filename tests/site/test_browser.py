@@ -133,7 +133,7 @@ def test_the_browser_and_python_agree(visit):
     assert in_browser("(exception, message) => known.factsOf({exception, message})", errors) == facts
 
     finding, _ = plant("pair", VECTORS["histories"])
-    brief, details = compiled(finding)
+    _, brief, _, details = compiled(finding)
     cases = resemblance(finding, wordings(finding))
     decided = [decide(cases, each) for each in facts]
     assert in_browser("triageRules.decide", [(cases, each) for each in facts]) == decided

@@ -92,7 +92,7 @@ def resemblance(finding: Finding, known: Sequence[Wording]) -> Cases[Certainty |
 def first_sign(finding: Finding, known: Sequence[Wording]) -> Rule:
     """A short rule that holds for every error which resembles the bug."""
     declared = _declared(finding)
-    ours = [(_fact_for(kind), _own_words(kind, text)[:_SHORTEST_SENTENCE]) for kind, text in known if text]
+    ours = [(_fact_for(kind), _opening(_own_words(kind, text))) for kind, text in known if text]
     return any_of(
         _has_pattern(declared) if declared else False,
         *(begins(fact, opening) for fact, opening in ours),
@@ -131,13 +131,22 @@ def _own_words(exception: str, known: str) -> str:
     return ours[:-20] if known.endswith("…") else ours.rstrip(".")
 
 
+def _sentences(ours: str) -> list[str]:
+    """Later releases add advice to a message, and people leave it out."""
+    ends = (end.start() for end in re.finditer(r"(?<!:)\. ", ours))
+    return [ours[:end] for end in ends if end >= _SHORTEST_SENTENCE]
+
+
+def _opening(ours: str) -> str:
+    """What every accepted wording begins with."""
+    return [*_sentences(ours), ours][0][:_SHORTEST_CUT]
+
+
 def _worded_as(exception: str, known: str) -> Rule:
     (owner, function), fact, ours = callee(known), _fact_for(exception), _own_words(exception, known)
-    # Later releases add advice to a message, and people leave it out.
-    sentences = (ours[: end.start()] for end in re.finditer(r"(?<!:)\. ", ours))
     goes_on = len(ours) >= _SHORTEST_SENTENCE and not ours.endswith(":")
     words = any_of(
-        is_in(fact, [ours, *(each for each in sentences if len(each) >= _SHORTEST_SENTENCE)]),
+        is_in(fact, [ours, *_sentences(ours)]),
         goes_on and begins(fact, ours if len(ours) >= _SHORTEST_CUT else f"{ours}. "),
         all_of(opens(fact, ours, _SHORTEST_CUT), no(has(fact, ":$"))),
     )

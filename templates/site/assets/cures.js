@@ -7,7 +7,7 @@ function fittedCures(known, wanted, pasted) {
   const changed = (packages, changes) => new Map([...packages, ...Object.entries(changes)]);
   const has = (bug, packages) => isAffected(known.standings(bug, packages)[0]);
   const leadsToABug = (packages, changes) =>
-    known.bugs.some((bug) => !bug.isMinor && has(bug, changed(packages, changes)) && !has(bug, packages));
+    known.briefs.some((bug) => !bug.isMinor && has(bug, changed(packages, changes)) && !has(bug, packages));
 
   function movesFor(bug, packages) {
     const moves = bug.moves.filter(([name]) => packages.has(own(bug, name))).map(([name, release, moved, isProven]) => ({

@@ -7,11 +7,13 @@ async function lookUp(text) {
   const { errors, packages, isLock } = readPaste(text);
   const hasError = errors.some((error) => error.raises);
   const byError = await matchErrors(known, errors, packages);
+  if (packages.size && (byError.length || !hasError)) known.briefs = await load("data/briefs.js");
   const result = { hasError, isLock, read: packages.size, matches: byError, forAll: [], unsettled: [], differences: [], avoided: 0, told: [] };
   const words = text.trim().toLowerCase();
   if (!hasError && !byError.length && packages.size) Object.assign(result, await checkVersions(known, packages));
   else if (!hasError && !byError.length && words.length >= 3 && !words.includes("\n")) {
-    const having = (await known.briefs()).filter((bug) => [bug.error, bug.title, ...(bug.needs ?? [])].join(" ").toLowerCase().includes(words));
+    const theirs = await load("data/words.js");
+    const having = known.bugs.filter((_, at) => theirs[at].includes(words));
     const first = await Promise.all(having.slice(0, MOST_SHOWN).map(known.whole));
     Object.assign(result, { total: having.length, matches: first.map((bug) => ({ bug, byWords: true })) });
   }
@@ -50,7 +52,7 @@ async function matchErrors(known, errors, packages) {
 
 async function checkVersions(known, packages) {
   const isAbout = (bug) => bug.table.sides.some(([name]) => name !== "python" && packages.has(known.installedAs(bug, name, packages)));
-  const standings = new Map((await known.briefs()).filter(isAbout).map((bug) => [bug, known.standings(bug, packages)[1]]));
+  const standings = new Map(known.briefs.filter(isAbout).map((bug) => [bug, known.standings(bug, packages)[1]]));
   const those = (...kinds) => [...standings.keys()].filter((bug) => kinds.includes(standings.get(bug)));
   // Every environment lacks something that older or newer code relies on, so those are only named.
   const bugs = (...kinds) => those(...kinds).filter((bug) => !bug.isDifference);

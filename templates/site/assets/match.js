@@ -6,10 +6,10 @@ class KnownBugs {
   }
 
   constructor({ reading, bugs, hasNames }) {
-    Object.assign(this, { reading, bugs, hasNames });
+    // The briefs have each bug's table of versions, and are loaded only for a text that has some.
+    Object.assign(this, { reading, bugs, hasNames, briefs: [] });
   }
 
-  briefs = () => load("data/search.js");
   whole = (bug) => load(`data/bugs/${bug.name}.js`);
   family = (name) => name.replace(triageRules.pattern(this.reading.buildWords, "g"), "");
 

@@ -135,7 +135,7 @@ def _write_bugs(
     has_names: bool,
 ) -> Listing:
     """One finding at a time, so that the logs of only one are in memory."""
-    listing, signs, searchable, constraints, tables = Listing(), [], [], [], []
+    listing, signs, briefs, words, constraints, tables = Listing(), [], [], [], [], []
     with (folder / addresses.FINDINGS).open("w", encoding="utf-8") as published:
         published.write('{"schema": 1, "findings": [')
         for number, stored in enumerate(findings):
@@ -155,15 +155,17 @@ def _write_bugs(
             )
             listing.add(finding)
             if any(axis.is_telling for axis in finding.axes):
-                sign, brief, details = matcher.compiled(finding)
-                signs.append(sign)
-                searchable.append(brief)
-                writer.data(addresses.bug_data(finding.scenario), details)
+                compiled = matcher.compiled(finding)
+                signs.append(compiled.sign)
+                briefs.append(compiled.brief)
+                words.append(compiled.words)
+                writer.data(addresses.bug_data(finding.scenario), compiled.whole)
             constraints.append(machines.constraint(finding))
             tables.append(render_markdown("matrix.md", findings=[finding]))
         published.write("\n]}\n")
     writer.data("data/signs.js", {"reading": matcher.READING, "bugs": signs, "hasNames": has_names})
-    writer.data("data/search.js", searchable)
+    writer.data("data/briefs.js", briefs)
+    writer.data("data/words.js", words)
     writer.write(
         "constraints.txt", _CONSTRAINTS_HEADING + "".join(f"{line}\n" for line in constraints if line)
     )

@@ -62,14 +62,25 @@ class _Side(NamedTuple):
     """One version of each kind."""
 
 
-def compiled(finding: Finding) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """What each look-up needs of a bug, what one by versions or words needs, and what a match needs."""
+class Compiled(NamedTuple):
+    """One bug, in the parts that are loaded apart."""
+
+    sign: dict[str, Any]
+    """For every look-up."""
+    brief: dict[str, Any]
+    """For one that has versions."""
+    words: str
+    """For one that has only some words."""
+    whole: dict[str, Any]
+    """For once it seems to match."""
+
+
+def compiled(finding: Finding) -> Compiled:
     known = signature(finding)
     sides, cells = _standings(finding)
-    brief = {
+    brief: dict[str, Any] = {
         "name": addresses.slug(finding.scenario),
         "title": wording.shorten(wording.title(finding), 120),
-        "error": wording.shorten(finding.error or "", 80),
         "isWarning": finding.kind == "warning",
         "isMinor": is_minor(finding),
         "isDifference": is_difference(finding),
@@ -89,7 +100,9 @@ def compiled(finding: Finding) -> tuple[dict[str, Any], dict[str, Any], dict[str
         "anyCaller": narrowed and _answer(narrowed, _table(*_standings(narrowed))),
     }
     brief = {key: value for key, value in brief.items() if value}
-    return {"name": brief["name"], "sign": first_sign(finding, known.errors)}, brief, brief | details
+    sign = {"name": brief["name"], "sign": first_sign(finding, known.errors)}
+    words = " ".join([wording.shorten(finding.error or "", 80), brief["title"], *sorted(needed_by(finding))])
+    return Compiled(sign, brief, words.lower(), brief | details)
 
 
 def _answer(finding: Finding, table: object) -> dict[str, Any]:
