@@ -46,7 +46,7 @@ def test_installed_outside_the_checkout(tmp_path, run, clone, source):
     if source == "wheel":
         run(uv, "build", "--wheel", "--out-dir", "dist", clone)
         (requirement,) = tmp_path.glob("dist/*.whl")
-        assert requirement.stat().st_size < 2 * 10**6
+        assert requirement.stat().st_size < 6 * 10**6  # Half is the site's names.
     run(uv, "venv", "--python", sys.executable, "installed")
     run(uv, "pip", "install", "--python", "installed", requirement)
     shutil.copy(clone / "scenarios/click_tristate_flag.py", tmp_path / "script.py")
