@@ -105,7 +105,7 @@ def in_the_box(site: Path, texts: list[str]) -> Iterator[tuple[list[list[str]], 
             yield page.evaluate(_IN_THE_BOX, text), sum((site / each).stat().st_size for each in loaded)
 
 
-def measure(folder: Path, seed: int = 1) -> Rows:
+def measure(folder: Path, seed: int = 2) -> Rows:
     triage = Triage(folder)
     subprocess.run(
         [*triage.command, "site", "--out", folder / "site"], env=triage.env, check=True, stdout=sys.stderr
