@@ -296,3 +296,8 @@ def test_a_guarded_use_is_no_use(code, is_used):
 def test_instances_and_subclasses_are_traced_to_their_class():
     code = "from lib import A\na = A(x=1)\na.run(y=2)\nclass B(A):\n    def __init__(self):\n        super().__init__(z=self.w)"
     assert {"lib.A.x", "lib.A.run.y", "lib.A.z", "lib.A.w"} <= {str(each.symbol) for each in uses_in(code)}
+
+
+@pytest.mark.parametrize("kind", ["list", "NoneType", "memoryview", "ZeroDivisionError"])
+def test_a_built_in_class_is_no_packages(kind):
+    assert missing_in(Raised("AttributeError", f"'{kind}' object has no attribute 'size'")) is None

@@ -1,5 +1,6 @@
 """The name that an error says is missing."""
 
+import builtins
 import re
 from datetime import timedelta
 from typing import NamedTuple
@@ -21,11 +22,8 @@ _NOT_IN_CLASS = re.compile(r"^(type object )?'?([\w.]+)'?(?: object)? has no att
 _NOT_TAKEN = re.compile(r"^([\w.]+)\(\) got an unexpected keyword argument '(\w+)'", re.MULTILINE)
 _CALLED = re.compile(r"\b([A-Z]\w*)(?:\.(\w+))?\(")
 _INSTALLED = re.compile(r"-packages[/\\]|\.egg[/\\]|/archive-v\d/|^\w[\w/]*\.py$")
-_BUILT_IN = re.compile(
-    r"^(NoneType|function|method|module|generator|builtin_function_or_method|bool|bytearray|bytes|complex|dict"
-    r"|float|frozenset|int|list|map|object|property|range|set|slice|str|super|tuple|type|zip|Exception"
-    r"|(Attribute|Import|Index|Key|OS|Runtime|Type|Value)Error)$"
-)
+_UNNAMED_BUILT_IN = ("NoneType", "function", "method", "module", "generator", "builtin_function_or_method")
+_BUILT_IN = re.compile(f"^({'|'.join([*_UNNAMED_BUILT_IN, *filter(str.isidentifier, dir(builtins))])})$")
 
 
 class Missing(NamedTuple):
