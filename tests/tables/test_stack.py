@@ -41,6 +41,11 @@ def family(triage, index):
     return triage
 
 
+def write_table_script(triage):
+    options = 'axes = { core = "", plugin = "" }'
+    triage.scenario("core", "plugin", code="import plugin", options=options, name="tables/both")
+
+
 def test_a_set_is_found_kept_and_installed_as_it_was_run(family):
     assert family.json("stack", "engine==1.0")["packages"] is None
     assert not family.observed()
@@ -116,13 +121,7 @@ def test_what_nothing_requires_is_added_only_where_a_script_needs_it(triage, ind
         index.publish("core", f"1.{minor}", day=day)
         needs = ["colours"] if minor == 0 else ["core<1.2"] if minor == 1 else ["core>=1.2"]
         index.publish("plugin", f"1.{minor}", "import colours" * (minor < 2), requires=needs, day=day)
-    triage.scenario(
-        "core",
-        "plugin",
-        code="import plugin",
-        options='axes = { core = "", plugin = "" }',
-        name="tables/both",
-    )
+    write_table_script(triage)
     found = triage.json("stack", "core==1.0", "--run")
     assert (found["packages"]["plugin"], found["added"]["colours"]["test"]) == ("1.1", "both")
     assert "colours==1.0" in found["command"]
@@ -151,13 +150,7 @@ def test_one_third_packages_break_may_hide_anothers(triage, index):
     for version, day, code in (("1.0", 10, uses), ("1.1", 300, "")):
         index.publish("plugin", version, code, requires=["maths", "shapes"], day=day)
         index.publish("core", version, day=day)
-    triage.scenario(
-        "core",
-        "plugin",
-        code="import plugin",
-        options='axes = { core = "", plugin = "" }',
-        name="tables/both",
-    )
+    write_table_script(triage)
     cells = triage.json("grid", "both", "--full")["cells"]
     assert [(each["outcome"], each["given"]) for each in cells if each["given"]] == [
         ("pass", "maths<2, shapes<2.3")

@@ -68,7 +68,7 @@ def site(
         if refresh:
             from triage.cli.names import read_names
 
-            read_names(covered(settings, database, known))
+            read_names(covered(settings.scenarios, known))
         written = write_site(settings, database, known, Publisher(settings, include or ()))
     parts = [
         count(number, noun) for number, noun in zip(written, ("bug", "table", "set"), strict=True) if number

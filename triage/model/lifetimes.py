@@ -6,9 +6,9 @@ with the thirteenth release, and the forty-first is the first without it.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from triage.model.symbol import Presence
 
@@ -31,6 +31,7 @@ ITSELF = ""
 
 Kind = Literal["module", "name", "keyword", "attribute", "base", "successor"]
 Table = defaultdict[str, dict[str, str]]
+_Class = TypeVar("_Class")
 _STRETCH = re.compile(r"(\d*)(\D)")
 
 
@@ -72,10 +73,7 @@ class Lifetimes:
 
     def ancestors(self, holder: str) -> list[str]:
         """Each class that it has ever inherited from."""
-        lineage = [holder]
-        for each in lineage:
-            lineage += [base for base in self.tables["base"].get(each, ()) if base and base not in lineage]
-        return lineage[1:]
+        return with_ancestors(holder, lambda each: filter(None, self.tables["base"].get(each, ())))[1:]
 
     def forget_from(self, position: int) -> None:
         del self.releases[position:]
@@ -87,6 +85,13 @@ class Lifetimes:
                     table[holder] = {each: _before(life, position) for each, life in members.items()}
                 else:
                     table[holder] = {}
+
+
+def with_ancestors(start: _Class, bases_of: Callable[[_Class], Iterable[_Class]]) -> list[_Class]:
+    lineage = [start]
+    for each in lineage:
+        lineage += [base for base in bases_of(each) if base not in lineage]
+    return lineage
 
 
 def stretches(lifetime: str) -> list[tuple[int, str]]:

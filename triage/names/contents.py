@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from triage.model.lifetimes import BORROWED, LETTERS, ORPHANED, YES
+from triage.model.lifetimes import BORROWED, LETTERS, ORPHANED, YES, with_ancestors
 from triage.model.symbol import Symbol
 from triage.names.lookup import look_up
 from triage.names.modules import Definition
@@ -29,16 +29,18 @@ class Contents:
         self.modules: WholeModules = modules
         self.vocabularies: dict[str, Vocabulary] = {}
         self._sources: dict[str, object] = {}
-        for module in filter(None, map(modules.get, sorted(modules.names))):
+        listed = list(filter(None, map(modules.get, sorted(modules.names))))
+        for module in listed:
             name, stub = module.name, module.stub
             self._sources[name] = modules.read.get(module.path), stub and modules.read.get(stub.path)
             old = before.vocabularies.get(name) if before else None
             is_same = before and before._sources.get(name) == self._sources[name]
             self.vocabularies[name] = old if old and is_same else Vocabulary(modules, module, old)
         # A base may have moved to another file, while the file that names it stayed the same.
-        for name, known in self.vocabularies.items():
+        for module in listed:
+            known = self.vocabularies[module.name]
             if not all(self.shape(base) for bases in known.bases.values() for base in bases):
-                self.vocabularies[name] = Vocabulary(modules, modules.get(name) or module, known)
+                self.vocabularies[module.name] = Vocabulary(modules, module, known)
         self._offered: dict[str, Mapping[str, str]] = {}
 
     def shape(self, place: Place) -> Shape | None:
@@ -121,8 +123,6 @@ class Contents:
             return {}
         if not shape.takes_its_fields:
             return shape.callees
-        lineage = [place]
-        for each in lineage:
-            lineage += [base for base in self._bases(each) if base not in lineage]
+        lineage = with_ancestors(place, self._bases)
         fields = frozenset[str]().union(*(each.fields for each in map(self.shape, lineage) if each))
         return {**shape.callees, "": Callee(fields, frozenset(), 0)}

@@ -30,12 +30,6 @@ class Sets:
             documents = connection.scalars(select(stack_sets.c.document).order_by("asked")).all()
         return map(adapter(StackSet).validate_json, documents)
 
-    def bundled(self, scenarios: Path) -> list[StackSet]:
-        """A project with scenarios of its own has one only if it has the scripts."""
-        names = {path.stem for path in table_paths(scenarios)}
-        given = adapter(list[StackSet]).validate_json((bundled("db") / "sets.json").read_bytes())
-        return [each for each in given if names.issuperset(each.ran)]
-
     def published(self, scenarios: Path) -> list[StackSet]:
         """The newest first. One is left out once a script of it has been changed."""
         scripts = {path.stem: load_scenario(path) for path in table_paths(scenarios)}
@@ -44,8 +38,15 @@ class Sets:
             can_tell = found.code and scripts.keys() >= {*found.ran}
             return not can_tell or found.code == code_of(scripts[name] for name in found.ran)
 
-        by_age = sorted(filter(is_current, [*self.bundled(scenarios), *self]), key=lambda each: each.day)
+        by_age = sorted(filter(is_current, [*bundled_sets(scenarios), *self]), key=lambda each: each.day)
         return newest_first({each.key: each for each in by_age}.values())
+
+
+def bundled_sets(scenarios: Path) -> list[StackSet]:
+    """A project with scenarios of its own has one only if it has the scripts."""
+    names = {path.stem for path in table_paths(scenarios)}
+    given = adapter(list[StackSet]).validate_json((bundled("db") / "sets.json").read_bytes())
+    return [each for each in given if names.issuperset(each.ran)]
 
 
 def merge_set(connection: Connection, found: StackSet) -> int:

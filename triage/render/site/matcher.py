@@ -81,7 +81,6 @@ def compiled(finding: Finding) -> Compiled:
     brief: dict[str, Any] = {
         "name": addresses.slug(finding.scenario),
         "title": wording.shorten(wording.title(finding), 120),
-        "isWarning": finding.kind == "warning",
         "isMinor": is_minor(finding),
         "isDifference": is_difference(finding),
         "isOfOneBuild": not holds_for_any_build(finding),

@@ -1,5 +1,6 @@
 """The site of all that is stored and bundled."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from triage.findings.builds import family
@@ -13,7 +14,7 @@ from triage.store.findings import Findings
 from triage.store.lifetimes import LifetimeFiles
 from triage.store.observations import Observations
 from triage.store.pair_tables import PairTables
-from triage.store.sets import Sets
+from triage.store.sets import Sets, bundled_sets
 
 
 class Written(NamedTuple):
@@ -22,9 +23,9 @@ class Written(NamedTuple):
     sets: int
 
 
-def covered(settings: Settings, database: Database, catalogue: Catalogue) -> list[str]:
+def covered(scenarios: Path, catalogue: Catalogue) -> list[str]:
     """The packages whose names the site has. Those of the user's own scenarios may be private."""
-    entries, sets = catalogue.published((), settings.scenarios), Sets(database).bundled(settings.scenarios)
+    entries, sets = catalogue.published((), scenarios), bundled_sets(scenarios)
     named = {family(axis.package) for each in entries for axis in each.axes} - {PYTHON}
     return sorted(named.union(*(each.packages for each in sets))) if catalogue.entries else []
 
@@ -32,7 +33,7 @@ def covered(settings: Settings, database: Database, catalogue: Catalogue) -> lis
 def write_site(settings: Settings, database: Database, catalogue: Catalogue, publisher: Publisher) -> Written:
     own, folder = Findings(database), settings.scenarios
     tables, sets = PairTables(database).published(folder), Sets(database).published(folder)
-    lifetimes = map(LifetimeFiles(settings.cache).get, covered(settings, database, catalogue))
+    lifetimes = map(LifetimeFiles(settings.cache).get, covered(folder, catalogue))
     bugs = build_site(
         catalogue.published(own.current(), folder),
         own.announcements(),
