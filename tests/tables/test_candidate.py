@@ -1,7 +1,10 @@
 """`triage matrix --candidate`."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from tests.support.index import FIRST_DAY
 from tests.support.packages import wheel
 
 WHOLE = "old = spare = 1\ndef work():\n    return 1\ndef parse():\n    pass\n"
@@ -82,3 +85,28 @@ def test_what_is_no_candidate_is_refused(triage, what, complaint):
 def test_a_known_bugs_script_that_fails_in_a_new_way_is_a_break(released):
     found = released.json("matrix", "--candidate", built(released, WHOLE.replace("pass", "1 / 0")), status=1)
     assert [(each["scenario"], each["kind"]) for each in found["changes"]] == [("bug", "broke")]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "requires", "age", "is_broken"),
+    [
+        ("from lib import old", "lib", 300, True),
+        pytest.param("from lib import old", "lib", 400, False, marks=pytest.mark.slow, id="long superseded"),
+        pytest.param("from lib import old", "lib<1.5", 300, False, marks=pytest.mark.slow, id="capped"),
+        pytest.param("from lib import never", "lib", 300, False, marks=pytest.mark.slow, id="broken before"),
+    ],
+)
+def test_a_dependent_that_was_mended_only_lately(triage, index, earlier, requires, age, is_broken):
+    day = (datetime.now(UTC) - FIRST_DAY).days - age
+    index.publish("lib", "1.2", WHOLE)
+    for minor, code in enumerate([earlier] * 3 + [""] * 2):
+        index.publish("addon", f"1.{minor}", code, requires=[requires if code else "lib"], day=day + minor)
+    triage.scenario(
+        "lib", "addon", code="import addon", options='axes = { lib = "", addon = "" }', name="tables/smoke"
+    )
+    found = triage.json("matrix", "--candidate", built(triage, "new = 1"), status=int(is_broken))
+    told = "fails with addon 1.2 (but passes with addon 1.3): ImportError: cannot import name 'old'"
+    assert ([each["text"][: len(told)] for each in found["changes"]], found["notes"]) == (
+        [told] * is_broken,
+        [],
+    )

@@ -4,9 +4,10 @@ The candidate runs first. The release before it runs only where the two may diff
 those two runs is reported.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from triage.envs.builder import Build
 from triage.findings.affected import locate
@@ -19,9 +20,10 @@ from triage.model.pins import name_of
 from triage.model.scenario import Scenario, load_scenario
 from triage.model.scenario_folder import known_scenarios, table_paths
 from triage.oracle.loop import together
+from triage.oracle.oracle import Oracle
 from triage.oracle.workbench import Workbench
 from triage.questions.candidate_names import lost_names
-from triage.questions.candidate_sides import Sides
+from triage.questions.candidate_sides import Runs, Sides
 from triage.questions.whether_it_works import works_oracle
 from triage.subjects.scenario import scenario_subject
 from triage.symptoms.working import why_not
@@ -48,7 +50,7 @@ def try_candidate(bench: Workbench, build: Build, known: Sequence[Finding]) -> C
     dependents = sides.dependents(named)
     scripts_on = _Scripts(bench, sides)
     work = [
-        *(partial(scripts_on.of_table, each) for each in tables),
+        *(partial(scripts_on.of_table, each, dependents) for each in tables),
         *(partial(lost_names, bench, sides, *each) for each in dependents.items()),
         *(partial(scripts_on.of_bug, load_scenario(scripts[each.scenario]), each) for each in bugs),
     ]
@@ -69,12 +71,43 @@ class _Scripts:
     bench: Workbench
     sides: Sides
 
-    def of_table(self, script: Scenario) -> Iterator[Change]:
+    def of_table(self, script: Scenario, dependents: Collection[str]) -> Iterator[Change]:
         oracle = works_oracle(self.bench, scenario_subject(script, self.bench.snapshots), "matrix")
-        if not (runs := self.sides.of(oracle, script)) or (after := runs.after()).outcome is not Outcome.BUG:
+        if not (runs := self.sides.of(oracle, script)):
             return
-        if runs.is_steady(after) and runs.before().outcome is Outcome.PASS:
-            yield self.sides.change(script.name, "broke", f"fails with {runs.companions}: {why_not(after)}")
+        if runs.after().outcome is not Outcome.PASS:
+            yield from self._break(script, runs)
+            return
+        for name in script.options.axes or ():
+            if name in dependents:
+                yield from self._with_older(oracle, script, name, runs)
+
+    def _with_older(self, oracle: Oracle, script: Scenario, dependent: str, newest: Runs) -> Iterator[Change]:
+        """Whoever upgrades one package keeps the others, and a dependent may have been mended only lately."""
+        releases = self.sides.still_in_use(dependent)
+
+        @cache
+        def runs_at(at: int) -> Runs | None:
+            return self.sides.of(oracle, script, {dependent: releases[at].version})
+
+        def passes(at: int) -> bool:
+            return bool((runs := runs_at(at)) and runs.after().outcome is Outcome.PASS)
+
+        if not releases or passes(0):
+            return
+        first_good = bisect_left(range(len(releases)), True, lo=1, key=passes)
+        good = (
+            releases[first_good].version if releases[first_good:] else newest.locks[1].version_of(dependent)
+        )
+        if runs := runs_at(first_good - 1):
+            yield from self._break(script, runs, f" (but passes with {dependent} {good})")
+
+    def _break(self, script: Scenario, runs: Runs, remark: str = "") -> Iterator[Change]:
+        after = runs.after()
+        if after.outcome is Outcome.BUG and runs.before().outcome is Outcome.PASS and runs.is_steady(after):
+            yield self.sides.change(
+                script.name, "broke", f"fails with {runs.companions}{remark}: {why_not(after)}"
+            )
 
     def of_bug(self, script: Scenario, finding: Finding) -> Iterator[Change]:
         oracle = self.bench.oracle(scenario_subject(script, self.bench.snapshots)).judging(

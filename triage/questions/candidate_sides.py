@@ -1,7 +1,8 @@
 """Two environments that differ only in having a candidate or the release before it, and what that brings along."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Literal
 
 from packaging.requirements import Requirement
@@ -16,7 +17,7 @@ from triage.model.lock import Lock
 from triage.model.observation import Outcome, Result
 from triage.model.pins import PYTHON, describe_pins, name_of, with_pins
 from triage.model.progress import Notes
-from triage.model.release import Release, ReleaseFile
+from triage.model.release import Release, ReleaseFile, last_patches
 from triage.model.scenario import Scenario
 from triage.oracle.loop import together
 from triage.oracle.oracle import Oracle
@@ -25,6 +26,8 @@ from triage.oracle.repeats import runs_of_any_failure
 from triage.oracle.workbench import Workbench
 from triage.releases.index import DAY
 from triage.symptoms.working import publishable
+
+_STILL_IN_USE = 365 * DAY
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Runs:
 class Sides:
     def __init__(self, bench: Workbench, build: Build) -> None:
         self._bench, self._index, self.build, self.notes = bench, bench.index_for(), build, Notes()
-        self._probers: list[Prober] = []
+        self._probers: dict[int, Prober] = {}
         version = Version(build.version)
         self.candidate = Release(version, files=(ReleaseFile(build.wheel.name, build.wheel.as_uri()),))
         listed = self._index.required(build.package, "--candidate")
@@ -77,7 +80,7 @@ class Sides:
 
     @property
     def probes(self) -> int:
-        return sum(each.probes for each in self._probers)
+        return sum(each.probes for each in self._probers.values())
 
     def change(self, where: str, kind: Literal["fixed", "back", "broke"], words: str) -> Change:
         return Change(where, kind, words, self.build.package, self.build.version)
@@ -89,22 +92,36 @@ class Sides:
         return {name: release for name, release in found if release}
 
     def _newest_if_dependent(self, name: str) -> Release | None:
-        stable = [each for each in self._index.releases(name) if each.is_stable]
-        if not (out := [e for e in stable if not (self.as_of and e.uploaded and e.uploaded > self.as_of)]):
-            return None
-        needs = self._bench.evidence.requirements(out[-1])
-        return (
-            out[-1]
-            if any(name_of(e) == self.build.package and "extra" not in str(e.marker) for e in needs)
-            else None
-        )
+        out = self._out(name)
+        return out[-1] if out and self._demands_of(out[-1]) else None
 
-    def of(self, oracle: Oracle, script: Scenario) -> Runs | None:
+    def still_in_use(self, dependent: str) -> list[Release]:
+        """Its earlier minor releases of the last year that an installer would put beside either side, oldest first."""
+        since = (self.as_of or datetime.now(UTC)) - _STILL_IN_USE
+        both = self.before.version, self.candidate.version
+        return [
+            each
+            for each in last_patches(self._out(dependent))[:-1]
+            if each.uploaded and each.uploaded >= since
+            if all(
+                one.specifier.contains(v, prereleases=True) for one in self._demands_of(each) for v in both
+            )
+        ]
+
+    def _out(self, name: str) -> list[Release]:
+        stable = [each for each in self._index.releases(name) if each.is_stable]
+        return [e for e in stable if not (self.as_of and e.uploaded and e.uploaded > self.as_of)]
+
+    def _demands_of(self, release: Release) -> list[Requirement]:
+        needs = self._bench.evidence.requirements(release)
+        return [e for e in needs if name_of(e) == self.build.package and "extra" not in str(e.marker)]
+
+    def of(self, oracle: Oracle, script: Scenario, pins: Mapping[str, Version] | None = None) -> Runs | None:
         """With the newest of everything else. None, with a note, where that cannot be had."""
-        self._probers.append(oracle.prober)
+        self._probers[id(oracle.prober)] = oracle.prober
         package, locks = self.build.package, oracle.locker.locks
         named = [name_of(each) for each in script.requirements if not each.url]
-        free = with_pins(script.requirements, dict.fromkeys(named))
+        free = with_pins(script.requirements, {**dict.fromkeys(named), **(pins or {})})
         python = locks.pythons.for_header(oracle.subject.needs.requires_python, [self.before])[0]
         # An old bug's script may ask for a Python that no new release supports.
         python = max(
@@ -116,7 +133,8 @@ class Sides:
             wanted = [*with_pins(free, kept), Requirement(f"{package} @ {self.build.wheel.as_uri()}")]
             after = locks.resolve(wanted, python, self.as_of, before.packages)
         except Unavailable as failure:
-            self.notes.add(f"{script.name} was not tried, since it {publishable(failure.reason)}")
+            beside = f" with {describe_pins(pins)}" if pins else ""
+            self.notes.add(f"{script.name} was not tried{beside}, since it {publishable(failure.reason)}")
             return None
         companions = {name: v for name, v in kept.items() if name in (script.options.axes or ())}
         after = replace(after, local_builds={**after.local_builds, package: self.build.content})
