@@ -31,8 +31,8 @@ def released(triage, index):
     return triage
 
 
-def built(triage, code, version="2.0.dev0"):
-    name, data = wheel("lib", version, {"lib/__init__.py": code}, [])
+def built(triage, code, version="2.0.dev0", headers=()):
+    name, data = wheel("lib", version, {"lib/__init__.py": code}, list(headers))
     (triage.folder / name).write_bytes(data)
     return name
 
@@ -110,3 +110,24 @@ def test_a_dependent_that_was_mended_only_lately(triage, index, earlier, require
         [told] * is_broken,
         [],
     )
+
+
+@pytest.mark.slow
+def test_a_candidate_that_drops_a_python_is_tried_on_a_newer_one(released, two_pythons):
+    what = built(released, WHOLE + BUGGY, headers=[f"Requires-Python: >={two_pythons[1]}"])
+    found = released.json("matrix", "--candidate", what, status=1)
+    assert ([each["kind"] for each in found["changes"]], found["notes"]) == (["back"], [])
+
+
+@pytest.mark.slow
+def test_a_candidate_that_cannot_be_installed_is_not_called_clean(released):
+    what = built(released, WHOLE, headers=["Requires-Dist: addon>=9"])
+    said = " ".join(released.run("matrix", "--candidate", what, status=2).stderr.split())
+    assert ("nothing was run with lib 2.0.dev0" in said, "addon>=9" in said) == (True, True)
+
+
+def test_a_candidate_that_nothing_is_about_is_not_called_clean(triage, index):
+    index.publish("lib", "1.2", WHOLE)
+    triage.scenario("other", code="import other")
+    said = " ".join(triage.run("matrix", "--candidate", built(triage, WHOLE), status=2).stderr.split())
+    assert "no table script, known bug or dependent is about lib" in said

@@ -14,6 +14,7 @@ from triage.findings.affected import locate
 from triage.model.candidate import Comparison
 from triage.model.cause import Cause
 from triage.model.change import Change
+from triage.model.errors import BadInput
 from triage.model.finding import Finding
 from triage.model.observation import Outcome
 from triage.model.pins import name_of
@@ -55,6 +56,9 @@ def try_candidate(bench: Workbench, build: Build, known: Sequence[Finding]) -> C
         *(partial(scripts_on.of_bug, load_scenario(scripts[each.scenario]), each) for each in bugs),
     ]
     found = together(lambda each: list(each()), work, at_once=max(bench.executor.capacity, 2))
+    if not sides.has_run and (tables or bugs or not dependents):
+        why = next(iter(sides.notes), f"no table script, known bug or dependent is about {build.package}.")
+        raise BadInput(f"--candidate: nothing was run with {sides.candidate_words}: {why}")
     tried = [
         f"{len(tables)} table scripts",
         f"{len(bugs)} known bugs",

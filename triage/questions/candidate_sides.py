@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from email.parser import HeaderParser
 from typing import Literal
 
 from packaging.requirements import Requirement
@@ -42,7 +43,9 @@ class Runs:
 
     def after(self) -> Result:
         result = self.oracle.outcome(self.locks[1], "the candidate")
-        if not result.observation:
+        if result.observation:
+            self.sides.has_run = True
+        else:
             self.sides.notes.add(
                 f"{self.oracle.subject.name} could not be run: {publishable(result.reason or '')}"
             )
@@ -65,7 +68,10 @@ class Sides:
         self._bench, self._index, self.build, self.notes = bench, bench.index_for(), build, Notes()
         self._probers: dict[int, Prober] = {}
         version = Version(build.version)
-        self.candidate = Release(version, files=(ReleaseFile(build.wheel.name, build.wheel.as_uri()),))
+        file = ReleaseFile(build.wheel.name, build.wheel.as_uri())
+        headers = HeaderParser().parsestr(bench.evidence.metadata(Release(version, files=(file,))))
+        self.candidate = Release(version, files=(replace(file, requires_python=headers["Requires-Python"]),))
+        self.has_run = False
         listed = self._index.required(build.package, "--candidate")
         if not (earlier := [each for each in listed if each.is_stable and each.version < version]):
             raise BadInput(f"--candidate: no release of {build.package} is older than {version}.")
@@ -122,11 +128,9 @@ class Sides:
         package, locks = self.build.package, oracle.locker.locks
         named = [name_of(each) for each in script.requirements if not each.url]
         free = with_pins(script.requirements, {**dict.fromkeys(named), **(pins or {})})
-        python = locks.pythons.for_header(oracle.subject.needs.requires_python, [self.before])[0]
         # An old bug's script may ask for a Python that no new release supports.
-        python = max(
-            python, locks.pythons.for_header(SpecifierSet(), [self.before])[0], key=lambda each: each.version
-        )
+        wishes, both = (oracle.subject.needs.requires_python, SpecifierSet()), (self.before, self.candidate)
+        python = max((locks.pythons.for_header(each, both)[0] for each in wishes), key=lambda e: e.version)
         try:
             before = locks.resolve(with_pins(free, {package: self.before.version}), python, self.as_of, {})
             kept = {name: v for name in named if name != package and (v := before.version_of(name))}
