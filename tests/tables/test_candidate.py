@@ -99,7 +99,7 @@ def test_a_known_bugs_script_that_fails_in_a_new_way_is_a_break(released):
 def test_a_dependent_that_was_mended_only_lately(triage, index, earlier, requires, age, is_broken):
     day = (datetime.now(UTC) - FIRST_DAY).days - age
     index.publish("lib", "1.2", WHOLE)
-    for minor, code in enumerate([earlier] * 3 + [""] * 2):
+    for minor, code in enumerate(["", earlier, earlier, "", ""]):
         index.publish("addon", f"1.{minor}", code, requires=[requires if code else "lib"], day=day + minor)
     triage.scenario(
         "lib", "addon", code="import addon", options='axes = { lib = "", addon = "" }', name="tables/smoke"

@@ -4,10 +4,9 @@ The candidate runs first. The release before it runs only where the two may diff
 those two runs is reported.
 """
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from triage.envs.builder import Build
 from triage.findings.affected import locate
@@ -87,24 +86,16 @@ class _Scripts:
                 yield from self._with_older(oracle, script, name, runs)
 
     def _with_older(self, oracle: Oracle, script: Scenario, dependent: str, newest: Runs) -> Iterator[Change]:
-        """Whoever upgrades one package keeps the others, and a dependent may have been mended only lately."""
-        releases = self.sides.still_in_use(dependent)
-
-        @cache
-        def runs_at(at: int) -> Runs | None:
-            return self.sides.of(oracle, script, {dependent: releases[at].version})
-
-        def passes(at: int) -> bool:
-            return bool((runs := runs_at(at)) and runs.after().outcome is Outcome.PASS)
-
-        if not releases or passes(0):
-            return
-        first_good = bisect_left(range(len(releases)), True, lo=1, key=passes)
-        good = (
-            releases[first_good].version if releases[first_good:] else newest.locks[1].version_of(dependent)
-        )
-        if runs := runs_at(first_good - 1):
-            yield from self._break(script, runs, f" (but passes with {dependent} {good})")
+        """Whoever upgrades one package keeps the others. Each is run, since names are taken up and dropped again."""
+        good = newest.locks[1].version_of(dependent)
+        for release in reversed(self.sides.still_in_use(dependent)):
+            if not (runs := self.sides.of(oracle, script, {dependent: release.version})):
+                continue
+            if runs.after().outcome is Outcome.PASS:
+                good = release.version
+            elif broken := list(self._break(script, runs, f" (but passes with {dependent} {good})")):
+                yield from broken
+                return
 
     def _break(self, script: Scenario, runs: Runs, remark: str = "") -> Iterator[Change]:
         after = runs.after()
