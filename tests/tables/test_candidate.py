@@ -131,3 +131,12 @@ def test_a_candidate_that_nothing_is_about_is_not_called_clean(triage, index):
     triage.scenario("other", code="import other")
     said = " ".join(triage.run("matrix", "--candidate", built(triage, WHOLE), status=2).stderr.split())
     assert "no table script, known bug or dependent is about lib" in said
+
+
+@pytest.mark.slow
+def test_a_conflict_of_several_steps_names_the_limit_that_is_at_fault(released, index):
+    index.publish("helper", "1.0", "", requires=["lib<1.5"])
+    index.publish("addon", "1.1", "", requires=["lib>=1", "helper"])
+    (note,) = released.json("matrix", "--candidate", built(released, WHOLE))["notes"]
+    assert "helper" in note
+    assert "lib<1.5" in note

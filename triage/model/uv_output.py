@@ -36,6 +36,8 @@ _NOT_LISTED = re.compile(
 _NO_WHEEL = re.compile(r"Wheels are required for `([\w.-]+)`")
 _NO_WHEEL_OF = re.compile(r"([\w.-]+)==(\d+(?:\.\d+)*)\s+has\s+no\s+usable\s+wheels")
 _TOOLS = re.compile(r"^DEBUG Installing build requirements?: (.*)", re.MULTILINE)
+_STEP = re.compile(r"[Bb]ecause (.+?),? we can conclude that (.+?)\.(?: |$)")
+_LONGEST_REASON = 400
 _PIN = re.compile(r"([\w.-]+)==([\w.+!]+)")
 _REQUIRED = re.compile(
     r"([A-Za-z][\w.-]*)(?:\[[^\]]*\]|\{[^}]*\})?[=<>!~]=?\d|(?:depends on|versions of) ([\w-]+)"
@@ -62,6 +64,20 @@ class UvOutput:
     @property
     def _conflict(self) -> str:
         return " ".join(self._explanation.partition("Because ")[2].split()).partition(", we can conclude")[0]
+
+    @property
+    def _reasoning(self) -> str:
+        """What uv's argument rests on. Of a long one, the first step and the last."""
+        steps = _STEP.findall(" ".join(self._explanation.partition("hint:")[0].split()))
+        # A list of the releases that exist only serves to restate a requirement.
+        facts = [
+            conclusion if fact.startswith("only ") and " depends on " in conclusion else fact
+            for fact, conclusion in steps
+            if not fact.startswith("you require")
+        ] or [self._conflict]
+        if len(whole := "; ".join(facts)) <= _LONGEST_REASON or len(facts) == 1:
+            return whole[:_LONGEST_REASON]
+        return " … ".join(each[: _LONGEST_REASON // 2] for each in (facts[0], facts[-1]))
 
     @property
     def lines(self) -> list[str]:
@@ -102,7 +118,7 @@ class UvOutput:
             reason = ": ".join(filter(None, (f"{self.failed_build} does not build", self.build_error)))
             return Unavailable(Cause.BUILD, reason, self.text)
         if "No solution found" in own:
-            reason = ": ".join(filter(None, ("does not resolve", self._conflict[:300])))
+            reason = ": ".join(filter(None, ("does not resolve", self._reasoning)))
             return Unavailable(Cause.CONFLICT, reason, self.text)
         if _BROKEN_FILE.search(own):
             return Unavailable(
