@@ -176,15 +176,15 @@ def test_the_names_of_the_users_own_packages_are_not_published(triage, index):
     assert (index.requests, (triage.folder / "site/data/names").exists()) == ([], False)
 
 
-def read(index, cache):
+def read(index, cache, package="pillow"):
     settings = load_settings(cache)
     settings = replace(settings, cache=cache, sources=replace(settings.sources, index_url=index.url))
     indexes = Indexes(settings, Progress(), refresh=True)
     try:
-        read_further(indexes, ["pillow"])
+        read_further(indexes, [package])
     finally:
         indexes.close_indexes()
-    return LifetimeFiles(cache).get("pillow")
+    return LifetimeFiles(cache).get(package)
 
 
 def test_reading_on_gives_what_reading_at_once_does(index, tmp_path):
@@ -229,3 +229,13 @@ def test_a_release_that_cannot_be_read_is_no_side_of_a_change(index, tmp_path):
     index.interfere = lambda request: Response(200, b"cut") if "pillow-1.7" in request.path else None
     known = read(index, tmp_path)
     assert (known.tables["name"]["PIL"]["old"], known.releases[-1].version) == ("n2y6?7n", "1.6")
+
+
+def test_a_class_does_not_take_over_the_history_of_its_namesake_in_another_top_module(index, tmp_path):
+    for minor in range(4):
+        staying = f"class Thing:\n    stays = 1\n    {'late = 1' * (minor == 3)}"
+        files = {"setuptools/__init__.py": staying}
+        files |= {"pkg_resources/__init__.py": "class Thing:\n    goes = 1"} if minor < 2 else {}
+        index.publish("setuptools", f"1.{minor}", files, day=FIRST_DAY + minor)
+    tables = read(index, tmp_path, "setuptools").tables
+    assert (tables["base"]["Thing"], tables["attribute"]["Thing"]) == ({"": "o2y"}, {"late": "n3y"})

@@ -98,10 +98,11 @@ class Contents:
         return holders
 
     def _at_the_top(self, name: str) -> Place | None:
-        for top in (self.modules.get(each) for each in self._tops if name in self.offered(each)):
-            if top and isinstance(found := self.modules.resolve(top, name), Definition):
-                return found.module.name, found.node.name
-        return None
+        """None too where two of the package's top modules mean different things by it."""
+        tops = (self.modules.get(each) for each in self._tops if name in self.offered(each))
+        found = (self.modules.resolve(top, name) for top in tops if top)
+        places = {(each.module.name, each.node.name) for each in found if isinstance(each, Definition)}
+        return places.pop() if len(places) == 1 else None
 
     @cached_property
     def places(self) -> dict[str, Place]:
