@@ -231,7 +231,7 @@ def test_a_release_that_cannot_be_read_is_no_side_of_a_change(index, tmp_path):
     assert (known.tables["name"]["PIL"]["old"], known.releases[-1].version) == ("n2y6?7n", "1.6")
 
 
-def test_a_class_does_not_take_over_the_history_of_its_namesake_in_another_top_module(index, tmp_path):
+def test_namesakes_in_two_top_modules_keep_their_own_histories(triage, index, tmp_path):
     for minor in range(4):
         staying = f"class Thing:\n    stays = 1\n    {'late = 1' * (minor == 3)}"
         files = {"setuptools/__init__.py": staying}
@@ -239,3 +239,6 @@ def test_a_class_does_not_take_over_the_history_of_its_namesake_in_another_top_m
         index.publish("setuptools", f"1.{minor}", files, day=FIRST_DAY + minor)
     tables = read(index, tmp_path, "setuptools").tables
     assert (tables["base"]["Thing"], tables["attribute"]["Thing"]) == ({"": "o2y"}, {"late": "n3y"})
+    pasted = "AttributeError: 'Thing' object has no attribute 'late'\nsetuptools==1.0"
+    (told,) = triage.json("explain", "--no-catalogue", given=pasted)["history"]
+    assert (told["symbol"], told["first"]) == ("setuptools.Thing.late", "1.3")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from triage.model.lifetimes import BORROWED, LETTERS, ORPHANED, YES, with_ancestors
 from triage.model.symbol import Symbol
+from triage.names.homes import at_the_top
 from triage.names.lookup import look_up
-from triage.names.modules import Definition
 from triage.names.vocabulary import Callee, Place, Shape, Vocabulary
 from triage.names.whole import WholeFiles, WholeModules
 from triage.releases.sdists import Sdist
@@ -99,10 +99,8 @@ class Contents:
 
     def _at_the_top(self, name: str) -> Place | None:
         """None too where two of the package's top modules mean different things by it."""
-        tops = (self.modules.get(each) for each in self._tops if name in self.offered(each))
-        found = (self.modules.resolve(top, name) for top in tops if top)
-        places = {(each.module.name, each.node.name) for each in found if isinstance(each, Definition)}
-        return places.pop() if len(places) == 1 else None
+        homes = at_the_top(self.modules, name, [each for each in self._tops if name in self.offered(each)])
+        return (next(iter(homes)), name) if len(homes) == 1 else None
 
     @cached_property
     def places(self) -> dict[str, Place]:

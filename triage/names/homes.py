@@ -1,5 +1,6 @@
 """Where in a release a class or a function lies, given only its name."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
@@ -9,12 +10,20 @@ from triage.names.modules import Definition, Modules
 _MOST_NAMESAKES = 4
 
 
+def at_the_top(modules: Modules, name: str, tops: Iterable[str]) -> dict[str, str]:
+    """Each module that defines what a top module offers by this name, with the first top module that does."""
+    offered: dict[str, str] = {}
+    for top in filter(None, map(modules.get, tops)):
+        if isinstance(found := modules.resolve(top, name), Definition) and found.node.name == name:
+            offered.setdefault(found.module.name, top.name)
+    return offered
+
+
 def homes_of(modules: Modules, symbol: Symbol) -> list[Symbol]:
     """What the package offers at its top hides any namesake further down."""
     name = symbol.path[0]
-    for top in filter(None, map(modules.get, modules.tops)):
-        if isinstance(found := modules.resolve(top, name), Definition) and found.node.name == name:
-            return [replace(symbol, module=top.name)]
+    if offered := at_the_top(modules, name, modules.tops):
+        return [replace(symbol, module=top) for top in offered.values()]
     definitions = (each for top in modules.tops for each in modules.definitions(name, top))
     return [
         replace(symbol, module=modules.public_symbol(each).module)

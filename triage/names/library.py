@@ -18,7 +18,7 @@ from triage.names.uses import Use, uses_in
 from triage.releases.evidence import Evidence, identity
 
 # Part of every key, so that a change to the method leaves no stale answers.
-_METHOD = "names 4"
+_METHOD = "names 5"
 _MOST_OPEN = 32
 
 
