@@ -239,6 +239,6 @@ def test_namesakes_in_two_top_modules_keep_their_own_histories(triage, index, tm
         index.publish("setuptools", f"1.{minor}", files, day=FIRST_DAY + minor)
     tables = read(index, tmp_path, "setuptools").tables
     assert (tables["base"]["Thing"], tables["attribute"]["Thing"]) == ({"": "o2y"}, {"late": "n3y"})
-    pasted = "AttributeError: 'Thing' object has no attribute 'late'\nsetuptools==1.0"
+    pasted = "AttributeError: 'Thing' object has no attribute 'late'\n\nsetuptools==1.0"
     (told,) = triage.json("explain", "--no-catalogue", given=pasted)["history"]
     assert (told["symbol"], told["first"]) == ("setuptools.Thing.late", "1.3")

@@ -128,11 +128,14 @@ class Owners:
                     yield from ((package, home) for home in homes)
 
     def _listed(self, symbol: Symbol) -> Iterator[tuple[Package, Symbol]]:
-        """Those that are only named, in the text or in a lock file."""
-        stated = (*self.report.environment.installed, *self.around.stated.installed)
-        listed = list(
-            dict.fromkeys(e.name for e in stated if e.name and e.name not in self.around.found.metadata)
-        )
+        """Those that are named, in the text or in a lock file, and are not on this machine in that version."""
+        pasted, around = self.report.environment, self.around
+        listed = [
+            name
+            for name in dict.fromkeys(e.name for e in (*pasted.installed, *around.stated.installed) if e.name)
+            if name not in around.found.metadata
+            or pasted.version_of(name) not in (None, around.stated.version_of(name))
+        ]
         if len(listed) > _MOST_READ_WHOLE:
             yield from self._skimmed(list(filter(is_well_known, listed))[:_MOST_SKIMMED], symbol)
             return
