@@ -188,3 +188,25 @@ def test_a_name_that_went_and_came_back_has_both_histories_the_nearer_first(tria
         ("lib.old", "removed", "1.2", "1.3"),
         ("lib.old", "added", "1.8", "1.9"),
     ]
+
+
+def test_a_class_is_followed_to_releases_that_had_no_short_path_to_it(triage, index):
+    for minor in range(6):
+        files = {
+            "lib/__init__.py": "from .inner import FancyTrainer" * (minor >= 3),
+            "lib/inner.py": f"class FancyTrainer:\n    {'tidy = 1' if minor < 2 else 'pass'}",
+        }
+        index.publish("lib", f"1.{minor}", files)
+    answer = explained(triage, "AttributeError: 'FancyTrainer' object has no attribute 'tidy'", "lib==1.4")
+    assert spans(answer) == [("lib.inner.FancyTrainer.tidy", "removed", "1.1", "1.2")]
+
+
+def test_a_package_that_the_text_names_goes_before_a_namesake_on_this_machine(triage, releases, index):
+    for minor in range(2):
+        index.publish("other", f"1.{minor}", CLASS.format("" if minor else "text_field=0"))
+    triage.virtualenv("other==1.1")
+    error = "TypeError: FancyTrainer.__init__() got an unexpected keyword argument 'text_field'"
+    assert [each["package"] for each in triage.json("explain", given=error)["history"]] == ["other"]
+    assert [each["package"] for each in triage.json("explain", given=f"{error}\n\nlib==1.9")["history"]] == [
+        "lib"
+    ]

@@ -19,6 +19,13 @@ def at_the_top(modules: Modules, name: str, tops: Iterable[str]) -> dict[str, st
     return offered
 
 
+def defining_module(modules: Modules, symbol: Symbol) -> str | None:
+    """Of the class or function that holds it."""
+    module, name = modules.get(symbol.module), symbol.path[0]
+    found = modules.resolve(module, name) if module else None
+    return found.module.name if isinstance(found, Definition) and found.node.name == name else None
+
+
 def homes_of(modules: Modules, symbol: Symbol) -> list[Symbol]:
     """What the package offers at its top hides any namesake further down."""
     name = symbol.path[0]

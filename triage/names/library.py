@@ -3,14 +3,14 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import lru_cache
 from typing import Any
 
 from triage.model.release import Release
 from triage.model.symbol import Presence, Reading, Symbol
 from triage.names.files import Files, top_modules
-from triage.names.homes import homes_of
+from triage.names.homes import defining_module, homes_of
 from triage.names.lookup import look_up, meant_by
 from triage.names.modules import Modules
 from triage.names.successors import WayForward, way_forward
@@ -58,6 +58,15 @@ class Names:
             return list(map(astuple, homes_of(self._modules(release, skims), symbol)))
 
         return _symbols(self._remembered(("homes", astuple(symbol), skims), [release], read) or ())
+
+    def where_defined(self, release: Release, symbol: Symbol) -> Symbol:
+        """The same attribute or keyword, by way of the module that defines what holds it."""
+
+        def read() -> str:
+            return defining_module(self._modules(release, True), symbol) or ""
+
+        module = self._remembered(("defined", astuple(symbol)), [release], read)
+        return replace(symbol, module=module or symbol.module)
 
     def tops(self, release: Release) -> list[str]:
         """The modules that it installs at the top."""

@@ -110,6 +110,11 @@ class _Explainer:
                 if told := self._about(base, inherited, inherits=False):
                     return told
         if own.presence.seems_missing and own.presence is not Presence.ORPHANED:
+            # The short path to a class may be newer than the change.
+            if inherits and symbol.kind in ("attribute", "keyword"):
+                defined = names.where_defined(package.release, symbol)
+                if defined != symbol and (told := self._about(package, defined, inherits=False)):
+                    return told
             is_sure = is_never_there(names, package.releases, symbol)
             self.remarks.insert(0, _never_there(package, symbol, meant, is_sure=is_sure))
         return []

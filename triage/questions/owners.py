@@ -80,7 +80,24 @@ class Owners:
             return
         if self.around.defines(symbol.path[0]):
             return
-        for searched in (self._in_the_text(symbol, frames), self._installed(symbol), self._listed(symbol)):
+        pasted, around = self.report.environment, self.around
+        # A version that is not the installed one tells of another machine, where the error came from.
+        elsewhere = [
+            e.name
+            for e in pasted.installed
+            if e.name
+            and (
+                e.name not in around.found.metadata
+                or pasted.version_of(e.name) not in (None, around.stated.version_of(e.name))
+            )
+        ]
+        locked = [e.name for e in around.stated.installed if e.name and e.name not in around.found.metadata]
+        for searched in (
+            self._in_the_text(symbol, frames),
+            self._listed(elsewhere, symbol),
+            self._installed(symbol),
+            self._listed([each for each in locked if each not in elsewhere], symbol),
+        ):
             is_found = False
             for each in searched:
                 is_found = True
@@ -127,15 +144,9 @@ class Owners:
                 if homes and (package := self._package(each)):
                     yield from ((package, home) for home in homes)
 
-    def _listed(self, symbol: Symbol) -> Iterator[tuple[Package, Symbol]]:
-        """Those that are named, in the text or in a lock file, and are not on this machine in that version."""
-        pasted, around = self.report.environment, self.around
-        listed = [
-            name
-            for name in dict.fromkeys(e.name for e in (*pasted.installed, *around.stated.installed) if e.name)
-            if name not in around.found.metadata
-            or pasted.version_of(name) not in (None, around.stated.version_of(name))
-        ]
+    def _listed(self, names: Sequence[str], symbol: Symbol) -> Iterator[tuple[Package, Symbol]]:
+        """Those that are only named, in the text or in a lock file."""
+        listed = list(dict.fromkeys(names))
         if len(listed) > _MOST_READ_WHOLE:
             yield from self._skimmed(list(filter(is_well_known, listed))[:_MOST_SKIMMED], symbol)
             return
