@@ -210,3 +210,10 @@ def test_a_package_that_the_text_names_goes_before_a_namesake_on_this_machine(tr
     assert [each["package"] for each in triage.json("explain", given=f"{error}\n\nlib==1.9")["history"]] == [
         "lib"
     ]
+
+
+def test_a_module_is_matched_to_the_package_that_the_text_lists(triage, index):
+    for minor in range(2):
+        index.publish("pyshape", f"1.{minor}", {"Shape/__init__.py": "" if minor else "old = 1"})
+    pasted = "ImportError: cannot import name 'old' from 'Shape'\n\npyshape==1.1"
+    assert spans(triage.json("explain", given=pasted)) == [("Shape.old", "removed", "1.0", "1.1")]

@@ -60,7 +60,9 @@ class Owners:
         is_shown = top in report.installed_modules
         if not is_shown and self.around.is_own_module(top):
             return None
-        name = self.around.installed_with(module) or distribution(top)
+        name = self.around.installed_with(
+            module, [e.name for e in report.environment.installed]
+        ) or distribution(top)
         is_listed = any(
             each.name == name for each in (*self.around.stated.installed, *report.environment.installed)
         )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -45,7 +45,7 @@ class Surroundings:
         is_elsewhere = entry and (not entry.is_on_an_index or entry.source == FromConda(may_be_private=True))
         return not is_elsewhere or is_popular(package)
 
-    def installed_with(self, module: str) -> str | None:
+    def installed_with(self, module: str, pasted: Iterable[str] = ()) -> str | None:
         """The package that the module is part of. Of several that share a folder, the one that has most of its path."""
         top, named = module.partition(".")[0], distribution(module.partition(".")[0])
         if (files := self.files_of(named)) and f"{top}/__init__.py" in files.paths:
@@ -58,7 +58,7 @@ class Surroundings:
         }
         if owners:
             return max(owners, key=owners.__getitem__)
-        listed = {each.name.replace("-", ""): each.name for each in self.stated.installed}
+        listed = {each.replace("-", ""): each for each in (*pasted, *(e.name for e in self.stated.installed))}
         spellings = (start + named.replace("-", "") for start in ("", "python", "py"))
         return next(filter(None, map(listed.get, spellings)), None)
 
