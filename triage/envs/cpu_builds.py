@@ -4,7 +4,6 @@ import re
 import threading
 import time
 from dataclasses import replace
-from email.parser import HeaderParser
 from pathlib import Path
 
 from triage.envs.resolver import FAILURE_LIFETIME, PLATFORM, Request, Resolver
@@ -106,5 +105,5 @@ class CpuBuilds:
         release = self._index.release(name, version) if version else None
         if not (release and (wheel := source_wheel(release))) or "-none-any" in wheel.name:
             return False
-        needs = HeaderParser().parsestr(self._evidence.metadata(release)).get_all("Requires-Dist", [])
+        needs = self._evidence.headers(release).get_all("Requires-Dist", [])
         return any(map(_NEEDS_TORCH.match, needs))

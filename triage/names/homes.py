@@ -10,20 +10,20 @@ from triage.names.modules import Definition, Modules
 _MOST_NAMESAKES = 4
 
 
+def defining_module(modules: Modules, offering: str, name: str) -> str | None:
+    """Of the class or function that a module offers by its own name."""
+    module = modules.get(offering)
+    found = modules.resolve(module, name) if module else None
+    return found.module.name if isinstance(found, Definition) and found.node.name == name else None
+
+
 def at_the_top(modules: Modules, name: str, tops: Iterable[str]) -> dict[str, str]:
     """Each module that defines what a top module offers by this name, with the first top module that does."""
     offered: dict[str, str] = {}
-    for top in filter(None, map(modules.get, tops)):
-        if isinstance(found := modules.resolve(top, name), Definition) and found.node.name == name:
-            offered.setdefault(found.module.name, top.name)
+    for top in tops:
+        if home := defining_module(modules, top, name):
+            offered.setdefault(home, top)
     return offered
-
-
-def defining_module(modules: Modules, symbol: Symbol) -> str | None:
-    """Of the class or function that holds it."""
-    module, name = modules.get(symbol.module), symbol.path[0]
-    found = modules.resolve(module, name) if module else None
-    return found.module.name if isinstance(found, Definition) and found.node.name == name else None
 
 
 def homes_of(modules: Modules, symbol: Symbol) -> list[Symbol]:

@@ -63,7 +63,7 @@ class Names:
         """The same attribute or keyword, by way of the module that defines what holds it."""
 
         def read() -> str:
-            return defining_module(self._modules(release, True), symbol) or ""
+            return defining_module(self._modules(release, True), symbol.module, symbol.path[0]) or ""
 
         module = self._remembered(("defined", astuple(symbol)), [release], read)
         return replace(symbol, module=module or symbol.module)

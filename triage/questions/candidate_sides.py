@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from email.parser import HeaderParser
 from typing import Literal
 
 from packaging.requirements import Requirement
@@ -66,10 +65,10 @@ class Runs:
 class Sides:
     def __init__(self, bench: Workbench, build: Build) -> None:
         self._bench, self._index, self.build, self.notes = bench, bench.index_for(), build, Notes()
-        self._probers: dict[int, Prober] = {}
+        self._probers: set[Prober] = set()
         version = Version(build.version)
         file = ReleaseFile(build.wheel.name, build.wheel.as_uri())
-        headers = HeaderParser().parsestr(bench.evidence.metadata(Release(version, files=(file,))))
+        headers = bench.evidence.headers(Release(version, files=(file,)))
         self.candidate = Release(version, files=(replace(file, requires_python=headers["Requires-Python"]),))
         self.has_run = False
         listed = self._index.required(build.package, "--candidate")
@@ -86,7 +85,7 @@ class Sides:
 
     @property
     def probes(self) -> int:
-        return sum(each.probes for each in self._probers.values())
+        return sum(each.probes for each in self._probers)
 
     def change(self, where: str, kind: Literal["fixed", "back", "broke"], words: str) -> Change:
         return Change(where, kind, words, self.build.package, self.build.version)
@@ -124,7 +123,7 @@ class Sides:
 
     def of(self, oracle: Oracle, script: Scenario, pins: Mapping[str, Version] | None = None) -> Runs | None:
         """With the newest of everything else. None, with a note, where that cannot be had."""
-        self._probers[id(oracle.prober)] = oracle.prober
+        self._probers.add(oracle.prober)
         package, locks = self.build.package, oracle.locker.locks
         named = [name_of(each) for each in script.requirements if not each.url]
         free = with_pins(script.requirements, {**dict.fromkeys(named), **(pins or {})})

@@ -82,17 +82,7 @@ class Owners:
             return
         if self.around.defines(symbol.path[0]):
             return
-        pasted, around = self.report.environment, self.around
-        # A version that is not the installed one tells of another machine, where the error came from.
-        elsewhere = [
-            e.name
-            for e in pasted.installed
-            if e.name
-            and (
-                e.name not in around.found.metadata
-                or pasted.version_of(e.name) not in (None, around.stated.version_of(e.name))
-            )
-        ]
+        elsewhere, around = self._pasted_elsewhere(), self.around
         locked = [e.name for e in around.stated.installed if e.name and e.name not in around.found.metadata]
         for searched in (
             self._in_the_text(symbol, frames),
@@ -109,6 +99,16 @@ class Owners:
         if any(map(_COMPOUND.search, symbol.path[:1])):
             unlisted = [each for each in _USUAL_OWNERS if each not in self.around.stated.packages]
             yield from self._skimmed(unlisted, symbol)
+
+    def _pasted_elsewhere(self) -> list[str]:
+        """A version that is not the installed one tells of another machine, where the error came from."""
+        pasted, around = self.report.environment, self.around
+        return [
+            name
+            for name in filter(None, (each.name for each in pasted.installed))
+            if name not in around.found.metadata
+            or pasted.version_of(name) not in (None, around.stated.version_of(name))
+        ]
 
     def of_frame(self, frame: Frame) -> Package | None:
         is_installed = frame.file.partition("/")[0].removesuffix(".py") in self.report.installed_modules

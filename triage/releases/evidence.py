@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import astuple
+from email.message import Message
 from email.parser import HeaderParser
 from functools import cache, lru_cache
 from pathlib import Path
@@ -114,10 +115,11 @@ class Evidence:
 
         return self.remembered(("metadata", identity(release)), read) or ""
 
+    def headers(self, release: Release) -> Message:
+        return HeaderParser().parsestr(self.metadata(release))
+
     def requirements(self, release: Release) -> list[Requirement]:
-        return parse_requirements(
-            HeaderParser().parsestr(self.metadata(release)).get_all("Requires-Dist", [])
-        )
+        return parse_requirements(self.headers(release).get_all("Requires-Dist", []))
 
     def content(self, release: Release) -> str | None:
         """A digest of its wheel's files, without the metadata."""
