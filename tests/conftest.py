@@ -7,7 +7,7 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.forking import stop_server  # noqa: E402
 from tests.support.index import Index  # noqa: E402
-from tests.support.project import Project, need  # noqa: E402
+from tests.support.project import PATIENCE, Project, need  # noqa: E402
 from tests.support.tools import program  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -54,7 +54,28 @@ def sandbox():
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file in a window of its own. The test fails if a script throws, or the page uses the network."""
+    contexts, trouble = [], []
+
+    def opened(path, **options):
+        contexts.append(browser.new_context(**options))
+        contexts[-1].set_default_timeout(PATIENCE * 1000)
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert trouble == []

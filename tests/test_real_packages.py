@@ -75,7 +75,7 @@ def test_nox_runs_any_cell_in_an_ordinary_virtualenv(run, clone):
     assert list(clone.glob(".nox/repro*/cell/lib/*/site-packages/click-8.2.1.dist-info"))
 
 
-def test_the_main_job_from_a_fresh_clone_to_the_site(run, clone, browser):
+def test_the_main_job_from_a_fresh_clone_to_the_site(run, clone, open_page):
     matrix = (
         sys.executable,
         "-m",
@@ -95,8 +95,7 @@ def test_the_main_job_from_a_fresh_clone_to_the_site(run, clone, browser):
     }
     assert json.loads(run(*matrix, cwd=clone))["findings"][0]["probes"] == 0
 
-    page = browser.new_page()
-    page.goto((clone / "site/index.html").as_uri())
+    page = open_page(clone / "site/index.html")
     page.fill("#pasted", "TypeError: llama_forward() got an unexpected keyword argument 'padding_mask'")
     for cure in ("pip install optimum==1.13.3", "pip install transformers==4.35.0"):
         expect(page.locator("#matches")).to_contain_text(cure)

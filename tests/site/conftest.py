@@ -31,18 +31,5 @@ def site(project):
 
 
 @pytest.fixture
-def visit(browser, site):
-    contexts, trouble = [], []
-
-    def open_page(name, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        page.goto((site / f"{name}.html").as_uri())
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert trouble == []
+def visit(open_page, site):
+    return lambda name, **options: open_page(site / f"{name}.html", **options)

@@ -73,9 +73,15 @@ def test_a_cell_opens_its_evidence_by_keyboard_and_without_javascript(visit):
 
 def test_the_copy_button(visit):
     page = visit("bugs/pair", permissions=["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Copy").first.click()
-    page.wait_for_function("navigator.clipboard.readText().then(text => text == 'pip install lib==1.11')")
-    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    # The button says "Copied" only for a moment, so the page's clock is held.
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    button = page.locator("pre.command button").first
+    button.click()
+    expect(button).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "pip install lib==1.11"
+    page.clock.run_for("00:05")
+    expect(button).to_have_text("Copy")
 
 
 def test_hostile_text_stays_text(visit):

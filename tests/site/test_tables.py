@@ -87,6 +87,7 @@ def test_every_kind_of_cell_opens_its_evidence_by_keyboard_and_reads_without_col
 def test_each_bundled_table_is_reached_from_home_and_fits(visit, partner, theme, width):
     page = visit("index", color_scheme=theme, viewport={"width": width, "height": 800})
     page.get_by_role("link", name=f"transformers × {partner}").click()
+    page.wait_for_url("**/pairs/*")
     page.select_option(f"[name=transformers_{partner}]", "transformers 4.41.2")
     expect(page.locator(".picked code")).to_contain_text(
         re.compile(rf"transformers\S*==4\.41\.2'? '?{partner}")

@@ -18,7 +18,9 @@ from uv import find_uv_bin
 from tests.support.forking import can_fork, run_forked
 from triage.model.files import write_atomically
 
-_PATIENCE = 280
+# Seconds. A wait ends when its answer comes, so this only has to outlast a busy machine's stalls.
+PATIENCE = 90
+_LONGEST_COMMAND = 280
 _PROBING = (
     "advise",
     "bisect",
@@ -43,8 +45,8 @@ _INHERITED = (
 )
 
 
-def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
     while not (answer := condition()):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
@@ -123,7 +125,9 @@ class Project:
         words, variables = list(map(str, arguments)), self.env | (env or {})
         self._share_interpreters(words)
         if self.command == Project.command and can_fork(variables):
-            done = run_forked(words, self.folder, {n: str(v) for n, v in variables.items()}, given, _PATIENCE)
+            done = run_forked(
+                words, self.folder, {n: str(v) for n, v in variables.items()}, given, _LONGEST_COMMAND
+            )
         else:
             done = subprocess.run(
                 [*self.command, *words],
@@ -132,7 +136,7 @@ class Project:
                 input=given,
                 capture_output=True,
                 text=True,
-                timeout=_PATIENCE,
+                timeout=_LONGEST_COMMAND,
             )
         self._share_interpreters(words)
         assert done.returncode == status, done.stdout + done.stderr
@@ -232,7 +236,7 @@ class Project:
         return server, wait_until(lambda: listening.search(server.log.read_text()))[1]
 
     def result(self, process):
-        assert process.wait(_PATIENCE) == 0, process.log.read_text()
+        assert process.wait(_LONGEST_COMMAND) == 0, process.log.read_text()
         return json.loads(process.out.read_text())
 
     def query(self, sql):

@@ -19,7 +19,7 @@ def slow(triage, *arguments):
 
 
 @pytest.mark.slow
-def test_a_step_is_placed_measured_profiled_and_plotted(triage, releases, browser):
+def test_a_step_is_placed_measured_profiled_and_plotted(triage, releases, open_page):
     releases("burn(0.03)", "burn(0.03)", "burn(0.3)", "burn(0.3)", "burn(0.03)", top=BURN)
     triage.scenario("lib==1.2")
     finding = slow(triage)
@@ -36,8 +36,7 @@ def test_a_step_is_placed_measured_profiled_and_plotted(triage, releases, browse
     again = slow(triage)
     assert (again["probes"], again["repeats"], again["headline"]) == (0, 0, finding["headline"])
     triage.run("site", "--no-catalogue")
-    page = browser.new_page()
-    page.goto((triage.folder / "site/bugs/bug.html").as_uri())
+    page = open_page(triage.folder / "site/bugs/bug.html")
     expect(page.locator("svg.plot .bug rect")).to_have_count(2)
     low, high = (page.locator(f"svg.plot .{each} rect").first.bounding_box() for each in ("pass", "bug"))
     assert high["height"] > 4 * low["height"]

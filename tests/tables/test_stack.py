@@ -81,7 +81,7 @@ def test_a_set_is_found_kept_and_installed_as_it_was_run(family):
 
 
 @pytest.mark.slow
-def test_each_minor_release_gets_a_set_which_the_site_offers_and_matrix_extends(family, index, browser):
+def test_each_minor_release_gets_a_set_which_the_site_offers_and_matrix_extends(family, index, open_page):
     sets = family.json("stack", "--all", "--run")["sets"]
     assert [" ".join(each["packages"].values()) for each in sets] == [
         "2.5 1.2 1.2",
@@ -93,17 +93,16 @@ def test_each_minor_release_gets_a_set_which_the_site_offers_and_matrix_extends(
     assert family.json("stack", "export")["packages"]["core"] == "1.5"
 
     family.run("site", "--no-catalogue")
-    with browser.new_context(viewport={"width": 360, "height": 800}) as context:
-        (page := context.new_page()).goto((family.folder / "site/index.html").as_uri())
-        expect(page.locator(".picked")).to_contain_text("export is left out")
-        page.select_option("[name=engine]", "1.0")
-        expect(page.locator(".picked pre code")).to_have_text(sets[3]["command"])
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        lock = page.get_by_role("link", name="download the lock").evaluate("each => each.pathname")
-        assert "maths==1.1" in (family.folder / lock).read_text()
-        page.reload()
-        page.select_option("[name=core]", "2.5")
-        expect(page.locator(".picked code")).to_have_text("triage stack core==2.5 engine==1.0 --run")
+    page = open_page(family.folder / "site/index.html", viewport={"width": 360, "height": 800})
+    expect(page.locator(".picked")).to_contain_text("export is left out")
+    page.select_option("[name=engine]", "1.0")
+    expect(page.locator(".picked pre code")).to_have_text(sets[3]["command"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    lock = page.get_by_role("link", name="download the lock").evaluate("each => each.pathname")
+    assert "maths==1.1" in (family.folder / lock).read_text()
+    page.reload()
+    page.select_option("[name=core]", "2.5")
+    expect(page.locator(".picked code")).to_have_text("triage stack core==2.5 engine==1.0 --run")
 
     index.publish("engine", "1.3", ENGINE.format(3), requires=["maths"], day=9000)
     index.uploads["engine-1.3-py3-none-any.whl"].at = datetime.now(UTC) - timedelta(seconds=1)
