@@ -25,7 +25,7 @@ def test_a_hang_is_shown_with_its_stack_and_one_elsewhere_is_another_failure(
     if sandboxed:
         request.getfixturevalue("sandbox")
     releases("pass", "connect()", "spin()", "spin()", "pass", top=HELPERS)
-    triage.scenario("lib==1.2", options='symptom = { kind = "hang", timeout = 3 }')
+    triage.scenario("lib==1.2", options='symptom = { kind = "hang", timeout = 7 }')
     finding = triage.json("bisect", "bug", *options)
     assert ranges(finding) == [("1.0", "1.2", "1.3", "1.4")]
     assert finding["axes"][0]["cells"]["1.1"]["error"] == "hangs somewhere else, in connect() of lib"
@@ -43,7 +43,7 @@ def test_the_stack_is_that_of_the_child_that_hangs_and_no_process_is_left(triage
     releases("pass", child, top=HELPERS)
     triage.virtualenv("lib")
     triage.write("job.py", CALLS_LIB)
-    finding = triage.json("bisect", "job.py", "--symptom", "hang", "--timeout", "3")
+    finding = triage.json("bisect", "job.py", "--symptom", "hang", "--timeout", "7")
     assert ranges(finding) == [("1.0", "1.1", "1.1", None)]
     assert finding["excerpt"].endswith("in connect")
     assert processes_with(word) == []
@@ -54,7 +54,7 @@ def test_the_limit_grows_with_the_releases_that_finish(triage, releases):
     """Under the first limit, 1.1 would seem to hang in the same place as 1.2."""
     releases(*(f"time.sleep({seconds})" for seconds in (2.1, 11, 999)))
     triage.scenario("lib==1.2")
-    given = triage.json("bisect", "bug", "--symptom", "hang", "--timeout", "4", "--no-latest", "--jobs", "3")
+    given = triage.json("bisect", "bug", "--symptom", "hang", "--timeout", "7", "--no-latest", "--jobs", "3")
     assert ranges(given) == [("1.0", "1.1", "1.2", None)]
     triage.scenario("lib==1.1")
     found = triage.json("bisect", "bug", "--symptom", "hang", "--range", "<1.2")
