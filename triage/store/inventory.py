@@ -15,9 +15,9 @@ def list_stored(database: Database) -> list[Stored]:
     title = func.json_extract(findings.c.document, "$.title")
     with database.reading() as connection:
         counted = select(observations.c.scenario, func.count()).group_by(observations.c.scenario)
-        runs = dict(connection.execute(counted).tuples().all())
+        runs = dict(connection.execute(counted).all())
         query = select(findings.c.scenario, findings.c.saved, title, findings.c.headline)
-        rows = connection.execute(query.order_by(findings.c.derived_at)).tuples()
+        rows = connection.execute(query.order_by(findings.c.derived_at))
         answered = {
             id: Stored(id, saved, title, headline, runs.get(id, 0)) for id, saved, title, headline in rows
         }

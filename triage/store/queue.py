@@ -85,7 +85,7 @@ class Queue:
     def counts(self) -> dict[str, int]:
         with self._database.reading() as connection:
             query = select(events.c.state, func.count()).group_by(events.c.state)
-            return dict(connection.execute(query).tuples().all())
+            return dict(connection.execute(query).all())
 
     def threads(self) -> list[tuple[str, int, dict[str, Any]]]:
         with self._database.reading() as connection:
