@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from triage.model.observation import Frame, Raised
+from triage.symptoms.chains import ERROR_NAME, TYPE, WRITER_GOES_ON, Chain, as_raised
 from triage.symptoms.lines import Line
+from triage.symptoms.mentions import in_fields, in_prose, only_named
 
 _START = re.compile(r"Traceback \(most recent call last\)|Traceback \(most recent call$")
 _LINKS: dict[str, Literal["cause", "context"]] = {
@@ -26,44 +27,12 @@ _FRAMES = [
         r"\[?(?P<file>\S{1,300}\.py|<ipython-input\S+>)(?:\]\(\S*\))? in (?P<function>[\w<>]+).*(?P<line>)$"
     ),
 ]
-_TYPE = r"(?:[A-Za-z_]\w{0,60}\.){0,12}(?:<locals>\.)?"
-_ERROR_NAME = (
-    r"[A-Z]\w{0,60}(?:Error|Exception|Exit|Interrupt|Timeout|NotFound|DoesNotExist|Invalid|Denied|Violation|Exceeded)"
-    r"|(?:Bad|Invalid|NoSuch|Unsupported)[A-Z]\w{1,60}|Exception|StopIteration|[A-Z]\w{0,30}Removed\w{0,30}"
-)
 _ANY_EXCEPTION = re.compile(
-    rf"(?P<type>{_TYPE}(?:_?[A-Z]\w{{0,80}}|error|timeout|gaierror))(?:\(\w+\))?(?::\s?(?P<message>.*))?$"
+    rf"(?P<type>{TYPE}(?:_?[A-Z]\w{{0,80}}|error|timeout|gaierror))(?:\(\w+\))?(?::\s?(?P<message>.*))?$"
 )
 _NAMED_EXCEPTION = re.compile(
-    rf"(?P<type>{_TYPE}(?:{_ERROR_NAME}|(?<=\.)(?:exc|errors?|exceptions?)\.[A-Z]\w{{0,60}})):\s?(?P<message>.*)$"
+    rf"(?P<type>{TYPE}(?:{ERROR_NAME}|(?<=\.)(?:exc|errors?|exceptions?)\.[A-Z]\w{{0,60}})):\s?(?P<message>.*)$"
 )
-_IN_PROSE = re.compile(
-    rf"(?P<quote>[`\"“]?)(?<![A-Za-z\d_.])(?P<type>{_TYPE}(?:{_ERROR_NAME}))"
-    r"(?:: (?=\S)|`?(?::| saying| that says| with the message:?) (?P<inner>[`\"“])|`: )"
-)
-_EXPECTED = re.compile(r"\b(I|we)(['’]d| would)? expect(ed)?( (an?|it|to|get|see|raise))* $", re.IGNORECASE)
-# Where a message that has no quotation marks around it ends.
-_WRITER_GOES_ON = re.compile(
-    r"\. |(?<=['\")]),? (?:when|after|since|while|and|but|which|on|with) (?=[a-z]|I )"
-)
-_ONLY_NAMED = re.compile(
-    rf"\b(?:raise[sd]|raising|throws?|threw|gets?|got|getting|gives?|hits?"
-    r"|(?:fail|crash|end|die|exit|stop|abort|result)\w* (?:with|in|on))"
-    rf" (?:(?:an?|the|me|this|bare|plain|empty|same|just|only) ){{0,3}}"
-    rf"`?(?P<type>{_TYPE}[A-Z]\w{{1,60}}(?:Error|Exception))\b"
-    rf"|^`?(?P<alone>(?!Exception\b)(?:{_ERROR_NAME}))`?$"
-)
-_AS_REPR = re.compile(
-    rf"(?<=[ `])(?P<type>{_ERROR_NAME})\((?P<quote>['\"])(?P<message>.{{1,300}}?)(?P=quote),?\)"
-)
-# As Django's error page and the JSON of serverless functions give them.
-_FIELD = re.compile(
-    r'(?:Exception (Type|Value):\s*(.*)|"(?:error|exc|exception)_?(type|message)": *"((?:[^"\\]|\\.)*)")',
-    re.I,
-)
-_PAGE_HEADING = re.compile(rf"({_ERROR_NAME}|NoReverseMatch|ImproperlyConfigured) at /\S*")
-# Poetry prints the type, the message and the place, each on a line of its own.
-_PLACE_BELOW = re.compile(r"at \S{1,300}\.py:\d+ in ")
 _NOT_A_MESSAGE = re.compile(
     r"##\[|[$❯%] |>>> |In \[|\([\w.-]+\) (\S+[$#@]|PS )|➜| *[+-]{9}"
     r"|[\w.-]+@[\w.-]+:|[EWI]\d{4} \d|\[?\d{4}-\d\d-\d\d|-{10}|={10}|_{5}|</?\w+>"
@@ -83,46 +52,10 @@ _WHOLE_MESSAGE = re.compile(
     r"|^(maximum recursion depth exceeded|unsupported operand type|invalid literal for|unhashable type|\[Errno \d+\])"
     r"|^(too many|not enough) values to unpack"
 )
-_LAUNCHER = re.compile(
-    r"ChildFailedError|Process(Raised|Exited)Exception|CalledProcessError|RayTaskError|SignalException"
-)
-# What the other ranks die of once one of them has failed.
-_AFTERMATH = re.compile(
-    r"Connection (closed|reset) by peer|NCCL communicator was aborted|^Caught \w+ in |remote process exited"
-    r"|Watchdog caught collective|Socket Timeout|has been shut down|failed to recv, got 0 bytes"
-)
 # Two processes that print the same error at once give "KeyErrorKeyError: : 'a''a'".
 _DOUBLED = re.compile(r"([\w.]{4,200}?)\1+(?:: ?)+(.*)")
 _LONGEST_MESSAGE = 40
 _MOST_ERRORS = 50
-_FIELDS_APART = 2
-
-
-@dataclass
-class _Chain:
-    position: int
-    links: list[Raised] = field(default_factory=list)
-    """Last exception first."""
-    in_prose: bool = False
-    is_ignored: bool = False
-    """Python printed it and went on, as it does for a failing `__del__`."""
-    starts_in_package: bool = False
-    """A traceback starts where it was caught, so a package may only have logged this one."""
-
-    @property
-    def is_secondary(self) -> bool:
-        last = self.links[0]
-        return self.is_ignored or bool(_LAUNCHER.search(last.exception) or _AFTERMATH.search(last.message))
-
-    @property
-    def ended_the_program(self) -> bool:
-        last = self.links[0]
-        is_uncaught = bool(last.frames) and last.frames[0].function == "<module>"
-        return (
-            is_uncaught
-            and not self.is_secondary
-            and last.exception not in ("KeyboardInterrupt", "SystemExit")
-        )
 
 
 def find_errors(
@@ -133,17 +66,17 @@ def find_errors(
     used = {number for number, line in enumerate(lines) if streams[line.stream].read(number, line)}
     chains = [chain for stream in streams.values() for chain in stream.chains]
     chains += [
-        chain for number, line in enumerate(lines) if number not in used for chain in _in_prose(number, line)
+        chain for number, line in enumerate(lines) if number not in used for chain in in_prose(number, line)
     ]
-    chains += _in_fields(lines)
-    chains = chains or list(_only_named(lines))
+    chains += in_fields(lines)
+    chains = chains or list(only_named(lines))
 
-    def log_of(chain: _Chain) -> tuple[int, str]:
+    def log_of(chain: Chain) -> tuple[int, str]:
         return lines[chain.position].block, lines[chain.position].stream
 
     ends = {log_of(chain): chain.position for chain in chains if chain.ended_the_program}
 
-    def rank(chain: _Chain) -> tuple[bool, bool, bool, int]:
+    def rank(chain: Chain) -> tuple[bool, bool, bool, int]:
         was_survived = chain.starts_in_package and chain.position < ends.get(log_of(chain), 0)
         in_title = chain.position == 0 and not chain.links[0].frames and len(lines) > 2
         return chain.is_secondary or was_survived, in_title, chain.in_prose, chain.position
@@ -171,69 +104,11 @@ def _same(one: Raised, other: Raised) -> bool:
     return one.exception == other.exception and long.startswith(short)
 
 
-def _raised(kind: str, message: str, frames: Sequence[Frame] = ()) -> Raised:
-    # Text that lost its line breaks has the next sentence stuck to the closing quote.
-    message = re.sub(r"(?<=\w')[A-Z][a-z]+ .*", "", message) if message.count("'") % 2 == 0 else message
-    return Raised(kind.rpartition(".")[2], message.strip(), ancestry=(kind,), frames=tuple(frames))
-
-
-def _in_prose(position: int, line: Line) -> Iterator[_Chain]:
-    text = line.words or line.text
-    for found in islice(_IN_PROSE.finditer(text), 3):
-        before, after = text[: found.start()], text[found.end() :]
-        if re.search(r"\b(except|raise)\b|\braises\(", before[-12:]) or _EXPECTED.search(before[-60:]):
-            continue
-        quote = found["inner"] or ("" if found[0].endswith("`: ") else found["quote"])
-        if quote:
-            message = after.partition("”" if quote == "“" else quote)[0]
-        else:
-            message = after if line.block else _WRITER_GOES_ON.split(after)[0].rstrip(".")
-        yield _Chain(position, [_raised(found["type"], message)], in_prose=True)
-
-
-def _in_fields(lines: Sequence[Line]) -> Iterator[_Chain]:
-    fields = list(_fields(lines))
-    for (position, is_type, one), (later, is_type_too, other) in zip(fields[::2], fields[1::2], strict=False):
-        if is_type != is_type_too and later - position <= _FIELDS_APART:
-            kind, message = (one, other) if is_type else (other, one)
-            yield _Chain(position, [_raised(kind.partition(" ")[0], message.replace('\\"', '"'))])
-
-
-def _fields(lines: Sequence[Line]) -> Iterator[tuple[int, bool, str]]:
-    """Each field's line, whether it is the type, and its value. A browser may put the value on the next line."""
-    for position, line in enumerate(lines):
-        below, further, *_ = (
-            *filter(None, (each.text.strip() for each in lines[position + 1 : position + 5])),
-            "",
-            "",
-        )
-        below = "" if below.startswith(("Exception ", "Request Method")) else below
-        # As a report's title, it is followed by the writer's own words.
-        if not line.is_heading and (heading := _PAGE_HEADING.fullmatch(line.text.strip())):
-            yield from ((position, True, heading[1]), (position, False, below))
-        elif _PLACE_BELOW.match(further) and re.fullmatch(r"[A-Z]\w{1,80}", line.text.strip()):
-            yield from ((position, True, line.text.strip()), (position, False, below))
-        for found in _FIELD.finditer(line.text):
-            value = (found[2] or below) if found[1] else found[4]
-            yield position, (found[1] or found[3]).lower() == "type", value
-
-
-def _only_named(lines: Sequence[Line]) -> Iterator[_Chain]:
-    for position, line in enumerate(lines):
-        if (shown := _AS_REPR.search(line.words)) and not re.search(r"\braise |=", line.words):
-            yield _Chain(position, [_raised(shown["type"], shown["message"])], in_prose=True)
-        found = _ONLY_NAMED.search(line.words)
-        if found and not re.search(
-            r"should|expect|would|n.t |\bnot |never", line.words[: found.start()], re.I
-        ):
-            yield _Chain(position, [_raised(found["type"] or found["alone"], "")], in_prose=True)
-
-
 class _Stream:
     """The lines of one process."""
 
     def __init__(self) -> None:
-        self.chains: list[_Chain] = []
+        self.chains: list[Chain] = []
         self._frames: list[Frame] = []
         self._margin: int | None = None
         """The indent of the open traceback's heading, which its exception shares."""
@@ -343,7 +218,7 @@ class _Stream:
         bare = self._untangled(bare)
         # VS Code's debugger puts the message on the next line.
         bare = re.sub(r"^Exception has occurred: ([\w.]+)( +\(note: .*)?$", r"\1:", bare)
-        is_title = number == 0 and line.is_heading and _WRITER_GOES_ON.search(bare)
+        is_title = number == 0 and line.is_heading and WRITER_GOES_ON.search(bare)
         if is_title or (not self._frames and (line.words or bare) == "Exception:"):  # The writer's heading.
             return False
         found = _NAMED_EXCEPTION.match(bare) or _NAMED_EXCEPTION.match(line.words)
@@ -353,12 +228,12 @@ class _Stream:
             if (
                 found
                 and not found["message"]
-                and not re.search(rf"{_ERROR_NAME}|\.|[a-z][A-Z]", found["type"])
+                and not re.search(rf"{ERROR_NAME}|\.|[a-z][A-Z]", found["type"])
             ):
                 found = None
         if not found or (self._is_quoted_in_message(line, found["type"])):
             return False
-        self._add(number, _raised(found["type"], found["message"] or "", self._frames))
+        self._add(number, as_raised(found["type"], found["message"] or "", self._frames))
         # Python leaves out the colon only where there is no message.
         self._message_block = None if found["message"] is None else line.block
         return True
@@ -386,7 +261,7 @@ class _Stream:
             links = self.chains[-1].links
             links[:] = [error, replace(links[0], relation=self._link), *links[1:20]]
         else:
-            self.chains.append(_Chain(number, [error], is_ignored=self._is_ignored))
+            self.chains.append(Chain(number, [error], is_ignored=self._is_ignored))
         self.chains[-1].starts_in_package = self._starts_in_package and bool(error.frames)
         self._frames, self._margin, self._link, self._is_ignored = [], None, None, False
 
@@ -423,6 +298,6 @@ class _Stream:
             self._extend(text)
         elif (found := _ANY_EXCEPTION.match(text)) or text.startswith("assert "):
             kind, message = (found["type"], found["message"] or "") if found else ("AssertionError", text)
-            self._add(number, _raised(kind, message, self._frames))
+            self._add(number, as_raised(kind, message, self._frames))
             self._in_pytest_message = True
         return True
